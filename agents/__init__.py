@@ -1,0 +1,1 @@
+"""The coordinator, the searcher, their tools and the choice of model."""

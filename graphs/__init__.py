@@ -1,0 +1,1 @@
+"""Compiled graphs, as `langgraph.json` names them."""

@@ -1,0 +1,1 @@
+"""Agent behaviours, one to a file."""
