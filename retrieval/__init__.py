@@ -1,0 +1,1 @@
+"""From files to passages, an index, a ranking and checked quotes. No LangChain here."""

@@ -1,0 +1,13 @@
+"""The errors that citescout raises on purpose. Each message names a cause and a next step."""
+
+
+class CitescoutError(Exception):
+    """Something failed that the user can put right."""
+
+
+class UsageError(CitescoutError, ValueError):
+    """An argument or a setting is wrong."""
+
+
+class UnreadableError(CitescoutError):
+    """One file can't be read; the message is the reason."""

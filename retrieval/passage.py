@@ -1,0 +1,47 @@
+"""A run of lines from one file: the unit that is indexed, ranked, read and cited."""
+
+from base64 import b32encode
+from dataclasses import dataclass, replace
+from hashlib import sha1
+from typing import Self
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Lines `first_line` to `last_line` of a file, 1-based and inclusive.
+
+    Only `\\n` ends a line. `text` is exactly what those lines hold, except that a single line too
+    long for one passage is shared out among several.
+    """
+
+    path: str
+    """Relative to the docs folder, with `/`."""
+    first_line: int
+    last_line: int
+    heading: str
+    """The headings above the passage, outermost first, joined by ` > `."""
+    text: str
+    place: str = ""
+    """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
+
+    @property
+    def id(self) -> str:
+        """A short name for models to use. It changes when the passage does."""
+        content = f"{self.path}\0{self.first_line}\0{self.text}".encode(errors="surrogatepass")
+        return b32encode(sha1(content, usedforsecurity=False).digest()[:5]).decode().lower()
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.first_line}-{self.last_line}"
+
+    def lines(self, first_line: int, last_line: int) -> Self:
+        """The part of this passage between two of its lines."""
+        kept = self.text.split("\n")[first_line - self.first_line : last_line - self.first_line + 1]
+        return replace(self, first_line=first_line, last_line=last_line, text="\n".join(kept))
+
+    def overlaps(self, other: "Passage") -> bool:
+        if self.path != other.path:
+            return False
+        if self.first_line == self.last_line == other.first_line == other.last_line:
+            return self.text in other.text or other.text in self.text  # parts of one long line
+        return self.first_line <= other.last_line and other.first_line <= self.last_line

@@ -1,0 +1,79 @@
+import os
+
+import pytest
+
+PREFIXES = ("CITESCOUT_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
+
+HANDBOOK = {
+    "security/keys.md": """\
+# API keys
+
+Each service has its own API key, stored in the vault.
+
+## Rotating keys
+
+Run `acme keys rotate` to issue a new key.
+The old key keeps working for 24 hours after a rotation.
+
+## Revoking keys
+
+Run `acme keys revoke` to disable a key at once.
+""",
+    "operations/backups.md": """\
+# Backups
+
+## Schedule
+
+Database backups run every night at 02:00 UTC.
+
+## Retention
+
+Backups are kept for 35 days, then deleted.
+
+| Plan | Storage |
+|---|---|
+| Starter | 50 GB |
+| Business | 2 TB |
+
+## Restoring
+
+Restore a backup into a new database with this command:
+
+```sh
+# the id comes from `acme backup list`
+acme backup restore --id 42
+```
+""",
+    "billing.txt": "Invoices are sent on the first day of each month.\nPayment is due in 30 days.\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the developer's keys, settings or threads."""
+    for name in os.environ:
+        if name.startswith(PREFIXES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("CITESCOUT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CITESCOUT_RANKING", "keyword")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def write_docs(tmp_path):
+    """Writes `{path: text or bytes}` into the docs folder, and returns the folder."""
+
+    def write(files):
+        root = tmp_path / "docs"
+        root.mkdir(exist_ok=True)
+        for path, content in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content.encode() if isinstance(content, str) else content)
+        return root
+
+    return write
+
+
+@pytest.fixture
+def docs(write_docs):
+    return write_docs(HANDBOOK)
