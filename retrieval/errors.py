@@ -11,3 +11,7 @@ class UsageError(CitescoutError, ValueError):
 
 class UnreadableError(CitescoutError):
     """One file can't be read; the message is the reason."""
+
+
+class UnavailableError(UnreadableError):
+    """The reason lies outside the file's content and may pass, so it is worth trying again."""

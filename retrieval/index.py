@@ -1,20 +1,27 @@
-"""Keeps a store in step with a folder."""
+"""Keeps a store in step with a folder, through edits, crashes and other processes."""
 
-import json
-from dataclasses import dataclass, field
-from hashlib import sha1
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from threading import RLock
+from typing import TypeVar
 
-from filelock import FileLock
-
+from citescout.retrieval.documents import Documents
 from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder, Stamp
-from citescout.retrieval.formats import read_document
+from citescout.retrieval.folder import Folder, Listing
+from citescout.retrieval.manifest import Manifest, digest_of
 from citescout.retrieval.places import cache_dir
 from citescout.retrieval.progress import Progress, unwatched
-from citescout.retrieval.splitting import split
-from citescout.retrieval.store import LAYOUT, Batch, Store
+from citescout.retrieval.store import Store
+from citescout.retrieval.update import Update
+from citescout.retrieval.upkeep import StoreError, StoreFiles, store_errors
+
+_T = TypeVar("_T")
+
+PATIENCE_SECONDS = 5.0
+"""How long a question waits for somebody else's indexing before it makes do with what there is."""
 
 
 @dataclass(frozen=True)
@@ -30,77 +37,217 @@ class IndexReport:
     """The reason, for each file that is not searchable."""
     notices: tuple[str, ...] = ()
     """Anything else that the user should be told."""
-
-
-class _Entry(NamedTuple):
-    stamp: Stamp
-    digest: str
-    passages: int
+    pending: int = 0
+    """Files added, changed or deleted that the index has yet to take in."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The rule, for each file or folder (ending in `/`) that is kept out on purpose."""
+    remarks: dict[str, str] = field(default_factory=dict)
+    """For each searchable file whose encoding was guessed, or of which a part has no text."""
 
 
 class Index:
+    """Safe to share between threads and processes. Only a writer takes the lock."""
+
     def __init__(self, folder: Folder, index_dir: Path | None = None) -> None:
         self._folder = folder
-        name = _digest(folder.identity.encode(errors="surrogatepass"))
-        self.directory = (index_dir or cache_dir() / "indexes").expanduser() / name
-        if folder.contains(self.directory) and index_dir:
+        parent = (index_dir or cache_dir() / "indexes").expanduser().absolute()
+        self.directory = parent / digest_of(folder.identity.encode())
+        if index_dir and folder.contains(self.directory):
             raise UsageError(f"The index can't be kept inside {folder}. Choose another place.")
-        self.store = Store(self.directory / f"v{LAYOUT}")
-        self._lock = FileLock(self.directory / "lock")
-        self._entries = self._read_manifest()
+        self.documents = Documents(self.directory / "extracted")
+        self._files = StoreFiles(self.directory)
+        self._state = RLock()  # over the next four
+        self._store: Store | None = None
+        self._encoded: bytes | None = None
+        self._manifest = Manifest()
+        self._notices: list[str] = []
+        self._suspects: set[str] = set()  # seen to have changed, whatever their stamps say
+
+    @property
+    def store(self) -> Store:
+        """Ask for it each time: a rebuild replaces it."""
+        if self._store is None and not self._catch_up():
+            with self._failures(), self._turn(unwatched, insist=False) as ours:
+                if ours:
+                    self._prepare(thorough=False)
+        assert self._store is not None  # a turn is given up only if there is a store to use
+        return self._store
 
     def paths(self) -> list[str]:
         """The indexed files, in order."""
-        return sorted(self._entries)
+        return sorted(self._known().digests)
 
     def is_current(self, path: str) -> bool:
         """Whether the file still holds exactly what was indexed."""
-        entry = self._entries.get(path)
+        digest = self._known().digests.get(path)
         try:
-            return entry is not None and entry.digest == _digest(self._folder.read(path))
+            if digest is None or digest == digest_of(self._folder.read(path)):
+                return digest is not None
         except UnreadableError:
             return False
+        with self._state:
+            self._suspects.add(path)
+        return False
 
-    def refresh(self, progress: Progress = unwatched) -> IndexReport:
-        """Index what was added or changed, and forget what is gone."""
-        with self._lock:
-            self.store.reload()
-            before = self._read_manifest()
+    def report(self) -> IndexReport:
+        """What is indexed and what is pending. Nothing is written, not even to repair."""
+        listing = self._folder.walk()
+        if self._catch_up() or not self._files.exist():
+            return self._report(listing)
+        notice = "The index is damaged. The next search or indexing will rebuild it."
+        return IndexReport(0, 0, notices=(notice,), pending=len(listing.files))
+
+    def refresh(
+        self, progress: Progress = unwatched, *, insist: bool = False, thorough: bool = False
+    ) -> IndexReport:
+        """Index what was added or changed, and forget what is gone.
+
+        If another writer is busy or the disk is full, and there is something to search, this
+        returns with a notice and files `pending`; with `insist` it waits, or raises. `thorough`
+        trusts nothing: it reads every file again, refused ones too, and checks the store's sums.
+        """
+        usable = not thorough and self._catch_up()
+        listing = self._folder.walk()
+        if usable and not self._suspects and listing.files == self._manifest.stamps:
+            return self._tell(self._report(listing))
+        try:
+            with self._failures(), self._turn(progress, insist=insist) as ours:
+                if ours:
+                    return self._tell(self._update(listing, progress, thorough=thorough))
+            trouble = "Another process or thread is indexing."
+        except StoreError as error:
+            if insist or not self._is_searchable():
+                raise
+            trouble = str(error)
+        report = self._report(listing)
+        notice = f"{trouble} Until then, {report.pending} new or changed files are not searched."
+        return self._tell(replace(report, notices=(notice,) if report.pending else ()))
+
+    def guarded(self, use: Callable[[], _T]) -> _T:
+        """Call `use`. If it trips over damage in the store, rebuild that and call it again."""
+        try:
+            with store_errors():
+                return use()
+        except StoreError:
+            if self._catch_up(thorough=True):
+                raise
+        notices = self.refresh(insist=True, thorough=True).notices
+        with self._state:
+            self._notices += notices  # for the next report, which somebody will show
+        return use()
+
+    def _update(self, listing: Listing, progress: Progress, *, thorough: bool) -> IndexReport:
+        seen = self._manifest
+        store = self._prepare(thorough=thorough)
+        before = self._manifest
+        if before is not seen:  # somebody else has indexed, perhaps from a newer listing
             listing = self._folder.walk()
-            entries = {p: e for p, e in before.items() if listing.files.get(p) == e.stamp}
-            pending = [path for path in listing.files if path not in entries]
-            skipped = dict(listing.skipped)
-            if pending or len(entries) < len(before):
-                with self.store.writing() as batch:
-                    for path in before.keys() - entries.keys():
-                        batch.remove(path)
-                    for done, path in enumerate(pending, 1):
-                        try:
-                            entries[path] = self._add(batch, path, listing.files[path])
-                        except UnreadableError as error:
-                            skipped[path] = str(error)
-                        progress("Indexing", done, len(pending))
-                    batch.commit(json.dumps(entries).encode())
-            self._entries = entries
-        return IndexReport(
-            files=len(entries),
-            passages=sum(entry.passages for entry in entries.values()),
-            added=len(entries.keys() - before.keys()),
-            changed=sum(path in before and path in entries for path in pending),
-            removed=len(before.keys() - entries.keys()),
-            skipped=skipped,
+        with self._state:
+            suspects, self._suspects = self._suspects, set()
+        pending = [
+            path
+            for path, stamp in listing.files.items()
+            if thorough or before.stamps.get(path) != stamp or path in suspects
+        ]
+        self._folder.settle(listing)
+        update = Update(self._folder, self.documents, store, before)
+        update.run(listing, sorted(pending), progress)
+        self._load()
+        old, new = before.digests, self._manifest.digests
+        return replace(
+            self._report(listing, update.failed),
+            added=len(new.keys() - old.keys()),
+            changed=sum(old[path] != new[path] for path in pending if path in old and path in new),
+            removed=len(old.keys() - new.keys()),
         )
 
-    def _add(self, batch: Batch, path: str, stamp: Stamp) -> _Entry:
-        content = self._folder.read(path)
-        passages = split(read_document(path, content))
-        batch.add(passages)
-        return _Entry(stamp, _digest(content), len(passages))
+    def _prepare(self, *, thorough: bool) -> Store:
+        """With the lock held: open the store, making a new one if need be."""
+        if not self._catch_up(thorough=thorough):
+            with self._state:
+                if self._files.exist() or self._files.hold_passages():
+                    self._notices.append("The index was damaged, so it was rebuilt.")
+                if self._files.discard_other_versions():
+                    self._notices.append("The index was from another version, so it was rebuilt.")
+                self._files.discard()
+                self._store = Store(self._files.directory)
+                self._load()
+        self._files.sweep()
+        return self.store
 
-    def _read_manifest(self) -> dict[str, _Entry]:
-        rows = json.loads(self.store.manifest() or "{}")
-        return {path: _Entry(tuple(stamp), *rest) for path, (stamp, *rest) in rows.items()}
+    def _catch_up(self, *, thorough: bool = False) -> bool:
+        """See what has been committed. False if there is no store, or it is damaged."""
+        try:
+            with store_errors():
+                self._files.verify(everything=thorough)
+                self._load()
+        except StoreError:
+            return False
+        return True
 
+    def _load(self) -> None:
+        with self._state:
+            store = self._store or Store(self._files.directory)
+            store.reload()
+            encoded = store.manifest()
+            if encoded != self._encoded:
+                self._manifest = Manifest.decode(encoded) if encoded else Manifest()
+            self._store, self._encoded = store, encoded
 
-def _digest(content: bytes) -> str:
-    return sha1(content, usedforsecurity=False).hexdigest()[:16]
+    def _known(self) -> Manifest:
+        if self._store is None:
+            self._catch_up()
+        return self._manifest
+
+    def _is_searchable(self) -> bool:
+        return self._catch_up() and any(self._manifest.passages.values())
+
+    @contextmanager
+    def _turn(self, progress: Progress, *, insist: bool) -> Iterator[bool]:
+        """Hold the writer's lock; or yield False, if it is better to search than to wait on."""
+        from filelock import FileLock, Timeout  # slow to import, and most refreshes write nothing
+
+        self.directory.mkdir(parents=True, exist_ok=True)
+        lock, deadline = FileLock(self.directory / "lock"), time.monotonic() + PATIENCE_SECONDS
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=0.25, poll_interval=0.02)
+            except Timeout:
+                if not insist and time.monotonic() >= deadline and self._is_searchable():
+                    break
+                progress("Waiting for other indexing", 0, 1)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            with store_errors():
+                yield
+        except StoreError as error:
+            raise StoreError(
+                f"Can't write the index in {self.directory}: {str(error).rstrip('.')}. "
+                "Free some space there, or keep the index somewhere else."
+            ) from error
+
+    def _report(self, listing: Listing, failed: Mapping[str, str] | None = None) -> IndexReport:
+        manifest, failed = self._manifest, failed or {}
+        behind: set[str] = set()
+        if listing.files != manifest.stamps:
+            behind = {path for path, _ in listing.files.items() ^ manifest.stamps.items()}
+        refused = {path: why for path, why in manifest.refused.items() if path not in behind}
+        return IndexReport(
+            files=len(manifest.digests),
+            passages=sum(manifest.passages.values()),
+            skipped=dict(sorted({**listing.skipped, **refused, **failed}.items())),
+            pending=len(behind - failed.keys()),
+            left_out=dict(sorted(listing.left_out.items())),
+            remarks=dict(manifest.remarks),
+        )
+
+    def _tell(self, report: IndexReport) -> IndexReport:
+        with self._state:
+            notices, self._notices = self._notices, []
+        return replace(report, notices=(*notices, *report.notices))

@@ -1,15 +1,21 @@
 """Reads the docs as they are now: by passage, by line range, or by exact text."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatch
+from itertools import zip_longest
+from operator import itemgetter
 
+from citescout.retrieval.decoding import decode_text
 from citescout.retrieval.errors import UnreadableError, UsageError
 from citescout.retrieval.folder import Folder
-from citescout.retrieval.formats import read_document
+from citescout.retrieval.formats import EXTRACTED
 from citescout.retrieval.formats.document import Document
+from citescout.retrieval.formats.kinds import kind_of
 from citescout.retrieval.index import Index
+from citescout.retrieval.matching import Literal, Regex, matcher
 from citescout.retrieval.passage import Passage
+from citescout.retrieval.patterns import Patterns
 from citescout.retrieval.splitting import split
 
 
@@ -29,27 +35,35 @@ class Reader:
         self._folder = folder
         self._index = index
 
+    def document(self, path: str) -> Document:
+        """The text that a file's line numbers refer to, with its outline."""
+        try:
+            return self._index.documents.get(path, self._folder.read(path))
+        except UnreadableError as error:
+            name = path.encode(errors="backslashreplace").decode()
+            raise UsageError(f"Can't read {name}: {error}. Use a path from a search.") from error
+
     def lines(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
         """A range of lines, cut short where the file ends."""
-        document = self._document(path)
+        document = self.document(path)
         lines = document.text.removesuffix("\n").split("\n")
         last_line = len(lines) if last_line is None else min(last_line, len(lines))
         if not 1 <= first_line <= last_line:
             raise UsageError(f"{path} has lines 1 to {len(lines)}. Choose a range within them.")
         start = sum(len(line) + 1 for line in lines[: first_line - 1])
-        section = next(s for s in reversed(document.sections) if s.start <= start)
+        section = document.sections[bisect_right(document.sections, start, key=itemgetter(0)) - 1]
         text = "\n".join(lines[first_line - 1 : last_line])
         return Passage(path, first_line, last_line, section.heading, text, section.place)
 
     def passage(self, passage_id: str) -> Passage:
-        passage = self._index.store.passage(passage_id)
+        passage = self._index.guarded(lambda: self._index.store.passage(passage_id))
         if passage is None or not self.holds(passage):
             raise UsageError(f"No passage has the id {passage_id!r} now. Search again.")
         return passage
 
     def around(self, passage: Passage, neighbours: int) -> list[Passage]:
         """The passage, between as many as `neighbours` on either side."""
-        passages = split(self._document(passage.path))
+        passages = split(self.document(passage.path))
         inside = [i for i, other in enumerate(passages) if other.overlaps(passage)]
         if not inside:
             return [passage]
@@ -64,24 +78,50 @@ class Reader:
             return False
         return passage.text in now.text
 
-    def grep(self, text: str, *, glob: str = "") -> Iterator[Match]:
-        """Lines that hold `text`, in file order. Case counts only if `text` has a capital."""
-        fold = str.lower if text == text.lower() else str
-        for path in self._index.paths():
-            if glob and not fnmatch(path, glob):
-                continue
-            try:
-                document = self._document(path)
-            except UsageError:  # gone since the last refresh, so it holds no match
-                continue
-            if text in fold(document.text):
-                for passage in split(document):
-                    for number, line in enumerate(passage.text.split("\n"), passage.first_line):
-                        if text in fold(line):
-                            yield Match(passage, number, line)
+    def grep(self, text: str, glob: str = "", regex: bool = False) -> Iterator[Match]:
+        """Lines that hold `text`, in file order. Case counts only if `text` has a capital.
 
-    def _document(self, path: str) -> Document:
+        `db.t2` also finds `db\\.t2`. `glob` is in the syntax of `.gitignore`. A bad pattern raises
+        at once; a regular expression that runs out of time raises during the iteration.
+        """
+        paths = self._index.paths()
+        if glob:
+            paths = list(filter(Patterns.typed([glob]).match_path, paths))
+        wanted = matcher(text, regex=regex)
+        return (match for path in paths for match in self._matches(path, wanted))
+
+    def _matches(self, path: str, wanted: Literal | Regex) -> Iterator[Match]:
         try:
-            return read_document(path, self._folder.read(path))
-        except UnreadableError as error:
-            raise UsageError(f"Can't read {path}: {error}. Use a path from a search.") from error
+            content = self._folder.read(path)
+            if kind_of(path) in EXTRACTED:
+                text = self._index.documents.read(path, content).text
+            else:
+                text = decode_text(content) if wanted.may_be_in(content) else ""
+            if not text or not wanted.is_in(text):
+                return
+            passages = split(self._index.documents.read(path, content))
+        except UnreadableError:  # gone since the last refresh, so it holds no match
+            return
+        for passage, following in zip_longest(passages, passages[1:]):
+            if wanted.is_in(passage.text):
+                for number, line in enumerate(passage.text.split("\n"), passage.first_line):
+                    rows = filter(wanted.is_in, line.split("\r"))
+                    yield from (Match(passage, number, row) for row in rows)
+            if following and following.first_line == passage.last_line:
+                yield from _across_the_cut(passage, following, text, wanted)
+
+
+def _across_the_cut(
+    passage: Passage, following: Passage, text: str, wanted: Literal | Regex
+) -> Iterator[Match]:
+    """A match that begins in one passage of an over-long line and ends in the next."""
+    left = passage.text.rpartition("\n")[2].rpartition("\r")[2]
+    right = following.text.partition("\n")[0].partition("\r")[0]
+    joined = left + right
+    if (
+        wanted.is_in(joined)
+        and not wanted.is_in(left)
+        and not wanted.is_in(right)
+        and joined in text
+    ):
+        yield Match(passage, passage.last_line, joined)

@@ -1,26 +1,67 @@
-"""Reads each kind of file into a `Document`."""
+"""Reads each kind of file into a `Document`. A format's parser is imported on first use."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from typing import Any
 
+from citescout.retrieval.decoding import decode
 from citescout.retrieval.errors import UnreadableError
 from citescout.retrieval.formats.document import Document
-from citescout.retrieval.formats.markdown import read_markdown
+from citescout.retrieval.formats.kinds import SECRET, Kind, kind_of
 
-_READERS: dict[str, Callable[[str, str], Document]] = {
-    "md": read_markdown,
-    "markdown": read_markdown,
-    "mdx": read_markdown,
-    "txt": read_markdown,
+VERSION = 1
+"""Raised whenever the same bytes would give other passages, so that older indexes are rebuilt."""
+
+EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, Kind.PDF, Kind.DOCX})
+"""The kinds whose text is not simply the file, decoded."""
+
+_READERS = {
+    Kind.MARKDOWN: "markdown.read_markdown",
+    Kind.TEXT: "markdown.read_markdown",
+    Kind.RESTRUCTURED: "restructured.read_restructured",
+    Kind.ASCIIDOC: "asciidoc.read_asciidoc",
+    Kind.HTML: "html.read_html",
+    Kind.NOTEBOOK: "notebook.read_notebook",
+    Kind.PDF: "pdf.read_pdf",
+    Kind.DOCX: "docx.read_docx",
+    Kind.CODE: "source.read_code",
+    Kind.TABLES: "source.read_tables",
+    Kind.KEYS: "source.read_keys",
+    Kind.ROWS: "source.read_rows",
 }
+_MANUALS = EXTRACTED | {Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC}
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z\d+/]{60}", re.DOTALL
+)
 
 
 def read_document(path: str, content: bytes) -> Document:
     """Read a file's bytes by its name, or raise `UnreadableError` with the reason."""
-    reader = _READERS.get(path.rpartition(".")[2].lower())
-    if reader is None:
-        raise UnreadableError("not a supported kind of file")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UnreadableError("not UTF-8 text") from error
-    return reader(path, text.replace("\r\n", "\n"))
+    if not content:
+        return Document(path, "")
+    kind = kind_of(path)
+    if kind in (Kind.PDF, Kind.DOCX):
+        return _reader(kind)(path, content)
+    if content.startswith(b"%PDF-"):
+        raise UnreadableError("a PDF under another name; end its name with .pdf")
+    text, guess = decode(content)
+    # A manual may well show a sample key. Anywhere else, a key is taken to be real.
+    if _PRIVATE_KEY.match(text) if kind in _MANUALS else _PRIVATE_KEY.search(text):
+        raise UnreadableError(f"{SECRET} (a private key)")
+    document = _reader(kind)(path, text)
+    if guess:
+        remarks = f"not UTF-8, so read as {guess}", document.remark
+        return replace(document, remark="; ".join(filter(None, remarks)))
+    return document
+
+
+@cache
+def _reader(kind: Kind) -> Callable[[str, Any], Document]:
+    module, _, function = _READERS[kind].partition(".")
+    reader: Callable[[str, Any], Document] = getattr(
+        import_module(f"{__name__}.{module}"), function
+    )
+    return reader

@@ -1,41 +1,119 @@
-"""The outline of Markdown: headings, code fences and tables.
+"""The outline of Markdown, MDX and plain text: front matter, headings, code fences and tables.
 
 A full parser would spend most of the indexing time on inline markup that is never used, so this
 scans only for the few kinds of line that decide where a passage may end.
 """
 
 import re
+from functools import lru_cache
 
 from citescout.retrieval.formats.document import Document, Section, Span, Trail
+from citescout.retrieval.limits import HEADING_CHARACTERS
 
 _LANDMARK = re.compile(
-    r"""\n(?:
-        \ {0,3}(?P<hashes>\#{1,6})(?:[ \t]+(?P<title>[^\n]*))?(?=\n)
-      | [ \t]*(?P<fence>`{3,}(?=[^`\n]*\n)|~{3,})
-      | (?P<table>[ \t]*\|[^\n]*(?:\n[ \t]*\|[^\n]*)+)
+    r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+\d])(?:
+        (?P<hashes>\#{1,6})(?:[ \t\xa0\u3000]+(?P<title>[^\n]*))?(?=\n)
+      | (?:(?:[-*+]|\d+[.)])[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*\n)|~{3,})
+      | (?P<table>\|[^\n]*(?:\n[ \t]*+\|[^\n]*)++)
+      | (?P<underline>={2,}+|-{2,}+)[ \t]*(?=\n)
+      | (?P<comment><!--|\{/\*)
     )""",
     re.VERBOSE,
 )
-_TITLE_MARKUP = re.compile(r"</?a\b[^>]*>|\s*\{#[^}]*\}|\s+#+\s*$|\\(?=[^\w\s])")
+_COMMENT_ENDS = {"<!--": "-->", "{/*": "*/}"}
+_FRONT_MATTER = re.compile(
+    r"""\n++(?:
+        ---[ \t]*(?=\n(?:(?:\#[^\n]*)?\n)*+["']?[\w$-][\w "'.-]*:)   # a key, or it is only a rule
+        (?P<yaml>.*?)\n(?:---|\.\.\.)
+      | \+\+\+[ \t]*(?P<toml>\n.*?)\n\+\+\+
+    )[ \t]*(?=\n)""",
+    re.VERBOSE | re.DOTALL,
+)
+_FRONT_TITLE = re.compile(r"\n[Tt]itle[ ]*[:=][ \t]*(?:[>|][-+]?\s+)?([^\n]*)")
+_OPENING = re.compile(r"(?:\s*+(?:\#|import |export )[^\n]*+)*+\s*+[^\n]*")
+_TITLE_MARKUP = re.compile(
+    r"</?a\b[^>]*>|\{(?:#|/\*)[^}]*\}|\s#+\s*$|\\(?=[^\w\s])|\[([^\]]*)\]\([^)]*\)"
+)
+_NOT_A_TITLE = re.compile(r"[ ]{4}|\s*(?:$|[-*+][ ]|[#>|<]|```|~~~|[-=]{2})")
+_WRAPPER = re.compile(r"\n[ \t]*<[A-Z][a-z]")
 
 
 def read_markdown(path: str, text: str) -> Document:
     # With a newline in front, a match's offset is that of its line in `text`.
     padded = "\n" + text.replace("\r", "\n") + "\n"
-    sections, blocks, trail = [Section(0, "")], [], Trail()
-    position = 0
+    title, position = _front_matter(padded)
+    trail = Trail(title)
+    sections, blocks = [Section(0, str(trail))], []
+    # MDX has no indented code, and what its components wrap is usually indented.
+    mdx = path.lower().endswith(".mdx") or _WRAPPER.search(padded) is not None
+    endless: set[str] = set()  # openings that nothing closes, so that we look only once
+    body = position
     while mark := _LANDMARK.search(padded, position):
-        position = mark.end()
-        if mark["hashes"]:
-            title = _TITLE_MARKUP.sub("", mark["title"] or "").strip()
-            sections.append(Section(mark.start(), trail.enter(len(mark["hashes"]), title)))
-        elif mark["table"]:
+        previous, position = position, mark.end()
+        kind, flush = mark.lastgroup, mdx or len(mark["indent"]) < 4
+        if kind in ("title", "hashes") and flush:
+            heading = trail.enter(len(mark["hashes"]), _plain(mark["title"] or ""))
+            sections.append(Section(mark.start(), heading))
+        elif kind == "table":
             blocks.append(Span(mark.start(), position - 1))
-        elif closing := _closing_fence(mark["fence"]).search(padded, position):
-            position = closing.end()
-            blocks.append(Span(mark.start(), position - 1))
+        elif kind == "underline" and flush:
+            if underlined := _underlined(padded, previous, mark):
+                level = 1 if mark["underline"][0] == "=" else 2
+                sections.append(Section(underlined[0], trail.enter(level, _plain(underlined[1]))))
+        elif kind in ("fence", "comment") and mark[kind] not in endless:
+            end = _closing(mark[kind]).search(padded, position)
+            if end is None:
+                endless.add(mark[kind])
+            elif not end.lastgroup:
+                position = end.end()
+                if kind == "fence":
+                    blocks.append(Span(mark.start(), position - 1))
+    if body:
+        _join_front_matter(padded, body, sections, blocks)
     return Document(path, text, sections, blocks)
 
 
-def _closing_fence(opening: str) -> re.Pattern[str]:
-    return re.compile(rf"\n[ \t]*{opening}{opening[0]}*[ \t]*(?=\n)")
+def _front_matter(padded: str) -> tuple[str, int]:
+    """The title that the front matter gives, and where it ends; 0 if there is none."""
+    found = _FRONT_MATTER.match(padded)
+    if found is None:
+        return "", 0
+    title = _FRONT_TITLE.search(found["yaml"] or found["toml"])
+    return title[1].strip().strip("\"'") if title else "", found.end()
+
+
+def _join_front_matter(padded: str, body: int, sections: list[Section], blocks: list[Span]) -> None:
+    """Tie front matter to the first prose. Alone, short and all keywords, it would outrank it."""
+    opening = _OPENING.match(padded, body)
+    end = min(opening.end() if opening else body, len(padded) - 1) - 1
+    while len(sections) > 1 and sections[1].start < end:
+        sections[0] = Section(0, sections.pop(1).heading)
+    if blocks and blocks[0].start <= end:
+        end = blocks.pop(0).end
+    blocks.insert(0, Span(0, end))
+
+
+def _underlined(padded: str, floor: int, mark: re.Match[str]) -> tuple[int, str] | None:
+    """The start and title of the heading that `mark` underlines: one line, after a gap."""
+    start = padded.rfind("\n", floor, mark.start())
+    title = padded[start + 1 : mark.start()]
+    if start < 0 or len(title) > HEADING_CHARACTERS or _NOT_A_TITLE.match(title):
+        return None
+    above_start = max(0, padded.rfind("\n", 0, start))
+    above = padded[above_start:start].strip()
+    if above == mark["underline"] != "---":  # a banner, ruled above as well
+        return above_start, title
+    return (start, title) if not above or (start == floor and above != "---") else None
+
+
+@lru_cache(maxsize=32)
+def _closing(opening: str) -> re.Pattern[str]:
+    """Finds the end of a fence or comment; or, as a named group, a sign that it was left open."""
+    if opening in _COMMENT_ENDS:
+        return re.compile(re.escape(_COMMENT_ENDS[opening]))
+    again = r"(?P<again>[A-Za-z][^`\n]*)"
+    return re.compile(rf"\n[ \t]*+{opening}(?:{opening[0]}*+[ \t]*|{again})(?=\n)")
+
+
+def _plain(title: str) -> str:
+    return _TITLE_MARKUP.sub(lambda markup: markup[1] or "", title[: 4 * HEADING_CHARACTERS])

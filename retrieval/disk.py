@@ -1,0 +1,53 @@
+"""Opens the user's files without following a link, blocking on a pipe or reading without end."""
+
+import os
+import stat
+from pathlib import Path
+
+from citescout.retrieval import limits
+from citescout.retrieval.errors import UnavailableError, UnreadableError
+
+Stamp = int
+"""Differs when a file may have changed."""
+
+_FLAGS = os.O_RDONLY | sum(
+    getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY")
+)
+_HAS_INODES = os.name == "posix"  # a Windows directory listing reports none
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    """The change time and inode move even when size and modification time are preserved."""
+    inode = status.st_ino if _HAS_INODES else 0
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, inode))
+
+
+def read_file(location: str | Path, expected: Stamp | None = None) -> bytes | None:
+    """A regular file's bytes; `None`, with nothing read, if its stamp is not the `expected`."""
+    try:
+        descriptor = os.open(location, _FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if expected is not None and stamp_of(status) != expected:
+                return None
+            return _read(descriptor, status)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise unavailable(error) from error
+
+
+def unavailable(error: OSError) -> UnavailableError:
+    return UnavailableError((error.strerror or str(error)).lower())
+
+
+def _read(descriptor: int, status: os.stat_result) -> bytes:
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableError("not a regular file")
+    chunks, size = [], 0
+    while max(size, status.st_size) <= limits.FILE_BYTES:
+        chunks.append(os.read(descriptor, max(status.st_size - size, 4096)))
+        size += len(chunks[-1])
+        if not chunks[-1]:
+            return chunks[0] if len(chunks) == 2 else b"".join(chunks)
+    raise UnreadableError(f"larger than {limits.FILE_BYTES // limits.MEGABYTE} MB; split it up")

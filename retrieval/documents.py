@@ -1,0 +1,80 @@
+"""Remembers what was read out of files, by their content, so that nothing here can go stale."""
+
+import json
+import logging
+import os
+import zlib
+from collections import OrderedDict
+from collections.abc import Collection
+from pathlib import Path
+from threading import Lock
+
+from citescout.retrieval.formats import EXTRACTED, VERSION, read_document
+from citescout.retrieval.formats.document import Document, Section, Span
+from citescout.retrieval.formats.kinds import kind_of
+from citescout.retrieval.manifest import digest_of
+
+_log = logging.getLogger(__name__)
+
+_RECENT_CHARACTERS = 30_000_000
+_RECENT_DOCUMENTS = 64
+
+
+class Documents:
+    """Costly extractions are kept in `directory`, and the last few documents in memory."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self._recent: OrderedDict[tuple[str, str], Document] = OrderedDict()
+        self._lock = Lock()
+
+    def get(self, path: str, content: bytes) -> Document:
+        """As `read`, for a document that is likely to be wanted again soon."""
+        key = path, digest_of(content)
+        document = self._recent.get(key) or self.read(path, content)
+        with self._lock:
+            self._recent[key] = document
+            self._recent.move_to_end(key)
+            while len(self._recent) > 1 and self._is_crowded():
+                self._recent.popitem(last=False)
+        return document
+
+    def read(self, path: str, content: bytes) -> Document:
+        kind = kind_of(path)
+        if kind not in EXTRACTED:
+            return read_document(path, content)
+        saved = self._directory / f"{digest_of(content)}.{VERSION}.{kind.name.lower()}.z"
+        if (document := _load(path, saved)) is None:
+            document = read_document(path, content)
+            _save(document, saved)
+        return document
+
+    def keep_only(self, digests: Collection[str]) -> None:
+        """Delete the text of files that have changed or gone."""
+        for saved in self._directory.glob("*"):
+            digest, _, rest = saved.name.partition(".")
+            if digest not in digests or not rest.startswith(f"{VERSION}.") or saved.suffix != ".z":
+                saved.unlink(missing_ok=True)
+
+    def _is_crowded(self) -> bool:
+        characters = sum(len(document.text) for document in self._recent.values())
+        return len(self._recent) > _RECENT_DOCUMENTS or characters > _RECENT_CHARACTERS
+
+
+def _load(path: str, saved: Path) -> Document | None:
+    try:
+        text, sections, blocks, remark = json.loads(zlib.decompress(saved.read_bytes()))
+    except (OSError, zlib.error):  # absent, or failing its checksum: it will be extracted again
+        return None
+    return Document(path, text, [Section(*s) for s in sections], [Span(*b) for b in blocks], remark)
+
+
+def _save(document: Document, saved: Path) -> None:
+    fields = document.text, document.sections, document.blocks, document.remark
+    draft = saved.with_suffix(f".{os.urandom(4).hex()}")
+    try:
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(zlib.compress(json.dumps(fields).encode(), 1))
+        draft.replace(saved)
+    except OSError as error:  # a full disk must not keep anybody from reading
+        _log.info("The text of %s was not cached: %s", document.path, error)

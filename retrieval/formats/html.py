@@ -1,0 +1,172 @@
+"""The words of an HTML page, without its markup, scripts and navigation."""
+
+import re
+from collections import Counter
+from html.parser import HTMLParser
+
+from citescout.retrieval.formats.document import Document, Section, Span, Trail
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+_UNSEEN = _names("script style nav noscript template svg iframe select title")
+_NAVIGATION_ROLES = _names("navigation search contentinfo menu menubar")
+_NAVIGATION_NAMES = _names("""
+    nav navbar navigation navheader navfooter sphinxsidebar breadcrumb breadcrumbs toc headerlink
+    hash-link skip-link linenos
+""")
+_MAY_BE_NAVIGATION = _names("a aside div header ol span table ul")
+_NEVER_CLOSED = _names("""
+    area base br col embed hr img input link meta source track wbr dd dt li option p td th tr
+""")
+_PARAGRAPHS = _names("""
+    address article aside blockquote body details div dl fieldset figure footer form h1 h2 h3 h4 h5
+    h6 header hr main ol p pre section table ul
+""")
+_LINES = _names("br button caption dd dt figcaption li summary tr")
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_ESCAPED_NEWLINE = re.compile(r"&(?:#0*10(?!\d);?|#x0*a(?![\da-f]);?|NewLine;)", re.I)
+_SPACES = re.compile(r"[ \t\r\f\xa0]+")
+_LONGEST_GAP = 12
+"""Lines of pure markup that a passage may span."""
+
+
+def read_html(path: str, text: str, *, keep_lines: bool = True) -> Document:
+    """With `keep_lines`, every word stays on the line that it has in the file.
+
+    Blocks that share a line of the file are then parted by a bare CR, which ends no line.
+    """
+    page = _Page(keep_lines)
+    # Browsers read `<![` as a comment, where this parser raises. The last tag flushes the text:
+    # `close()` would too, but takes quadratic time over an unfinished tag.
+    page.feed(_ESCAPED_NEWLINE.sub("&#13;", text).replace("<![", "<! [") + "<p>")
+    remark = ""
+    if page.rawdata:
+        remark = f"read up to line {page.getpos()[0]}, where a tag or comment is never closed"
+    return Document(path, "".join(page.parts), page.sections(), page.blocks, remark)
+
+
+class _Page(HTMLParser):
+    def __init__(self, keep_lines: bool) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        self.blocks: list[Span] = []
+        self._keep_lines = keep_lines
+        self._length, self._line = 0, 1
+        # Owed before the next word, so that elements without words leave no trace.
+        self._breaks, self._space, self._marker = 0, False, ""
+        self._open: list[tuple[str, bool]] = []  # each element, and whether its words are dropped
+        self._inside: Counter[str] = Counter()
+        self._title = ""
+        self._level = 0  # of a heading that has opened, until its first word
+        self._headings: list[tuple[int, int, list[str]]] = []
+        self._in_heading = False
+        self._block_start: int | None = None
+
+    def sections(self) -> list[Section]:
+        trail = Trail(self._title)
+        sections = [Section(0, str(trail))]
+        for start, level, words in self._headings:
+            heading = trail.enter(level, "".join(words)) if level else str(trail)
+            sections.append(Section(start, heading))
+        return sections
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = {name: value or "" for name, value in attrs}
+        dropped = self._drops(tag, attributes)
+        if tag not in _NEVER_CLOSED:
+            self._open.append((tag, dropped))
+            self._inside[tag] += 1
+        if dropped:
+            return
+        self._part(tag)
+        if tag in _HEADINGS:
+            self._level, self._marker = _HEADINGS[tag], "#" * _HEADINGS[tag] + " "
+        elif tag == "li":
+            self._marker = "- "
+        elif tag in ("td", "th"):
+            self._space = True
+            self._marker = self._marker + "| " if self._marker.startswith("|") else "| "
+        elif tag == "tr":
+            self._marker = ""
+        elif tag == "img" and (alt := attributes.get("alt", "").split()):
+            self._write(f" {' '.join(alt)} ", self.getpos()[0])
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._inside[tag]:
+            closed = ""
+            while closed != tag:
+                closed, _ = self._open.pop()
+                self._inside[closed] -= 1
+        self._part(tag)
+        if tag in _HEADINGS:
+            self._level, self._in_heading = 0, False
+        if tag in _HEADINGS or tag in ("table", "ul", "ol"):
+            self._marker = ""
+        if self._block_start is not None and not self._in_block():
+            self.blocks.append(Span(self._block_start, self._length))
+            self._block_start = None
+
+    def handle_data(self, data: str) -> None:
+        if self._inside["title"] and not self._inside["svg"]:
+            self._title += data
+        if self._open and self._open[-1][1]:
+            return
+        for offset, line in enumerate(data.split("\n")):
+            if offset:
+                self._space = not self._inside["pre"]
+                self._breaks += bool(self._inside["pre"])
+            self._write(line, self.getpos()[0] + offset)
+
+    def _drops(self, tag: str, attributes: dict[str, str]) -> bool:
+        role = attributes.get("role")
+        if tag in ("main", "article", "body") or role == "main":
+            return False  # whatever a theme wraps around the content
+        if tag in _UNSEEN or role in _NAVIGATION_ROLES or (self._open and self._open[-1][1]):
+            return True
+        if tag == "footer":
+            return not any(self._inside[name] for name in ("article", "blockquote", "section"))
+        names = f"{attributes.get('class', '')} {attributes.get('id', '')}".lower().split()
+        return tag in _MAY_BE_NAVIGATION and not _NAVIGATION_NAMES.isdisjoint(names)
+
+    def _part(self, tag: str) -> None:
+        if tag in _PARAGRAPHS or tag in _LINES:
+            self._in_heading &= tag not in _PARAGRAPHS or tag == "div"
+            if tag in ("p", "div") and self._inside["table"]:
+                self._space = True  # a row stays on one line
+            else:
+                self._breaks = max(self._breaks, 2 if tag in _PARAGRAPHS else 1)
+
+    def _in_block(self) -> bool:
+        return bool(self._inside["pre"] or self._inside["table"])
+
+    def _write(self, text: str, line: int) -> None:
+        spaced = text if self._inside["pre"] else _SPACES.sub(" ", text)
+        words = text if self._inside["pre"] else spaced.strip(" ")
+        self._space |= spaced.startswith(" ") and not self._inside["pre"]
+        if not words:
+            return
+        gap = self._gap(line)
+        start = self._length + len(gap)
+        if self._level:
+            self._headings.append((start, self._level, []))
+            self._in_heading = True
+        elif len(gap) > _LONGEST_GAP and not self._in_heading:
+            self._headings.append((start, 0, []))
+        if self._in_heading:
+            self._headings[-1][2].append(gap + words)
+        if self._block_start is None and self._in_block():
+            self._block_start = start
+        self.parts.append(gap + self._marker + words)
+        self._length += len(self.parts[-1])
+        self._line, self._level, self._breaks, self._marker = line, 0, 0, ""
+        self._space = len(words) < len(spaced) and spaced.endswith(" ")
+
+    def _gap(self, line: int) -> str:
+        if self._keep_lines and line > self._line:
+            return "\n" * (line - self._line)
+        if not self._length:
+            return ""
+        return ("\r" if self._keep_lines else "\n") * self._breaks or " " * self._space

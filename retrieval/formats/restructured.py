@@ -1,0 +1,62 @@
+"""The outline of reStructuredText: adorned titles, literal blocks, directives and tables.
+
+Docutils would act on directives such as `include`, and rejects those of Sphinx.
+"""
+
+import re
+
+from citescout.retrieval.formats.document import Document, Section, Span, Trail, lines_of
+
+_ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1++\s*")
+_CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code|sourcecode|math|[a-z]+-table)\b")
+_TABLE_RULE = re.compile(r"\s*(?:\+[-=]+\+[-=+]*|=+(?: +=+)+)\s*")
+_ROLE = re.compile(r":[\w:]{1,30}:(?=`)|`")
+
+
+def read_restructured(path: str, text: str) -> Document:
+    starts, lines = zip(*lines_of(text), (len(text), ""), strict=True)
+    sections, blocks, trail = [Section(0, "")], [], Trail()
+    levels: dict[tuple[str, bool], int] = {}  # a style's level is the order of its first use
+    number = 0
+    while number < len(lines) - 1:
+        line, last = lines[number], number
+        if _is_title(line, lines[number + 1]):
+            last = number + 1
+            overlined = number > 0 and lines[number - 1].rstrip() == lines[last].rstrip()
+            overlined = overlined and (number < 2 or not lines[number - 2].strip())
+            if overlined or not line[0].isspace():
+                level = levels.setdefault((lines[last][0], overlined), len(levels))
+                heading = trail.enter(level, _ROLE.sub("", line))
+                sections.append(Section(starts[number - overlined], heading))
+        elif _TABLE_RULE.fullmatch(line):
+            while lines[last + 1].strip():
+                last += 1
+            blocks.append(Span(starts[number], starts[last] + len(lines[last])))
+        elif _opens_literal(line):
+            last = _last_indented(lines, number)
+            blocks.append(Span(starts[number], starts[last] + len(lines[last])))
+        number = last + 1
+    return Document(path, text, sections, blocks)
+
+
+def _is_title(line: str, below: str) -> bool:
+    if not line.strip() or _ADORNMENT.fullmatch(line) or not _ADORNMENT.fullmatch(below):
+        return False
+    return len(below.rstrip()) >= min(4, len(line.strip()))  # Docutils forgives a short rule
+
+
+def _opens_literal(line: str) -> bool:
+    if line.lstrip().startswith(".. "):
+        return _CODE_DIRECTIVE.match(line) is not None
+    return line.rstrip().endswith("::")
+
+
+def _last_indented(lines: tuple[str, ...], first: int) -> int:
+    """The last line of the block that is indented under line `first`."""
+    margin, last = len(lines[first]) - len(lines[first].lstrip()), first
+    for number in range(first + 1, len(lines)):
+        if content := lines[number].lstrip():
+            if len(lines[number]) - len(content) <= margin:
+                break
+            last = number
+    return last

@@ -1,0 +1,16 @@
+"""How much one file or input may ask of us. Each is far above real use; see docs/files.md."""
+
+MEGABYTE = 1_000_000
+
+FILE_BYTES = 100 * MEGABYTE
+UNPACKED_BYTES = 200 * MEGABYTE
+"""The contents of one DOCX, and the text taken out of one file."""
+EXTRACTION_SECONDS = 120
+EXTRACTION_MEMORY = 4000 * MEGABYTE
+FOLDER_DEPTH = 64
+HEADING_CHARACTERS = 200
+"""A longer heading is cut short in the trail only; the passage keeps all of it."""
+PATTERN_CHARACTERS = 1000
+PATTERN_REPEATS = 100_000
+"""The product of a regular expression's counted repeats, which its compiler unrolls."""
+REGEX_SECONDS = 5

@@ -1,0 +1,48 @@
+"""How files on disk are named in passages: always valid Unicode, and never two alike."""
+
+import re
+from collections.abc import Sequence
+from itertools import permutations
+from pathlib import Path
+
+# Python hands over a byte that is not UTF-8 as a lone surrogate. A backslash that could be taken
+# for the start of an escape is escaped too.
+_UNSHOWABLE = re.compile(r"[\ud800-\udfff]|\\(?=x[0-9a-f]{2}|ud[0-9a-f]{3})")
+_ESCAPE = re.compile(r"\\x(5c|[89a-f][0-9a-f])|\\u(d[89a-f][0-9a-f]{2})")
+
+
+def shown(name: str) -> str:
+    """The name itself, but with `\\xe9` for each byte that is not UTF-8."""
+    if name.isascii() and "\\" not in name:
+        return name
+    return _UNSHOWABLE.sub(_escape, name)
+
+
+def on_disk(path: str) -> str:
+    """The inverse of `shown`."""
+    return _ESCAPE.sub(_unescape, path) if "\\" in path else path
+
+
+def root_names(roots: Sequence[Path]) -> list[tuple[str, ...]]:
+    """What each root's paths begin with: its last few names, as few as tell the roots apart."""
+    if len(roots) == 1:
+        return [() if roots[0].is_dir() else (roots[0].name,)]
+    wholes = [(*re.findall(r"\w+", root.drive), *root.parts[1:]) for root in roots]
+    for length in range(1, max(map(len, wholes))):
+        names = [whole[-length:] for whole in wholes]
+        if not any(a == b[: len(a)] for a, b in permutations(names, 2)):
+            return names
+    return wholes
+
+
+def _escape(found: re.Match[str]) -> str:
+    code = ord(found[0])
+    if found[0] == "\\" or 0xDC80 <= code <= 0xDCFF:
+        return f"\\x{code & 0xFF:02x}"
+    return f"\\u{code:04x}"  # half of a UTF-16 pair, which Windows allows
+
+
+def _unescape(found: re.Match[str]) -> str:
+    if found[2]:
+        return chr(int(found[2], 16))
+    return "\\" if found[1] == "5c" else chr(0xDC00 + int(found[1], 16))

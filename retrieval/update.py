@@ -1,0 +1,97 @@
+"""One pass of indexing, committed as it goes so that an interruption loses little."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from citescout.retrieval.disk import Stamp
+from citescout.retrieval.documents import Documents
+from citescout.retrieval.errors import UnavailableError, UnreadableError
+from citescout.retrieval.folder import Folder, Listing
+from citescout.retrieval.formats.document import Document
+from citescout.retrieval.manifest import Manifest, digest_of
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.progress import Progress
+from citescout.retrieval.splitting import split
+from citescout.retrieval.store import Batch, Store
+
+CHECKPOINT_SECONDS = 15.0
+"""Between commits. Each stalls the writer and adds a segment, so they are not made more often."""
+
+
+class Update:
+    """The caller holds the index's lock. Nothing is written unless something has changed."""
+
+    def __init__(
+        self, folder: Folder, documents: Documents, store: Store, manifest: Manifest
+    ) -> None:
+        self._folder, self._documents, self._store = folder, documents, store
+        self._manifest = manifest.copy()
+        self._writing = ExitStack()
+        self._batch: Batch | None = None
+        self._uncommitted = False
+        self.failed: dict[str, str] = {}
+        """The reason, for each file that stays out of the manifest and so is tried next time."""
+
+    def run(self, listing: Listing, pending: Sequence[str], progress: Progress) -> None:
+        with self._writing:
+            for path in self._manifest.stamps.keys() - listing.files.keys():
+                self._forget(path)
+            checkpoint = time.monotonic() + CHECKPOINT_SECONDS
+            for done, path in enumerate(pending, 1):
+                self._index(path, listing.files[path])
+                if time.monotonic() >= checkpoint:
+                    self._commit()
+                    checkpoint = time.monotonic() + CHECKPOINT_SECONDS
+                progress("Indexing", done, len(pending))
+            self._commit()
+        if self._batch:
+            self._documents.keep_only(set(self._manifest.digests.values()))
+
+    def _index(self, path: str, stamp: Stamp) -> None:
+        manifest = self._manifest
+        try:
+            content = self._folder.read(path)
+            digest = digest_of(content)
+            if manifest.digests.get(path) != digest:  # else it was only touched
+                document, passages = self._parse(path, content)
+                self._forget(path)
+                self._change().add(passages)
+                manifest.digests[path], manifest.passages[path] = digest, len(passages)
+                if document.remark:
+                    manifest.remarks[path] = document.remark
+        except UnavailableError as error:
+            self._forget(path)
+            self.failed[path] = str(error)
+            return
+        except UnreadableError as error:
+            if manifest.refused.get(path) != str(error):
+                self._forget(path)
+                manifest.refused[path] = str(error)
+        if manifest.stamps.get(path) != stamp:
+            self._change()
+            manifest.stamps[path] = stamp
+
+    def _parse(self, path: str, content: bytes) -> tuple[Document, list[Passage]]:
+        try:
+            document = self._documents.read(path, content)
+            return document, split(document)
+        except UnreadableError:
+            raise
+        except Exception as error:  # a fault in one parser must not cost the user every file
+            raise UnavailableError(f"its reader failed ({error!r:.200})") from error
+
+    def _forget(self, path: str) -> None:
+        if path in self._manifest.stamps:
+            self._change().remove(path)
+            self._manifest.forget(path)
+
+    def _change(self) -> Batch:
+        self._uncommitted = True
+        self._batch = self._batch or self._writing.enter_context(self._store.writing())
+        return self._batch
+
+    def _commit(self) -> None:
+        if self._batch and self._uncommitted:
+            self._batch.commit(self._manifest.encode())
+            self._uncommitted = False
