@@ -39,6 +39,17 @@ class Passage:
         kept = self.text.split("\n")[first_line - self.first_line : last_line - self.first_line + 1]
         return replace(self, first_line=first_line, last_line=last_line, text="\n".join(kept))
 
+    def cut(self, limit: int) -> tuple[Self, Self]:
+        """The whole lines that fit in `limit` characters, or part of the first; and the rest."""
+        end = self.text.rfind("\n", 1, limit + 1)
+        head = self.text[: limit if end < 0 else end]
+        tail = self.text[len(head) + (end >= 0) :]
+        last_line = self.first_line + head.count("\n")
+        return (
+            replace(self, last_line=last_line, text=head),
+            replace(self, first_line=last_line + (end >= 0), text=tail),
+        )
+
     def overlaps(self, other: "Passage") -> bool:
         if self.path != other.path:
             return False

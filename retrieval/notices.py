@@ -1,0 +1,20 @@
+"""What a user should be told after a refresh."""
+
+from collections import Counter
+
+from citescout.retrieval.index import IndexReport
+
+NAMED = 3
+
+
+def warnings_of(report: IndexReport) -> list[str]:
+    """The notices, and one line for the skipped files however many there are."""
+    skipped = report.skipped
+    if not skipped:
+        return list(report.notices)
+    if len(skipped) <= NAMED:
+        details = "; ".join(f"{path} ({reason})" for path, reason in skipped.items())
+        return [*report.notices, f"Not searched: {details}."]
+    reasons = "; ".join(f"{n:,}: {why}" for why, n in Counter(skipped.values()).most_common(NAMED))
+    line = f"{len(skipped):,} files were not searched ({reasons}). `citescout status` lists them."
+    return [*report.notices, line]
