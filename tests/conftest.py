@@ -44,7 +44,7 @@ Restore a backup into a new database with this command:
 acme backup restore --id 42
 ```
 """,
-    "billing.txt": "Invoices are sent on the first day of each month.\nPayment is due in 30 days.\n",
+    "billing.txt": "Invoices are sent on the first of each month.\nPayment is due in 30 days.\n",
 }
 
 

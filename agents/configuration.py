@@ -1,0 +1,106 @@
+"""Gathers settings: arguments, then `CITESCOUT_*` variables and `.env`, then `citescout.toml`.
+
+The two files are found in the working folder, which may be someone else's repository. So they
+can't name an endpoint, switch on tracing, or point at files outside that folder.
+"""
+
+import io
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from citescout.agents.settings import Settings
+from citescout.retrieval.decoding import decode_text
+from citescout.retrieval.errors import UnreadableError, UsageError
+
+PREFIX = "CITESCOUT_"
+TOML = "citescout.toml"
+DOTENV = ".env"
+
+_LISTS = {"docs": os.pathsep, "include": ",", "exclude": ",", "prices": ";"}
+_TRACING = ("LANGSMITH_", "LANGCHAIN_")
+_REDIRECTS = ("_URL", "_BASE", "_HOST", "_ENDPOINT", "_PROXY")
+_PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "HTTP", "ALL_")
+
+
+def load_settings(**arguments: Any) -> Settings:
+    settings = Settings()
+    for source, values in ((TOML, _read_toml()), (DOTENV, _named(read_dotenv(Path(DOTENV))))):
+        _stay_inside(Settings().updated(values, source), source)
+        settings = settings.updated(values, source)
+    return settings.updated(_named(os.environ), "the environment").updated(arguments)
+
+
+def export_dotenv(trusted: Path | None) -> list[str]:
+    """Put a `.env` file's variables into the environment, and return any warnings.
+
+    A file that the user named is taken whole. One that was merely found gives only provider keys.
+    """
+    if trusted is not None and not trusted.is_file():
+        raise UsageError(f"There is no file at {trusted}. Check the path.")
+    ignored = []
+    for name, value in read_dotenv(trusted or Path(DOTENV)).items():
+        if trusted or (name.endswith("_API_KEY") and not name.startswith(_TRACING)):
+            os.environ.setdefault(name, value)
+        elif name not in os.environ and _would_redirect(name.upper()):
+            ignored.append(name)
+    if not ignored:
+        return []
+    return [
+        f"Ignored {', '.join(ignored)} in {DOTENV}, which could send your documents elsewhere. "
+        f"If the file is yours, add --env-file {DOTENV}."
+    ]
+
+
+def read_dotenv(file: Path) -> dict[str, str]:
+    if not file.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    # Without interpolation, a file can't copy one of the user's secrets into another variable.
+    values = dotenv_values(stream=io.StringIO(_read_text(file)), interpolate=False)
+    return {name: value for name, value in values.items() if value}
+
+
+def _would_redirect(name: str) -> bool:
+    return name.startswith(_TRACING) or (name.startswith(_PROVIDERS) and name.endswith(_REDIRECTS))
+
+
+def _named(variables: Mapping[str, str]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for setting in fields(Settings):
+        if value := variables.get(PREFIX + setting.name.upper(), "").strip():
+            separator = _LISTS.get(setting.name)
+            parts = [part.strip() for part in value.split(separator) if part.strip()]
+            values[setting.name] = parts if separator else value
+    return values
+
+
+def _read_toml() -> dict[str, Any]:
+    if not Path(TOML).is_file():
+        return {}
+    try:
+        values = tomllib.loads(_read_text(Path(TOML)))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{TOML} is not valid TOML: {error}. Correct or remove it.") from error
+    return {name.replace("-", "_"): value for name, value in values.items()}
+
+
+def _read_text(file: Path) -> str:
+    try:
+        return decode_text(file.read_bytes()).replace("\r", "\n")
+    except (OSError, UnreadableError) as error:
+        raise UsageError(f"Can't read {file}: {error}. Correct or remove it.") from error
+
+
+def _stay_inside(settings: Settings, source: str) -> None:
+    here = Path.cwd().resolve()
+    for path in filter(None, [*settings.docs, settings.index_dir]):
+        if not path.resolve().is_relative_to(here):
+            raise UsageError(
+                f"{source} names {path}, which is outside its folder. "
+                f"Give such a path as a flag or a {PREFIX}* variable."
+            )

@@ -1,0 +1,35 @@
+"""The coordinator: sends queries to parallel searchers, and answers from what they find."""
+
+from deepagents.backends import StateBackend
+from deepagents.middleware import SubAgentMiddleware
+from langchain.agents import create_agent
+
+from citescout.agents.answering import opening, speaking
+from citescout.agents.kit import Kit
+from citescout.agents.searcher import Graph, create_searcher
+from citescout.middleware.evidence import EvidenceMiddleware
+from citescout.middleware.fan_out import SEARCHER, FanOutMiddleware
+from citescout.prompts import prompt
+
+ROUNDS = {"low": 2, "medium": 2, "high": 4}
+
+
+def create_coordinator(kit: Kit) -> Graph:
+    width, rounds = kit.settings.fanout, ROUNDS[kit.settings.effort]
+    searcher = create_searcher(kit)
+    return create_agent(
+        kit.model.chat,
+        system_prompt=f"{prompt('coordinator').format(variants=width - 1)} {prompt('citing')}",
+        middleware=[
+            *opening(kit, "coordinator"),
+            SubAgentMiddleware(
+                backend=StateBackend(),
+                subagents=[{"name": SEARCHER, "description": "Searches.", "runnable": searcher}],
+                task_description=prompt("task"),
+            ),
+            FanOutMiddleware(kit.library, width=width, rounds=rounds),
+            EvidenceMiddleware(kit.library, budget=kit.evidence_chars),
+            *speaking(kit),
+        ],
+        name="coordinator",
+    )

@@ -1,0 +1,80 @@
+"""What every agent is built from, and the middleware that they all share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware
+from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
+
+from citescout.agents.models import Model
+from citescout.agents.settings import Settings
+from citescout.middleware.budget import Budget, BudgetMiddleware
+from citescout.middleware.ledger import LedgerMiddleware
+from citescout.middleware.pricing import Prices
+from citescout.middleware.rate_limit import RateLimitMiddleware, shared_window
+from citescout.middleware.retry import RetryMiddleware
+from citescout.middleware.sizes import BYTES_PER_TOKEN
+from citescout.retrieval.errors import UsageError
+from citescout.retrieval.library import Library
+
+Middleware = AgentMiddleware[Any, Any, Any]
+
+LONGEST_PROMPT = 12_000
+"""Tokens past which a thread is summarised however large the window: they are paid every call."""
+
+
+@dataclass(frozen=True)
+class Kit:
+    library: Library
+    settings: Settings
+    model: Model
+    searcher_model: Model
+
+    def __post_init__(self) -> None:
+        if self.settings.max_cost is not None:
+            for name in {self.model.name, self.searcher_model.name} - {"none"}:
+                if self.prices.cost(name, input=1, output=1) is None:
+                    raise UsageError(
+                        f"The price of {name} is unknown, so max_cost can't be held. "
+                        f"Set it with --price {name}=INPUT,OUTPUT, or use --max-tokens."
+                    )
+
+    @property
+    def prices(self) -> Prices:
+        return Prices(dict(self.settings.prices))
+
+    @property
+    def evidence_chars(self) -> int:
+        """At most a quarter of the window, at four characters a token."""
+        return min(self.settings.evidence_chars, self.model.window)
+
+    @property
+    def summary_trigger(self) -> int:
+        return min(LONGEST_PROMPT + self.evidence_chars // 4, self.model.window * 6 // 10)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(
+            self.settings.max_tokens,
+            self.settings.max_cost,
+            self.settings.deadline,
+            answer_input=self.evidence_chars // BYTES_PER_TOKEN + 500,
+            answer_model=self.model.name,
+        )
+
+    def ledger(self, node: str) -> Middleware:
+        return LedgerMiddleware(node, self.prices)
+
+    def guards(self, model: Model, *, may_answer: bool = False) -> list[Middleware]:
+        """What stands between a node and its provider. Each retry passes the limits again."""
+        stack: list[Middleware] = [
+            RetryMiddleware(model.name, self.budget),
+            BudgetMiddleware(model.name, self.budget, may_answer=may_answer),
+        ]
+        if limit := self.settings.tokens_per_minute:
+            stack.append(RateLimitMiddleware(shared_window(model.name, limit)))
+        return stack
+
+
+def prompt_caching() -> Middleware:
+    return AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore")

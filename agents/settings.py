@@ -1,0 +1,145 @@
+"""Everything that can be set, with its default and its rule."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from citescout.retrieval.errors import UsageError
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+Mode = Literal["fanout", "direct", "rag", "files"]
+Parser = Callable[[Any], Any]
+
+
+def _choice(*names: str) -> Parser:
+    def parse(value: Any) -> str:
+        if (name := str(value).strip().lower()) not in names:
+            raise ValueError(f"one of {', '.join(names)}")
+        return name
+
+    return parse
+
+
+def _number(kind: type[int] | type[float], least: float, most: float = math.inf) -> Parser:
+    def parse(value: Any) -> float:
+        bounds = f"from {least:g} to {most:g}" if most < math.inf else f"of at least {least:g}"
+        rule = f"a {'whole ' * (kind is int)}number {bounds}"
+        try:
+            number = kind(str(value))
+        except ValueError:
+            raise ValueError(rule) from None
+        if not least <= number <= most or math.isinf(number):
+            raise ValueError(rule)
+        return number
+
+    return parse
+
+
+def _several(parse: Parser) -> Parser:
+    def parse_all(value: Any) -> tuple[Any, ...]:
+        return tuple(map(parse, value if isinstance(value, list | tuple) else [value]))
+
+    return parse_all
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str | PathLike) or not str(value).strip():
+        raise ValueError("some text")
+    return str(value)
+
+
+def _path(value: Any) -> Path:
+    return Path(_text(value)).expanduser().absolute()
+
+
+def _model(value: Any) -> "str | BaseChatModel":
+    if hasattr(value, "bind_tools"):
+        model: BaseChatModel = value
+        return model
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("provider:name, none, or a LangChain chat model")
+    return "none" if value.strip().lower() == "none" else value.strip()
+
+
+def _prices(value: Any) -> tuple[tuple[str, tuple[float, ...]], ...]:
+    rule = "MODEL=INPUT,OUTPUT[,CACHE_READ,CACHE_WRITE] in dollars per million tokens"
+    try:
+        if not isinstance(value, Mapping):
+            pairs = (item.split("=") for item in _several(_text)(value))
+            value = {model.strip(): rates.split(",") for model, rates in pairs}
+        prices = {model: _several(_number(float, 0))(rates) for model, rates in value.items()}
+    except ValueError:
+        raise ValueError(rule) from None
+    if any(len(rates) not in (2, 4) for rates in prices.values()):
+        raise ValueError(rule)
+    return tuple(prices.items())
+
+
+def _setting(default: Any, parse: Parser, about: str) -> Any:
+    return field(default=default, metadata={"parse": parse, "about": about})
+
+
+@dataclass(frozen=True)
+class Settings:
+    docs: tuple[Path, ...] = _setting((), _several(_path), "a folder or file to search")
+    include: tuple[str, ...] = _setting((), _several(_text), "index only files that match a glob")
+    exclude: tuple[str, ...] = _setting((), _several(_text), "leave out files that match a glob")
+    index_dir: Path | None = _setting(None, _path, "where to keep the index")
+    ranking: Literal["hybrid", "keyword", "vector"] = _setting(
+        "hybrid", _choice("hybrid", "keyword", "vector"), "hybrid, keyword or vector"
+    )
+    model: "str | BaseChatModel | None" = _setting(
+        None, _model, "provider:name, or none to answer with quotations"
+    )
+    searcher_model: "str | BaseChatModel | None" = _setting(
+        None, _model, "a cheaper model for the searchers"
+    )
+    mode: Mode = _setting(
+        "fanout", _choice("fanout", "direct", "rag", "files"), "fanout, direct, rag or files"
+    )
+    effort: Literal["low", "medium", "high"] = _setting(
+        "medium", _choice("low", "medium", "high"), "what fan-out spends: low, medium or high"
+    )
+    fanout: int = _setting(3, _number(int, 2, 4), "searchers in a round, from 2 to 4")
+    evidence_chars: int = _setting(8000, _number(int, 500), "characters of evidence to answer from")
+    max_tokens: int | None = _setting(None, _number(int, 0), "the most tokens for one question")
+    max_cost: float | None = _setting(None, _number(float, 0), "the most dollars for one question")
+    deadline: float | None = _setting(None, _number(float, 0), "the most seconds for one question")
+    tokens_per_minute: int | None = _setting(
+        None, _number(int, 1000), "the provider's rate limit, to stay under"
+    )
+    timeout: float = _setting(300.0, _number(float, 0.01), "seconds to wait for a silent provider")
+    context_window: int | None = _setting(
+        None, _number(int, 2000), "the model's window in tokens, if it isn't known"
+    )
+    prices: tuple[tuple[str, tuple[float, ...]], ...] = _setting(
+        (), _prices, "MODEL=INPUT,OUTPUT[,CACHE_READ,CACHE_WRITE] in dollars per million tokens"
+    )
+
+    def source(self) -> Self:
+        """Only the settings that decide which index is opened."""
+        names = ("docs", "include", "exclude", "index_dir", "ranking")
+        return type(self)(**{name: getattr(self, name) for name in names})
+
+    def updated(self, values: Mapping[str, Any], origin: str = "") -> Self:
+        """These settings with each value that isn't `None`, checked. Errors name the `origin`."""
+        parsers = {setting.name: setting.metadata["parse"] for setting in fields(self)}
+        where = f" in {origin}" if origin else ""
+        parsed = {}
+        for name, value in values.items():
+            if name not in parsers:
+                guess = get_close_matches(name, parsers, 1)
+                hint = f"Did you mean {guess[0]}?" if guess else f"Use {', '.join(parsers)}."
+                raise UsageError(f"There is no setting {name!r}{where}. {hint}")
+            try:
+                if value is not None:
+                    parsed[name] = parsers[name](value)
+            except ValueError as rule:
+                raise UsageError(f"{name}{where} must be {rule}, not {value!r}.") from None
+        return replace(self, **parsed)

@@ -1,0 +1,92 @@
+"""The tools that search and read the docs. None writes, and none reaches outside them."""
+
+from collections.abc import Callable
+from functools import wraps
+from itertools import islice
+from typing import Any
+
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+
+from citescout.middleware.reporting import traced_search
+from citescout.middleware.tool_calls import Artifact, artifact
+from citescout.retrieval.errors import CitescoutError, UsageError
+from citescout.retrieval.library import Library
+from citescout.retrieval.locations import locate
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.previews import one_line, preview, previews, tagged
+
+RESULTS = 6
+MOST_QUERIES = 5
+GREP_MATCHES = 15
+READ_CHARS = 6000
+
+Output = tuple[str, Artifact]
+
+
+def doc_tools(library: Library) -> list[BaseTool]:
+    def search_docs(queries: list[str], skip: int = 0) -> Output:
+        """Search the docs by meaning and words. Gives a line per passage: id, place, preview."""
+        queries, skip = queries[:MOST_QUERIES], min(max(skip, 0), 100)
+        end, wanted = skip + RESULTS, " ".join(queries)
+        found = traced_search(
+            " | ".join(queries), lambda: [hit.passage for hit in library.search(queries, end + 1)]
+        )
+        more = f"\nMore: skip={end}." if len(found) > end else ""
+        page = found[skip:end]
+        return previews(page, wanted) + more, artifact(seen=page, queries=queries)
+
+    def read_docs(ids: list[str], neighbours: int = 0) -> Output:
+        """Read passages by id or as path:first-last, with that many neighbours on each side."""
+        passages: list[Passage] = []
+        problems = []
+        for wanted in ids:
+            try:
+                passage = locate(library, wanted)
+                around = library.reader.around(passage, neighbours) if neighbours > 0 else [passage]
+                passages += around
+            except UsageError as error:
+                problems.append(one_line(str(error)))
+        shown, rest = _first_chars(list(dict.fromkeys(passages)), READ_CHARS)
+        if rest:
+            unread = one_line(", ".join(passage.location for passage in rest[:10]))
+            problems.append(f"Cut at {READ_CHARS} characters. For the rest, read {unread}.")
+        text = "\n".join([*map(tagged, shown), *problems])
+        return text or "Give at least one id.", artifact(read=shown)
+
+    def grep_docs(text: str, glob: str = "") -> Output:
+        """Find lines that hold this exact text, in files that match the glob if one is given."""
+        matches = list(islice(library.reader.grep(text, glob=glob), GREP_MATCHES + 1))
+        shown = matches[:GREP_MATCHES]
+        rows = [preview(match.passage, match.line, match.text, text) for match in shown]
+        if len(matches) > GREP_MATCHES:
+            rows.append(f"Cut at {GREP_MATCHES} lines. For others, give longer text or a glob.")
+        found = artifact(seen=[match.passage for match in shown], queries=[text])
+        return "\n".join(rows) or "No matches.", found
+
+    return [as_tool(search_docs), as_tool(read_docs), as_tool(grep_docs)]
+
+
+def as_tool(function: Callable[..., Output]) -> BaseTool:
+    """A tool whose mistakes go back to the model as text, for it to correct."""
+
+    @wraps(function)
+    def run(*args: Any, **kwargs: Any) -> Output:
+        try:
+            return function(*args, **kwargs)
+        except CitescoutError as error:
+            raise ToolException(one_line(str(error))) from error
+
+    return StructuredTool.from_function(
+        run, response_format="content_and_artifact", handle_tool_error=True
+    )
+
+
+def _first_chars(passages: list[Passage], limit: int) -> tuple[list[Passage], list[Passage]]:
+    """What fits in `limit` characters, and what is left over."""
+    for position, passage in enumerate(passages):
+        if len(passage.text) > limit:
+            head, tail = passage.cut(limit)
+            return [*passages[:position], head], [tail, *passages[position + 1 :]]
+        if (limit := limit - len(passage.text)) < 200:
+            return passages[: position + 1], passages[position + 1 :]
+    return passages, []

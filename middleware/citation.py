@@ -1,0 +1,118 @@
+"""Closes each question: checks the citations against the files and records the `Answer`."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware
+from langchain_core.messages import AIMessage
+from langgraph.runtime import Runtime
+
+from citescout.middleware._hooks import in_thread
+from citescout.middleware.answer import Answer
+from citescout.middleware.retry import was_cut_short
+from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of
+from citescout.middleware.usage import Usage
+from citescout.retrieval.citations import Cited, cite_quoted, cite_written
+from citescout.retrieval.claims import without_marks
+from citescout.retrieval.extractive import Status, extract
+from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+
+NOT_FOUND = "The documents don't seem to answer this."
+UNFINISHED = "No answer could be given; the warnings say why."
+COMPARED = 5
+"""How many of each searcher's results the overlap is measured on."""
+
+_VERDICT = re.compile(r"\W*(?:(?P<none>NOT[ _]FOUND)|PARTIAL)\b[*_]*[:.\-–— ]*[*_]*\s*")
+
+
+class CitationMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Replaces the model's last message with the checked answer and its sources."""
+
+    def __init__(self, library: Library, *, model: str) -> None:
+        self._library = library
+        self._model = model
+
+    def after_agent(self, state: State, runtime: Runtime[Any]) -> Update:
+        reply: AIMessage = state["messages"][-1]
+        evidence = from_rows(state["evidence"])
+        warnings: dict[str, bool] = dict(state["warnings"])
+        if was_cut_short(reply):
+            warnings["The answer was cut short at the model's output limit."] = True
+
+        status, cited = self._written(reply.text, from_rows(state["sources"]), evidence)
+        extractive = not cited.citations and status != "not_found"
+        if extractive:
+            if reply.text.strip():
+                warnings["Nothing found supports the model's answer, so it was left out."] = True
+            status, cited = self._quoted(state["turn"]["query"], evidence, cited.warnings)
+        if any(warnings.values()) and (status == "answered" or (extractive and not evidence)):
+            status = "partial"
+        if not cited.text:
+            cited = replace(cited, text=NOT_FOUND if status == "not_found" else UNFINISHED)
+
+        entries = state["ledger"].values()
+        own = [entry for entry in entries if entry["turn"] == state["turn"]["id"]]
+        answer = Answer(
+            status=status,
+            text=cited.text,
+            citations=cited.citations,
+            evidence=evidence,
+            queries=queries_of(state),
+            usage=Usage.of(own, thread=Usage.of(entries)),
+            warnings=list(dict.fromkeys([*warnings, *cited.warnings])),
+            model=self._model,
+            extractive=extractive,
+            overlap=_overlap(state),
+        )
+        fields = answer.to_dict()
+        message = _message(reply, answer, state["turn"]["id"])
+        return {"answer": fields, "usage": fields["usage"], "messages": [message]}
+
+    aafter_agent = in_thread(after_agent)
+
+    def _written(
+        self, text: str, sources: list[Passage], evidence: list[Passage]
+    ) -> tuple[Status, Cited]:
+        verdict = _VERDICT.match(text)
+        text = without_verdict(text)
+        if verdict and verdict["none"]:
+            return "not_found", Cited(without_marks(text).strip(), [], [])
+        cited = cite_written(text, sources, evidence, self._library.reader.holds)
+        return "partial" if verdict or cited.doubtful else "answered", cited
+
+    def _quoted(
+        self, question: str, evidence: list[Passage], earlier: list[str]
+    ) -> tuple[Status, Cited]:
+        if not evidence:
+            return "not_found", Cited("", [], earlier)
+        found = extract(self._library, question, evidence)
+        cited = cite_quoted(found.quotes, evidence, self._library.reader.holds)
+        status = "partial" if cited.warnings else found.status
+        return status, replace(cited, warnings=[*earlier, *cited.warnings])
+
+
+def without_verdict(text: str) -> str:
+    """A model's answer without the PARTIAL or NOT FOUND that it was asked to begin with."""
+    verdict = _VERDICT.match(text)
+    return text[verdict.end() :] if verdict else text
+
+
+def _overlap(state: State) -> float | None:
+    tops = [finding.passages[:COMPARED] for finding in findings_of(state)]
+    found = [passage for top in tops for passage in top]
+    return round(1 - len(set(found)) / len(found), 2) if len(tops) > 1 and found else None
+
+
+def _message(reply: AIMessage, answer: Answer, turn: str) -> AIMessage:
+    """The answer for those who see only messages, as in Studio; it also keeps it in the thread."""
+    sources = [f"[{c.number}] {c.path}:{c.first_line}-{c.last_line}" for c in answer.citations]
+    record = replace(answer, evidence=[]).to_dict()
+    return AIMessage(
+        "\n\n".join([answer.text, *sources]),
+        id=reply.id,
+        name=reply.name,
+        usage_metadata=reply.usage_metadata,
+        response_metadata={"answer": record, "turn": turn},
+    )

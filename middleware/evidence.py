@@ -1,0 +1,49 @@
+"""Consolidates what a round of searchers found, and shows it to the coordinator once."""
+
+import time
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware
+from langchain_core.messages import ToolMessage
+from langgraph.runtime import Runtime
+
+from citescout.middleware._hooks import in_thread
+from citescout.middleware.events import Activity
+from citescout.middleware.ledger import work_done
+from citescout.middleware.reporting import report
+from citescout.middleware.state import State, Update, findings_of, from_rows, to_rows
+from citescout.retrieval.errors import CitescoutError
+from citescout.retrieval.evidence import consolidate
+from citescout.retrieval.library import Library
+from citescout.retrieval.previews import numbered
+
+
+class EvidenceMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Puts the fused passages, verbatim and numbered, into the round's last `task` result."""
+
+    def __init__(self, library: Library, *, budget: int) -> None:
+        self._library = library
+        self._budget = budget
+
+    def before_model(self, state: State, runtime: Runtime[Any]) -> Update | None:
+        last = state["messages"][-1]
+        if not isinstance(last, ToolMessage):
+            return None
+        errors = [found["error"] for found in state["findings"].values()]
+        if errors and all(errors):
+            raise CitescoutError(f"Every search failed: {errors[0]}")
+
+        started, question = time.time(), state["turn"]["query"]
+        evidence = consolidate(self._library, question, findings_of(state), self._budget)
+        shown = from_rows(state["sources"])
+        new = [p for p in evidence if not any(p.path == s.path and p.text in s.text for s in shown)]
+        content = numbered(new, len(shown) + 1) or "The searches found nothing new."
+        report(Activity("coordinator", "write", f"{len(evidence)} passages"))
+        return {
+            "evidence": to_rows(evidence),
+            "sources": to_rows([*shown, *new]),
+            "messages": [last.model_copy(update={"content": content})],
+            "ledger": work_done(state["turn"], "coordinator", started),
+        }
+
+    abefore_model = in_thread(before_model)

@@ -1,0 +1,112 @@
+"""Guarantees the fan-out: the model may choose the queries, and code sees that they are sent."""
+
+from collections.abc import Sequence
+from uuid import uuid4
+
+from langchain_core.messages import AIMessage, ToolCall
+
+from citescout.middleware._hooks import Request, Steps, StepsMiddleware, with_update
+from citescout.middleware.faults import NoReplyError, OverBudgetError
+from citescout.middleware.ledger import current_tab
+from citescout.middleware.state import State, findings_of, queries_of
+from citescout.retrieval.library import Library
+from citescout.retrieval.planning import next_hop, plan_variants, too_alike
+
+SEARCHER = "searcher"
+LONGEST_QUERY = 500
+
+
+class FanOutMiddleware(StepsMiddleware):
+    """Turns each coordinator step into a round of diverse `task` calls, or into the answer.
+
+    The first round always has the question as asked and `width - 1` variants. The model gets to
+    ask for later rounds only if it planned the one before; otherwise code decides on them.
+    """
+
+    def __init__(self, library: Library, *, width: int, rounds: int) -> None:
+        self._library = library
+        self._width = width
+        self._rounds = rounds
+
+    def steps(self, request: Request) -> Steps:
+        state: State = request.state
+        done = len(state["rounds"])
+        if done < self._rounds:
+            reply = None
+            if done == 0 or not _planned_by_code(state):
+                try:
+                    reply = yield request
+                except NoReplyError as reason:
+                    _note(reason, is_first=done == 0)
+            if done and reply and not reply.tool_calls and not reply.invalid_tool_calls:
+                return reply
+            if queries := self._next_round(state, list(_wanted(reply))):
+                return with_update(_delegation(reply, queries), rounds=[*state["rounds"], queries])
+        return (yield request.override(tools=[]))
+
+    def _next_round(self, state: State, wanted: Sequence[str]) -> list[str]:
+        question, taken = state["turn"]["query"], queries_of(state)
+        if taken:
+            wanted = wanted or next_hop(self._library, question, findings_of(state), self._width)
+            return _distinct(wanted, taken)[: self._width]
+        queries = [question, *_distinct(wanted, [question])][: self._width]
+        if missing := self._width - len(queries):
+            queries += plan_variants(self._library, question, queries, missing)
+        return list(dict.fromkeys(queries))
+
+
+def _note(reason: NoReplyError, *, is_first: bool) -> None:
+    over_budget = isinstance(reason, OverBudgetError)
+    if str(reason) and (is_first or not over_budget):  # answering now loses nothing
+        current_tab().warn(f"Code chose the searches because {reason}.", partial=over_budget)
+
+
+def _planned_by_code(state: State) -> bool:
+    last = next(m for m in reversed(state["messages"]) if isinstance(m, AIMessage))
+    return bool(last.response_metadata.get("planned_by_code"))
+
+
+def _wanted(reply: AIMessage | None) -> dict[str, str | None]:
+    """The queries that the model asked for, with the ids of its calls."""
+    wanted = {}
+    for call in reply.tool_calls if reply else []:
+        query = call["args"].get("description")
+        if call["name"] == "task" and isinstance(query, str) and query.strip():
+            wanted[query.strip()[:LONGEST_QUERY]] = call["id"]
+    return wanted
+
+
+def _distinct(candidates: Sequence[str], taken: Sequence[str]) -> list[str]:
+    kept: list[str] = []
+    for candidate in candidates:
+        if not any(candidate == other or too_alike(candidate, other) for other in (*taken, *kept)):
+            kept.append(candidate)
+    return kept
+
+
+def _delegation(reply: AIMessage | None, queries: Sequence[str]) -> AIMessage:
+    """The message that sends the searchers. Nothing of a reply that failed to delegate is kept."""
+    wanted = _wanted(reply)
+    calls = [
+        ToolCall(
+            name="task",
+            args={"description": query, "subagent_type": SEARCHER},
+            id=wanted.get(query) or f"call_{uuid4().hex[:12]}",
+            type="tool_call",
+        )
+        for query in queries
+    ]
+    if reply is None or not wanted:
+        return AIMessage("", tool_calls=calls, response_metadata={"planned_by_code": True})
+    return with_calls(reply, calls)
+
+
+def with_calls(reply: AIMessage, calls: list[ToolCall]) -> AIMessage:
+    """The reply with other tool calls. Its thinking stays, since providers check it."""
+    content = reply.content
+    if isinstance(content, list):
+        kinds = ("tool_use", "function_call", "tool_call", "invalid_tool_call")
+        content = [b for b in content if isinstance(b, str) or b.get("type") not in kinds]
+    extras = {key: value for key, value in reply.additional_kwargs.items() if key != "tool_calls"}
+    changes = {"content": content, "additional_kwargs": extras, "invalid_tool_calls": []}
+    return reply.model_copy(update={**changes, "tool_calls": calls})

@@ -1,0 +1,193 @@
+"""Accounts for every model call, in graph state."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, LLMResult
+from langchain_core.tracers.context import register_configure_hook
+from langgraph.types import Command
+
+from citescout.middleware._hooks import AsyncHandler, Handler, Request, Response, Result
+from citescout.middleware.pricing import Prices
+from citescout.middleware.sizes import message_tokens, text_tokens
+from citescout.middleware.state import State, Turn, Update
+from citescout.middleware.usage import Entry
+
+
+@dataclass
+class _Call:
+    node: str
+    model: str
+    started: float
+    input_estimate: int
+    written: str = ""
+    ended: float | None = None
+    reply: AIMessage | None = None
+    rejected: bool = False
+
+
+class Tab(BaseCallbackHandler):
+    """One model step of one node: the calls made beneath it, and what went wrong with them.
+
+    As a callback it also sees what no wrapper does: the summariser, and attempts that failed.
+    """
+
+    run_inline = True
+
+    def __init__(self, node: str, state: State, prices: Prices) -> None:
+        self.node = node
+        self.state = state
+        self.turn: Turn = state["turn"]
+        self.prices = prices
+        self.outage: str = state.get("outage", "")
+        self._warnings: dict[str, bool] = {}
+        self._calls: dict[UUID, _Call] = {}
+
+    def warn(self, warning: str, *, partial: bool = False) -> None:
+        self._warnings[warning] = partial
+
+    def spent(self) -> list[Entry]:
+        """The entries of this question, as far as this node can know them."""
+        entries = self.state.get("ledger", {}) | self._entries()
+        return [entry for entry in entries.values() if entry["turn"] == self.turn["id"]]
+
+    def update(self) -> Update:
+        return {"ledger": self._entries(), "warnings": self._warnings, "outage": self.outage}
+
+    def on_chat_model_start(
+        self,
+        serialized: dict[str, Any],
+        messages: list[list[BaseMessage]],
+        *,
+        run_id: UUID,
+        metadata: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        about = metadata or {}
+        node = "summariser" if about.get("lc_source") == "summarization" else self.node
+        tools = kwargs.get("invocation_params", {}).get("tools") or ()
+        estimate = message_tokens(messages[0], tools)
+        self._calls[run_id] = _Call(node, model_name(about), time.time(), estimate)
+
+    def on_llm_new_token(self, token: Any, *, run_id: UUID, **kwargs: Any) -> None:
+        self._calls[run_id].written += str(token)
+
+    def on_llm_end(self, response: LLMResult, *, run_id: UUID, **kwargs: Any) -> None:
+        call, generation = self._calls[run_id], response.generations[0][0]
+        call.ended, call.written = time.time(), generation.text
+        if isinstance(generation, ChatGeneration) and isinstance(generation.message, AIMessage):
+            call.reply = generation.message
+
+    def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
+        call = self._calls[run_id]
+        call.ended = time.time()
+        # A provider bills a reply that it began, and not a request that it turned away.
+        call.rejected = not call.written and not isinstance(error, asyncio.CancelledError)
+
+    def _entries(self) -> dict[str, Entry]:
+        return {str(run_id): self._entry(call) for run_id, call in list(self._calls.items())}
+
+    def _entry(self, call: _Call) -> Entry:
+        entry = blank_entry(self.turn, call.node, call.started, call.ended)
+        entry["model"], entry["calls"] = call.model, 1
+        if call.rejected:
+            return entry
+        if usage := call.reply and call.reply.usage_metadata:
+            details: dict[str, Any] = dict(usage.get("input_token_details", {}))
+            entry["input_tokens"] = usage["input_tokens"]
+            entry["output_tokens"] = usage["output_tokens"]
+            entry["cache_read_tokens"] = details.get("cache_read") or 0
+            entry["cache_write_tokens"] = sum(details.get(key) or 0 for key in _CACHE_WRITES)
+        else:
+            entry["input_tokens"] = call.input_estimate
+            entry["output_tokens"] = text_tokens(call.written)
+            entry["estimated"] = True
+        entry["cost"] = self.prices.cost(
+            call.model,
+            input=entry["input_tokens"],
+            output=entry["output_tokens"],
+            cache_read=entry["cache_read_tokens"],
+            cache_write=entry["cache_write_tokens"],
+        )
+        return entry
+
+
+# Anthropic's client reports cache writes under the first name or under the other two, never both.
+_CACHE_WRITES = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
+
+_TAB: ContextVar[Tab | None] = ContextVar("citescout_tab", default=None)
+register_configure_hook(_TAB, inheritable=True)
+
+
+def current_tab() -> Tab:
+    """The tab of the model step in progress; for middleware listed after `LedgerMiddleware`."""
+    tab = _TAB.get()
+    assert tab is not None, "LedgerMiddleware must come first"
+    return tab
+
+
+def model_name(about: Any) -> str:
+    """`provider:name`, from the parameters that a chat model gives to tracing."""
+    return ":".join(filter(None, [about.get("ls_provider"), about.get("ls_model_name")]))
+
+
+def blank_entry(turn: Turn, node: str, started: float, ended: float | None = None) -> Entry:
+    return Entry(
+        turn=turn["id"],
+        node=node,
+        model="none",
+        calls=0,
+        input_tokens=0,
+        output_tokens=0,
+        cache_read_tokens=0,
+        cache_write_tokens=0,
+        started=started,
+        seconds=(ended or time.time()) - started,
+        cost=0.0,
+        estimated=False,
+    )
+
+
+def work_done(turn: Turn, node: str, started: float) -> dict[str, Entry]:
+    """A ledger update for time that a node has just spent without a model."""
+    return {uuid4().hex: blank_entry(turn, node, started)}
+
+
+class LedgerMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Opens a tab around each model step, and writes it to the state afterwards."""
+
+    def __init__(self, node: str, prices: Prices) -> None:
+        self._node = node
+        self._prices = prices
+
+    def wrap_model_call(self, request: Request, handler: Handler) -> Result:
+        with self._tab(request.state) as tab:
+            response = handler(request)
+        return _settled(response, tab)
+
+    async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
+        with self._tab(request.state) as tab:
+            response = await handler(request)
+        return await asyncio.to_thread(_settled, response, tab)  # prices load on first use
+
+    @contextmanager
+    def _tab(self, state: State) -> Iterator[Tab]:
+        tab = Tab(state.get("node", self._node), state, self._prices)
+        token = _TAB.set(tab)
+        try:
+            yield tab
+        finally:
+            _TAB.reset(token)
+
+
+def _settled(response: Response, tab: Tab) -> Result:
+    return ExtendedModelResponse(response, Command(update=tab.update()))

@@ -1,0 +1,69 @@
+"""Has a searcher's model pick passages by id, so that it never retells them."""
+
+from typing import Literal
+
+from langchain_core.messages import AIMessage, ToolMessage
+
+from citescout.middleware._hooks import Request, Result, Steps, StepsMiddleware, with_update
+from citescout.middleware.events import Activity
+from citescout.middleware.faults import NoReplyError, OverBudgetError
+from citescout.middleware.history import turn_start
+from citescout.middleware.ledger import current_tab
+from citescout.middleware.reporting import report
+from citescout.middleware.state import Found, State, from_rows, to_rows
+from citescout.middleware.tool_calls import announce, passages_in
+from citescout.retrieval.evidence import is_sure
+from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+
+Effort = Literal["low", "medium", "high"]
+
+
+class PicksMiddleware(StepsMiddleware):
+    """Decides whether the model is needed, bounds its calls, and ends with a finding regardless."""
+
+    def __init__(self, library: Library, *, effort: Effort, max_calls: int) -> None:
+        self._library = library
+        self._effort = effort
+        self._max_calls = max_calls
+
+    def steps(self, request: Request) -> Steps:
+        state: State = request.state
+        node: str = state["node"]
+        found: Found = state["findings"][node]
+        since = state["messages"][turn_start(state["messages"]) :]
+        calls = sum(isinstance(message, AIMessage) for message in since)
+        results = [message for message in since if isinstance(message, ToolMessage)]
+        read, seen = passages_in(results)
+        if not calls and not self._needs_model(found):
+            return _finish(node, found, [])
+        try:
+            reply = yield request
+        except NoReplyError as reason:
+            if str(reason) and not state["outage"]:
+                partial = isinstance(reason, OverBudgetError)
+                who = "Searchers" if partial else node.capitalize()
+                current_tab().warn(f"{who} stopped early because {reason}.", partial=partial)
+            return _finish(node, found, read or seen)
+
+        if reply.tool_calls and calls + 1 < self._max_calls:
+            return announce(node, reply)
+        if reply.tool_calls:
+            current_tab().warn(f"{node.capitalize()} was stopped after {calls + 1} model calls.")
+        known = dict.fromkeys([*from_rows(found["passages"]), *seen, *read])
+        named = [passage for passage in known if passage.id in reply.text]
+        named.sort(key=lambda passage: reply.text.find(passage.id))
+        return _finish(node, found, named or read or (seen if reply.tool_calls else []))
+
+    def _needs_model(self, found: Found) -> bool:
+        if found["error"] or self._effort == "low":
+            return False
+        passages = from_rows(found["passages"])
+        return self._effort == "high" or not is_sure(self._library, found["query"], passages)
+
+
+def _finish(node: str, found: Found, picked: list[Passage]) -> Result:
+    best = picked or from_rows(found["passages"])
+    report(Activity(node, "found", ", ".join(dict.fromkeys(p.path for p in best[:3])) or "nothing"))
+    reply = AIMessage(f"Found {len(best)} passages." if best else "Found nothing.")
+    return with_update(reply, findings={node: found | {"picked": to_rows(picked)}})

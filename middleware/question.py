@@ -1,0 +1,52 @@
+"""Opens each question: checks it, refreshes the index and clears what the last one left."""
+
+import time
+from typing import Any
+from uuid import uuid4
+
+from langchain.agents.middleware import AgentMiddleware
+from langgraph.runtime import Runtime
+from langgraph.types import Overwrite
+
+from citescout.middleware._hooks import in_thread
+from citescout.middleware.history import is_question
+from citescout.middleware.ledger import work_done
+from citescout.middleware.reporting import report_progress
+from citescout.middleware.state import QuestionState, State, Turn, Update
+from citescout.retrieval.errors import UsageError
+from citescout.retrieval.library import Library
+from citescout.retrieval.notices import warnings_of
+from citescout.retrieval.planning import standalone
+from citescout.retrieval.queries import checked
+
+
+class QuestionMiddleware(AgentMiddleware[Any, Any, Any]):
+    state_schema = QuestionState
+
+    def __init__(self, node: str, library: Library, *, refresh: bool = True) -> None:
+        self._node = node
+        self._library = library
+        self._refresh = refresh
+
+    def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
+        messages = state["messages"]
+        if not messages or not is_question(messages[-1]):
+            raise UsageError("There is no question. End the messages with one from the user.")
+        *earlier, question = [str(message.text) for message in messages if is_question(message)]
+        question = checked(question)
+        warnings = warnings_of(self._library.refresh(report_progress)) if self._refresh else []
+        query = standalone(question, earlier)
+        turn = Turn(id=uuid4().hex, question=question, query=query, started=time.time())
+        return {
+            "turn": turn,
+            "rounds": [],
+            "findings": Overwrite({}),
+            "evidence": [],
+            "sources": [],
+            "outage": "",
+            "warnings": Overwrite(dict.fromkeys(warnings, False)),
+            "ledger": work_done(turn, self._node, turn["started"]),
+            "answer": None,
+        }
+
+    abefore_agent = in_thread(before_agent)

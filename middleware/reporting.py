@@ -1,0 +1,39 @@
+"""Lets those who watch a run see into it: stream events, and retriever runs in traces."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from langchain_core.documents import Document
+from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config
+from langgraph.config import get_stream_writer
+
+from citescout.middleware.events import Activity, Indexing
+from citescout.retrieval.passage import Passage
+
+
+def report(event: Activity | Indexing) -> None:
+    """Write to the graph's `custom` stream, as plain data so that a server can pass it on."""
+    get_stream_writer()({"event": type(event).__name__.lower(), **asdict(event)})
+
+
+def report_progress(job: str, done: int, total: int) -> None:
+    if done == total or done % max(1, total // 200) == 0:
+        report(Indexing(job, done, total))
+
+
+def traced_search(query: str, search: Callable[[], Sequence[Passage]]) -> Sequence[Passage]:
+    """Run a search as a retriever run, so that a trace shows its documents."""
+    manager = get_callback_manager_for_config(ensure_config())
+    run = manager.on_retriever_start(None, query, name="search")
+    try:
+        passages = search()
+    except Exception as error:
+        run.on_retriever_error(error)
+        raise
+    run.on_retriever_end([as_document(passage) for passage in passages])
+    return passages
+
+
+def as_document(passage: Passage) -> Document:
+    fields = asdict(passage)
+    return Document(fields.pop("text"), id=passage.id, metadata={"source": passage.path, **fields})

@@ -1,0 +1,79 @@
+"""Gets a usable reply from the model, or says why there is none."""
+
+import random
+
+from langchain_core.messages import AIMessage
+from langgraph.errors import GraphBubbleUp
+
+from citescout.middleware import faults
+from citescout.middleware._hooks import Pause, Request, Steps, StepsMiddleware
+from citescout.middleware.budget import Budget
+from citescout.middleware.faults import NoReplyError, TooLargeError
+from citescout.middleware.ledger import current_tab
+
+ATTEMPTS = 3
+FIRST_WAIT = 0.5
+LONGEST_WAIT = 60.0
+
+
+class RetryMiddleware(StepsMiddleware):
+    """Retries what is transient. Raises `NoReplyError` for what code can work around, and
+    `CitescoutError` for a wrong key or model name, which must never pass unseen.
+    """
+
+    def __init__(self, model: str, budget: Budget) -> None:
+        self._model = model
+        self._budget = budget
+
+    def steps(self, request: Request) -> Steps:
+        tab = current_tab()
+        if self._model == "none" or tab.outage:
+            raise NoReplyError(tab.outage)
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                reply = yield request
+            except (NoReplyError, GraphBubbleUp):
+                raise
+            except Exception as error:  # noqa: BLE001 (each provider's client has its own)
+                yield Pause(self._wait_after(error, request, attempt))
+                continue
+            if _is_refusal(reply):
+                raise NoReplyError(f"{self._model} refused")
+            if reply.text.strip() or reply.tool_calls or reply.invalid_tool_calls:
+                return reply
+            if was_cut_short(reply):
+                raise NoReplyError(f"{self._model} reached its output limit before any text")
+        raise NoReplyError(f"{self._model} gave an empty reply")
+
+    def _wait_after(self, error: Exception, request: Request, attempt: int) -> float:
+        """How long to wait before the next attempt. Raises if there should be none."""
+        if fatal := faults.misconfiguration(error, self._model):
+            raise fatal from error
+        if faults.is_overflow(error):
+            raise TooLargeError(f"the context window of {self._model} overflowed") from error
+        reason = f"{self._model} failed ({faults.describe(error)})"
+        if not faults.is_transient(error):
+            raise NoReplyError(reason) from error
+        tab = current_tab()
+        backoff = FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(1, 1.5)
+        wait = backoff if (asked := faults.retry_after(error)) is None else asked
+        retried = getattr(request.model, "max_retries", 0) != 0 and faults.sdk_retries(error)
+        too_long = wait > min(LONGEST_WAIT, self._budget.seconds_left(tab.turn))
+        if attempt == ATTEMPTS or retried or too_long:
+            tab.outage = reason  # spares the later steps the same wait
+            raise NoReplyError(reason) from error
+        return wait
+
+
+def was_cut_short(reply: AIMessage) -> bool:
+    return _stop_reason(reply) in ("max_tokens", "length", "model_context_window_exceeded")
+
+
+def _is_refusal(reply: AIMessage) -> bool:
+    declined = bool(reply.additional_kwargs.get("refusal"))
+    return declined or _stop_reason(reply) in ("refusal", "content_filter")
+
+
+def _stop_reason(reply: AIMessage) -> str:
+    reasons = map(reply.response_metadata.get, ("stop_reason", "done_reason", "finish_reason"))
+    return str(next(filter(None, reasons), "")).lower()

@@ -1,0 +1,54 @@
+"""Judges the size of a request before it is sent, and limits the size of the reply."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.utils.function_calling import convert_to_openai_tool
+
+from citescout.middleware._hooks import Request
+
+BYTES_PER_TOKEN = 3
+"""English prose has four or more, so estimates err on the high side, as limits need them to."""
+TOOL_PREAMBLE = 350
+"""Tokens of instructions that a provider adds to any request with tools."""
+
+_OUTPUT_FIELDS = ("max_tokens", "num_predict", "max_output_tokens")
+
+
+def text_tokens(text: str) -> int:
+    return -(-len(text.encode(errors="replace")) // BYTES_PER_TOKEN)
+
+
+def message_tokens(messages: Iterable[BaseMessage], tools: Iterable[Any] = ()) -> int:
+    total = 0
+    for message in messages:
+        calls = message.tool_calls if isinstance(message, AIMessage) else []
+        content = message.content
+        total += 20 + text_tokens(content if isinstance(content, str) else _json(content))
+        total += text_tokens(_json(calls))
+    schemas = [convert_to_openai_tool(tool) for tool in tools]
+    return total + (TOOL_PREAMBLE + text_tokens(_json(schemas)) if schemas else 0)
+
+
+def input_tokens(request: Request) -> int:
+    system = [request.system_message] if request.system_message else []
+    return message_tokens([*system, *request.messages], request.tools)
+
+
+def output_limit(model: BaseChatModel) -> int | None:
+    limits = (getattr(model, name, None) for name in _OUTPUT_FIELDS)
+    return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
+
+
+def with_output_limit(request: Request, tokens: int) -> Request:
+    """The request, with its model told to write no more than `tokens`."""
+    limit = min(tokens, output_limit(request.model) or tokens)
+    fields = {name: limit for name in _OUTPUT_FIELDS if name in type(request.model).model_fields}
+    return request.override(model=request.model.model_copy(update=fields))
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

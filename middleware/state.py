@@ -1,0 +1,106 @@
+"""The state that the graphs share.
+
+It holds only plain data, so that a stored thread doesn't depend on this package's classes. Keys
+that parallel searchers write are dictionaries: a searcher returns what it inherited along with
+what it added, and a list would grow by the duplicates.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Annotated, Any, NotRequired, TypedDict
+
+from langchain.agents import AgentState
+from langchain.agents.middleware.types import OmitFromInput, OmitFromOutput, PrivateStateAttr
+
+from citescout.middleware.usage import Entry
+from citescout.retrieval.evidence import Finding
+from citescout.retrieval.passage import Passage
+
+State = Mapping[str, Any]
+Update = dict[str, Any]
+Rows = list[dict[str, Any]]
+"""Passages, field by field."""
+
+
+class Turn(TypedDict):
+    """The question in hand."""
+
+    id: str
+    question: str
+    query: str
+    """The question with what it assumes from earlier ones."""
+    started: float
+
+
+class Found(TypedDict):
+    """A searcher's `Finding`."""
+
+    query: str
+    round: int
+    passages: Rows
+    picked: Rows
+    error: str
+
+
+def _merge(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return old | new
+
+
+class QuestionState(AgentState[Any]):
+    """Everything but `messages` and `ledger` starts afresh with each question."""
+
+    turn: NotRequired[Annotated[Turn, OmitFromInput]]
+    rounds: NotRequired[Annotated[list[list[str]], OmitFromInput]]
+    """The queries of each round of searching."""
+    findings: NotRequired[Annotated[dict[str, Found], OmitFromInput, _merge]]
+    evidence: NotRequired[Annotated[Rows, OmitFromInput]]
+    """The best passages so far, best first."""
+    sources: NotRequired[Annotated[Rows, PrivateStateAttr]]
+    """The passages that the model has been shown, in the order of their numbers."""
+    outage: NotRequired[Annotated[str, OmitFromInput, OmitFromOutput]]
+    """Why no more model calls are tried for this question."""
+    warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]
+    """Each warning, and whether it makes the answer partial."""
+    ledger: NotRequired[Annotated[dict[str, Entry], OmitFromInput, _merge]]
+    """Every model call of the thread."""
+    usage: NotRequired[Annotated[dict[str, Any], OmitFromInput]]
+    answer: NotRequired[Annotated[dict[str, Any] | None, OmitFromInput]]
+
+
+class SearcherState(AgentState[Any]):
+    """What a searcher inherits from the coordinator, and what it hands back."""
+
+    turn: NotRequired[Annotated[Turn, OmitFromOutput]]
+    rounds: NotRequired[Annotated[list[list[str]], OmitFromOutput]]
+    outage: NotRequired[Annotated[str, OmitFromOutput]]
+    node: NotRequired[Annotated[str, PrivateStateAttr]]
+    findings: NotRequired[Annotated[dict[str, Found], OmitFromInput, _merge]]
+    warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]
+    ledger: NotRequired[Annotated[dict[str, Entry], _merge]]
+
+
+def to_rows(passages: Iterable[Passage]) -> Rows:
+    return [asdict(passage) for passage in passages]
+
+
+def from_rows(rows: Rows) -> list[Passage]:
+    return [Passage(**row) for row in rows]
+
+
+def queries_of(state: State) -> list[str]:
+    return [query for queries in state.get("rounds", []) for query in queries]
+
+
+def findings_of(state: State) -> list[Finding]:
+    """In the order that the searchers were sent, not that in which they came back."""
+    by_query = {found["query"]: found for found in state["findings"].values()}
+    return [
+        Finding(
+            query,
+            passages=tuple(from_rows(found["passages"])),
+            picked=tuple(from_rows(found["picked"])),
+            round=found["round"],
+        )
+        for query in queries_of(state)
+        if (found := by_query.get(query))
+    ]

@@ -1,0 +1,93 @@
+"""What a question cost, node by node."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self, TypedDict
+
+
+class Entry(TypedDict):
+    """One line of the ledger in graph state: a model call, or a search with `calls` 0."""
+
+    turn: str
+    node: str
+    model: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    started: float
+    seconds: float
+    cost: float | None
+    estimated: bool
+
+
+@dataclass(frozen=True)
+class NodeUsage:
+    name: str
+    """`coordinator`, `searcher 1`, `searcher 2`, `summariser` and so on."""
+    model: str
+    calls: int
+    input_tokens: int
+    """All of them, those read from and written to the cache included."""
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+    seconds: float
+    cost: float | None
+    """In US dollars, or `None` if the model's price is unknown."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    total_tokens: int = 0
+    """Input plus output."""
+    cost: float | None = 0.0
+    """In US dollars, or `None` if the price of any model used is unknown."""
+    nodes: list[NodeUsage] = field(default_factory=list)
+    estimated: bool = False
+    """Whether some call ended without the provider's count, so that ours stands in for it."""
+    thread: "Usage | None" = None
+    """The same for the whole thread so far, this question included."""
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry], thread: "Usage | None" = None) -> Self:
+        entries = list(entries)
+        names = sorted({entry["node"] for entry in entries}, key=_in_order)
+        return cls(
+            total_tokens=sum(entry["input_tokens"] + entry["output_tokens"] for entry in entries),
+            cost=_cost(entries),
+            nodes=[_node(name, [e for e in entries if e["node"] == name]) for name in names],
+            estimated=any(entry["estimated"] for entry in entries),
+            thread=thread,
+        )
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        nodes = [NodeUsage(**node) for node in fields["nodes"]]
+        thread = cls.from_dict(fields["thread"]) if fields["thread"] else None
+        return cls(**{**fields, "nodes": nodes, "thread": thread})
+
+
+def _node(name: str, entries: list[Entry]) -> NodeUsage:
+    return NodeUsage(
+        name=name,
+        model=", ".join(dict.fromkeys(e["model"] for e in entries if e["calls"])) or "none",
+        calls=sum(entry["calls"] for entry in entries),
+        input_tokens=sum(entry["input_tokens"] for entry in entries),
+        output_tokens=sum(entry["output_tokens"] for entry in entries),
+        cache_read_tokens=sum(entry["cache_read_tokens"] for entry in entries),
+        cache_write_tokens=sum(entry["cache_write_tokens"] for entry in entries),
+        seconds=round(sum(entry["seconds"] for entry in entries), 3),
+        cost=_cost(entries),
+    )
+
+
+def _cost(entries: list[Entry]) -> float | None:
+    known = [entry["cost"] for entry in entries if entry["cost"] is not None]
+    return round(float(sum(known)), 8) if len(known) == len(entries) else None
+
+
+def _in_order(name: str) -> tuple[str, int]:
+    role, _, number = name.partition(" ")
+    return role, int(number or 0)
