@@ -1,0 +1,3 @@
+from citescout.cli.main import main
+
+raise SystemExit(main())

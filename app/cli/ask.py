@@ -1,0 +1,80 @@
+"""`citescout ask`."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+
+from citescout.cli.options import (
+    ASKING,
+    SOURCE,
+    Commands,
+    Options,
+    add_command,
+    add_json,
+    open_scout,
+)
+from citescout.cli.output import inert, print_json, warn
+from citescout.middleware.answer import Answer
+from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.scout import Scout
+
+
+def add_to(commands: Commands) -> None:
+    parser = add_command(commands, "ask", ask, *SOURCE, "ranking", *ASKING)
+    parser.add_argument("question", nargs="+", metavar="QUESTION")
+    parser.add_argument("--thread", metavar="ID", help="keep or continue a conversation")
+    add_json(parser)
+
+
+def ask(options: Options) -> None:
+    """Answer a question, with citations checked against the files."""
+    scout = open_scout(options)
+    answer = watch(scout, " ".join(options.question), options.thread)
+    if options.json:
+        print_json(answer.to_dict())
+    else:
+        print_answer(scout, answer)
+    for warning in answer.warnings:
+        warn(warning)
+
+
+def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> Answer:
+    """Ask, showing the work on standard error if that is a terminal."""
+    # Async, so that Ctrl-C cancels the calls in flight and doesn't wait for them.
+    if not sys.stderr.isatty():
+        return asyncio.run(scout.aask(question, thread=thread, **settings))
+
+    from rich.console import Console
+    from rich.live import Live
+
+    from citescout.cli.display import Working
+
+    async def follow(show: Callable[[Indexing | Activity | Draft], None]) -> Answer:
+        async for event in scout.astream(question, thread=thread, **settings):
+            if isinstance(event, Answer):
+                answer = event
+            else:
+                show(event)
+        return answer
+
+    working = Working()
+    with Live(working, console=Console(stderr=True), transient=True, refresh_per_second=12):
+        return asyncio.run(follow(working.show))
+
+
+def print_answer(scout: Scout, answer: Answer) -> None:
+    from rich.console import Console
+
+    from citescout.cli import display
+
+    console = Console(highlight=False)
+    if console.is_terminal:
+        console.print(display.markdown(answer.text))
+    else:
+        print(inert(answer.text))
+    if answer.citations:
+        console.line()
+        console.print(display.sources(answer, scout._library.folder), crop=False)
+    console.line()
+    console.print(display.summary(answer), soft_wrap=True)
+    console.print(display.usage_table(answer.usage))

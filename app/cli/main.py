@@ -1,0 +1,48 @@
+"""The `citescout` command: chooses a subcommand, and turns errors into one line."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from citescout.agents.configuration import export_dotenv
+from citescout.cli import ask, index, read, search
+from citescout.cli.options import Parser
+from citescout.cli.output import warn
+from citescout.retrieval.errors import CitescoutError, UsageError
+
+FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def create_parser() -> Parser:
+    parser = Parser(
+        prog="citescout",
+        description="Ask a folder of documents a question; get an answer with checked citations.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (ask, search, read, index):
+        module.add_to(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a narrow code page must not lose the answer
+    try:
+        arguments = sys.argv[1:] if arguments is None else arguments
+        options = create_parser().parse_args(arguments or ["--help"])
+        for warning in export_dotenv(options.env_file):
+            warn(warning)
+        status: int | None = options.run(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        warn("Interrupted.", label="citescout")
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (CitescoutError, OSError) as error:
+        warn(str(error), label="error")
+        return BAD_USAGE if isinstance(error, UsageError) else FAILED
+    return status or 0

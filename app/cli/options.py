@@ -1,0 +1,94 @@
+"""Flags that several commands share, made from the settings that they stand for."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from citescout.agents.configuration import load_settings
+from citescout.agents.libraries import open_library
+from citescout.agents.settings import Settings
+from citescout.retrieval.errors import UsageError
+from citescout.retrieval.library import Library
+from citescout.scout import Scout
+
+Options = argparse.Namespace
+
+SOURCE = ("docs", "include", "exclude", "index_dir")
+MODEL = ("model", "prices", "tokens_per_minute", "timeout", "context_window")
+ASKING = (
+    *MODEL,
+    *("searcher_model", "mode", "effort", "fanout", "evidence_chars"),
+    *("max_tokens", "max_cost", "deadline"),
+)
+
+_FLAGS = {"prices": "--price"}
+_METAVARS = {
+    **dict.fromkeys(("docs", "index_dir"), "DIR"),
+    **dict.fromkeys(("include", "exclude"), "GLOB"),
+    **dict.fromkeys(("model", "searcher_model", "prices"), "SPEC"),
+    **dict.fromkeys(("deadline", "timeout"), "SECONDS"),
+    **{name: name.upper() for name in ("mode", "effort", "ranking")},
+    "max_cost": "DOLLARS",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **kwargs: Any) -> None:
+        # An abbreviation that works today would stop working when a similar flag is added.
+        super().__init__(allow_abbrev=False, **kwargs)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+if TYPE_CHECKING:
+    Commands = argparse._SubParsersAction[Parser]
+else:
+    Commands = argparse._SubParsersAction
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[Options], int | None], *settings: str
+) -> Parser:
+    """A subcommand, described by the docstring of `run`, with a flag for each setting named."""
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(run=run)
+    known = {setting.name: setting for setting in fields(Settings)}
+    for setting in map(known.__getitem__, settings):
+        repeats = setting.default == ()
+        default = f" (default: {setting.default})" if setting.default else ""
+        parser.add_argument(
+            _FLAGS.get(setting.name, f"--{setting.name.replace('_', '-')}"),
+            dest=setting.name,
+            action="append" if repeats else "store",
+            metavar=_METAVARS.get(setting.name, "N"),
+            help=setting.metadata["about"] + default + "; can be repeated" * repeats,
+        )
+    if "ranking" in settings:
+        parser.add_argument(
+            "--keyword",
+            dest="ranking",
+            action="store_const",
+            const="keyword",
+            help="short for --ranking keyword, which loads no encoder",
+        )
+    parser.add_argument("--env-file", type=Path, metavar="FILE", help="a .env file that you trust")
+    return parser
+
+
+def add_json(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def given_settings(options: Options) -> dict[str, Any]:
+    return {setting.name: getattr(options, setting.name, None) for setting in fields(Settings)}
+
+
+def open_scout(options: Options) -> Scout:
+    return Scout(**given_settings(options))
+
+
+def library_of(options: Options) -> Library:
+    return open_library(load_settings(**given_settings(options)))

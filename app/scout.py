@@ -1,0 +1,132 @@
+"""`Scout`: the Python interface, on which the command line is built."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator, Sequence
+from os import PathLike
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from citescout.agents.configuration import load_settings
+from citescout.agents.libraries import open_library
+from citescout.middleware.answer import Answer
+from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.retrieval.errors import UsageError
+from citescout.retrieval.index import IndexReport
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.progress import Progress, unwatched
+from citescout.retrieval.queries import checked
+
+if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
+    from langchain_core.language_models import BaseChatModel
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+
+    from citescout.agents.searcher import Graph
+    from citescout.graphs.runner import Runner
+
+Event = Indexing | Activity | Draft | Answer
+StrPath = str | PathLike[str]
+
+
+class Scout:
+    """Answers questions about a set of documents. One `Scout` can serve many at once.
+
+    Args:
+        docs: A folder or a file, or several.
+        model: `provider:name`, a LangChain chat model, or `"none"` for answers made of quotations.
+            If omitted: a current Sonnet when `ANTHROPIC_API_KEY` is set, and otherwise none.
+        index_dir: Where to keep the index, in place of the platform's cache.
+        **settings: Any other setting, such as `fanout=4`. What isn't given comes from
+            `CITESCOUT_*` variables, `.env` and `citescout.toml`.
+
+    Raises:
+        UsageError: The docs don't exist, or a setting is wrong.
+    """
+
+    def __init__(
+        self,
+        docs: StrPath | Sequence[StrPath] | None = None,
+        model: "str | BaseChatModel | None" = None,
+        index_dir: StrPath | None = None,
+        **settings: Any,
+    ) -> None:
+        self._settings = load_settings(docs=docs, model=model, index_dir=index_dir, **settings)
+        self._library = open_library(self._settings)
+        self._lock = Lock()
+        self._started: Runner | None = None
+
+    def index(self, *, progress: Progress = unwatched) -> IndexReport:
+        """Bring the index up to date. Optional: `search` and `ask` do so themselves."""
+        return self._library.refresh(progress)
+
+    def search(self, query: str | Sequence[str], k: int = 10) -> list[Passage]:
+        """The best `k` passages for a query, or for several fused. No model is called."""
+        queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
+        if k < 1:
+            raise UsageError(f"k must be at least 1, not {k}.")
+        self._library.refresh()
+        return [hit.passage for hit in self._library.search(queries, k)]
+
+    def read(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
+        """Lines of a document as it is now, numbered as citations number them."""
+        return self._library.reader.lines(path, first_line, last_line)
+
+    def ask(
+        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+    ) -> Answer:
+        """Answer a question, with citations checked against the files.
+
+        Args:
+            question: In any words.
+            mode: The strategy; `fanout` unless set otherwise.
+            thread: A name under which to keep the conversation, so that later questions can
+                follow from this one. Without it nothing is stored.
+            **settings: For this question only, such as `max_tokens=4000`.
+
+        Raises:
+            CitescoutError: The key or the model's name is wrong, or there is nothing to search.
+                A provider that is merely down gives a `partial` answer instead.
+        """
+        return self._runner().prepare(question, thread, mode=mode, **settings).answer()
+
+    async def aask(
+        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+    ) -> Answer:
+        """`ask`, without blocking the event loop."""
+        run = await asyncio.to_thread(
+            lambda: self._runner().prepare(question, thread, mode=mode, **settings)
+        )
+        return await run.aanswer()
+
+    def stream(
+        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+    ) -> Iterator[Event]:
+        """`ask`, reporting as it goes. The last event is the `Answer`."""
+        yield from self._runner().prepare(question, thread, mode=mode, **settings).events()
+
+    async def astream(
+        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+    ) -> AsyncIterator[Event]:
+        """`stream`, without blocking the event loop."""
+        run = await asyncio.to_thread(
+            lambda: self._runner().prepare(question, thread, mode=mode, **settings)
+        )
+        async for event in run.aevents():
+            yield event
+
+    def graph(
+        self,
+        mode: str | None = None,
+        *,
+        checkpointer: "BaseCheckpointSaver[Any] | None" = None,
+        **settings: Any,
+    ) -> "Graph":
+        """The compiled LangGraph graph: `messages` in; `messages`, `answer` and `usage` out."""
+        graph = self._runner().graph(mode=mode, **settings)
+        return graph.copy(update={"checkpointer": checkpointer})
+
+    def _runner(self) -> "Runner":
+        from citescout.graphs.runner import Runner
+
+        with self._lock:
+            self._started = self._started or Runner(self._library, self._settings)
+            return self._started

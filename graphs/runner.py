@@ -1,0 +1,93 @@
+"""Puts questions to the graphs."""
+
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from threading import RLock
+from typing import Any
+
+from langchain_core.messages import HumanMessage
+from langgraph.checkpoint.base import BaseCheckpointSaver
+
+from citescout.agents.searcher import Graph
+from citescout.agents.settings import Settings
+from citescout.graphs.factory import create_graph, create_kit
+from citescout.graphs.streaming import MODES, Translator
+from citescout.graphs.threads import open_threads
+from citescout.middleware.answer import Answer
+from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.retrieval.errors import UsageError
+from citescout.retrieval.library import Library
+from citescout.retrieval.queries import checked
+
+GRAPHS_KEPT = 16
+
+
+@dataclass(frozen=True)
+class Run:
+    """One question, ready to be put."""
+
+    graph: Graph
+    input: dict[str, Any]
+    options: dict[str, Any]
+
+    def answer(self) -> Answer:
+        return Answer.from_dict(self.graph.invoke(self.input, **self.options)["answer"])
+
+    async def aanswer(self) -> Answer:
+        return Answer.from_dict((await self.graph.ainvoke(self.input, **self.options))["answer"])
+
+    def events(self) -> Iterator[Indexing | Activity | Draft | Answer]:
+        translator = Translator()
+        for part in self.graph.stream(self.input, **self._streaming):
+            yield from translator.events(part)
+        yield translator.answer()
+
+    async def aevents(self) -> AsyncIterator[Indexing | Activity | Draft | Answer]:
+        translator = Translator()
+        async for part in self.graph.astream(self.input, **self._streaming):
+            for event in translator.events(part):
+                yield event
+        yield translator.answer()
+
+    @property
+    def _streaming(self) -> dict[str, Any]:
+        return self.options | {"stream_mode": MODES, "subgraphs": True}
+
+
+class Runner:
+    """Keeps a graph for each combination of settings that has lately been asked with."""
+
+    def __init__(self, library: Library, settings: Settings) -> None:
+        self._library = library
+        self._settings = settings
+        self._graphs: list[tuple[Settings, Graph]] = []  # a chat model can't be a key
+        self._lock = RLock()
+
+    def graph(self, **changes: Any) -> Graph:
+        settings = self._settings.updated(changes)
+        if settings.source() != self._settings.source():
+            raise UsageError("The documents can't change for one question. Make another Scout.")
+        with self._lock:
+            graph = next((graph for known, graph in self._graphs if known == settings), None)
+            if graph is None:
+                graph = create_graph(create_kit(self._library, settings))
+                self._graphs = [(settings, graph), *self._graphs][:GRAPHS_KEPT]
+            return graph
+
+    def prepare(self, question: str, thread: str | None, **changes: Any) -> Run:
+        messages = {"messages": [HumanMessage(checked(question))]}
+        graph = self.graph(**changes)
+        if thread is None:
+            return Run(graph, messages, {})
+        if not str(thread).strip():
+            raise UsageError("The thread's name is empty. Give a name, or leave it out.")
+        with self._lock:
+            graph = graph.copy(update={"checkpointer": self._threads})
+        # One checkpoint a question: whatever ends a run, a thread never holds half a step.
+        options = {"config": {"configurable": {"thread_id": str(thread)}}, "durability": "exit"}
+        return Run(graph, messages, options)
+
+    @cached_property
+    def _threads(self) -> BaseCheckpointSaver[Any]:
+        return open_threads()

@@ -1,0 +1,68 @@
+"""The graph factories that `langgraph.json` names, for `langgraph dev` and Studio.
+
+This module must not postpone its annotations: the server reads them to call the factories.
+"""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from langgraph_sdk.runtime import ServerRuntime
+
+from citescout.agents.configuration import load_settings
+from citescout.agents.kit import Kit
+from citescout.agents.libraries import open_library
+from citescout.agents.searcher import Graph, create_searcher
+from citescout.agents.settings import Settings
+from citescout.graphs.factory import create_graph, create_kit
+from citescout.retrieval.library import Library
+
+
+@dataclass(frozen=True)
+class Context:
+    """What can be set for a run. Anything left empty comes from the server's own settings."""
+
+    docs: str | None = None
+    model: str | None = None
+    searcher_model: str | None = None
+    fanout: int | None = None
+    effort: Literal["low", "medium", "high"] | None = None
+    max_tokens: int | None = None
+
+
+async def coordinator(runtime: ServerRuntime[Context]) -> Graph:
+    return await _serve(runtime, create_graph, mode="fanout")
+
+
+async def searcher(runtime: ServerRuntime[Context]) -> Graph:
+    return await _serve(runtime, _lone_searcher)
+
+
+def _lone_searcher(kit: Kit) -> Graph:
+    return create_searcher(kit, alone=True)
+
+
+async def _serve(runtime: ServerRuntime[Any], build: Callable[[Kit], Graph], **fixed: str) -> Graph:
+    context = runtime.execution_runtime and runtime.execution_runtime.context
+    given = context if isinstance(context, dict) else asdict(context or Context())
+    chosen = {name: given[name] for name in asdict(Context()) if given.get(name) not in (None, "")}
+    # The server forbids file access on its event loop.
+    return await asyncio.to_thread(lambda: _graph(build, _settings(chosen | fixed)))
+
+
+def _settings(chosen: dict[str, Any]) -> Settings:
+    settings = load_settings(**chosen)
+    return settings if settings.docs else settings.updated({"docs": "docs"})
+
+
+@lru_cache(maxsize=32)  # a factory is called for every run and every request for a schema
+def _graph(build: Callable[[Kit], Graph], settings: Settings) -> Graph:
+    graph = build(create_kit(_library(settings.source()), settings))
+    return graph.copy(update={"context_schema": Context})
+
+
+@lru_cache(maxsize=8)
+def _library(source: Settings) -> Library:
+    return open_library(source)
