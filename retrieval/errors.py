@@ -15,3 +15,7 @@ class UnreadableError(CitescoutError):
 
 class UnavailableError(UnreadableError):
     """The reason lies outside the file's content and may pass, so it is worth trying again."""
+
+
+class EncoderError(CitescoutError):
+    """A model for ranking can't be downloaded, loaded or called."""

@@ -27,8 +27,12 @@ class Passage:
     @property
     def id(self) -> str:
         """A short name for models to use. It changes when the passage does."""
+        return b32encode(self.digest).decode().lower()
+
+    @property
+    def digest(self) -> bytes:
         content = f"{self.path}\0{self.first_line}\0{self.text}".encode(errors="surrogatepass")
-        return b32encode(sha1(content, usedforsecurity=False).digest()[:5]).decode().lower()
+        return sha1(content, usedforsecurity=False).digest()[:5]
 
     @property
     def location(self) -> str:

@@ -1,29 +1,127 @@
-"""Orders passages for a query."""
+"""Orders passages for a query: cheap signals choose a shortlist, and a cross-encoder reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from citescout.retrieval.fusion import fuse
-from citescout.retrieval.index import Index
+from citescout.retrieval.duplicates import originals_first
+from citescout.retrieval.errors import EncoderError, UsageError
+from citescout.retrieval.fusion import best_first, blend, fuse
+from citescout.retrieval.models import Models
 from citescout.retrieval.passage import Passage
+from citescout.retrieval.sentences import readable
+from citescout.retrieval.store import Store
+from citescout.retrieval.words import holds_phrase, verbatim
 
 Ranking = Literal["hybrid", "keyword", "vector"]
+
+CANDIDATES = 100
+"""How many passages each of the cheap signals puts forward."""
+SHORTLIST = 30
+"""How many the cross-encoder reads."""
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The weight of each signal in a ranking. One that weighs nothing is never computed."""
+
+    keywords: float = 1.0
+    file: float = 0.6
+    vectors: float = 1.4
+    rerank: float = 0.05
+    """For each logit, beside the other three, which together run from 0 to 1."""
+    demote_copies: bool = True
+
+
+_PRESETS: dict[Ranking, Stages] = {
+    "hybrid": Stages(),
+    "keyword": Stages(vectors=0, rerank=0),
+    "vector": Stages(keywords=0, file=0, rerank=0),
+}
+
+
+def stages_of(ranking: Ranking | Stages) -> Stages:
+    if isinstance(ranking, Stages):
+        return ranking
+    if ranking not in _PRESETS:
+        raise UsageError(f"There is no ranking called {ranking!r}. Use {', '.join(_PRESETS)}.")
+    return _PRESETS[ranking]
 
 
 @dataclass(frozen=True)
 class Hit:
     passage: Passage
     ranks: dict[str, int] = field(default_factory=dict)
-    """Where each stage of the ranking put it, from 1."""
+    """Where each stage that saw it put it, from 1: `keywords`, `file`, `vectors`, `rerank`.
+
+    `file` is the rank of its file among files. With several queries, each is the best of them.
+    """
 
 
 class Ranker:
-    def __init__(self, index: Index, ranking: Ranking) -> None:
-        self._ranking = ranking
-        self._index = index
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
 
-    def rank(self, queries: Sequence[str], k: int) -> list[Hit]:
+    def rank(
+        self,
+        queries: Sequence[str],
+        k: int,
+        stages: Stages,
+        within: Collection[str] | None = None,
+        shortlist: int = SHORTLIST,
+    ) -> list[Hit]:
         """The best `k` passages for all the queries together."""
-        fused = fuse(self._index.store.search(query, max(k, 30)) for query in queries)
-        return [Hit(passage, {"keywords": rank}) for rank, passage in enumerate(fused[:k], 1)]
+        results = [self._rank(q, k, stages, within, shortlist) for q in queries if q.strip()]
+        fused = fuse(order for order, _ in results)
+        if len(results) > 1 and stages.demote_copies:
+            fused = originals_first(fused, k)
+        hits = [Hit(passage) for passage in fused[:k]]
+        for _, ranks_by_stage in results:
+            for stage, ranks in ranks_by_stage.items():
+                for hit in hits:
+                    if rank := ranks.get(hit.passage):
+                        hit.ranks[stage] = min(rank, hit.ranks.get(stage, rank))
+        return hits
+
+    def _rank(
+        self, query: str, k: int, stages: Stages, within: Collection[str] | None, shortlist: int
+    ) -> tuple[list[Passage], dict[str, dict[Passage, int]]]:
+        signals = self._cheap_signals(query, max(k, CANDIDATES), stages, within)
+        scores = blend((getattr(stages, name), signal) for name, signal in signals.items())
+        phrases = verbatim(query) if stages.keywords else ()
+
+        def exact_first(passages: Sequence[Passage]) -> list[Passage]:
+            return sorted(passages, key=lambda p: -sum(holds_phrase(p.text, x) for x in phrases))
+
+        order = exact_first(list(scores))
+        if stages.demote_copies:
+            order = originals_first(order, max(k, SHORTLIST))
+        head = order[:shortlist]
+        if stages.rerank and (logits := self._models.relevance(query, list(map(readable, head)))):
+            signals["rerank"] = dict(zip(head, logits, strict=True))
+            final = {p: scores[p] + stages.rerank * signals["rerank"][p] for p in head}
+            order[:shortlist] = exact_first(best_first(final))
+        return order, {name: _ranks(signal) for name, signal in signals.items()}
+
+    def _cheap_signals(
+        self, query: str, limit: int, stages: Stages, within: Collection[str] | None
+    ) -> dict[str, dict[Passage, float]]:
+        signals = {"keywords": self._store.search(query, limit, within)} if stages.keywords else {}
+        if stages.vectors:
+            nearest = self._models.nearest(query, limit, within, [*signals.get("keywords", ())])
+            if nearest is not None:
+                signals["vectors"] = nearest
+            elif not stages.keywords:  # a baseline that quietly used keywords would mislead
+                raise EncoderError(f"Can't rank by vectors alone. {self._models.why_no_vectors()}")
+        if stages.file:
+            candidates = [passage for signal in signals.values() for passage in signal]
+            files = self._store.score_files(query, {passage.path for passage in candidates})
+            signals["file"] = {passage: files[passage.path] for passage in candidates}
+        return signals
+
+
+def _ranks(scores: Mapping[Passage, float]) -> dict[Passage, int]:
+    """Equal scores share a rank, as the passages of one file do in the `file` stage."""
+    places = {score: n for n, score in enumerate(sorted(set(scores.values()), reverse=True), 1)}
+    return {passage: places[score] for passage, score in scores.items()}

@@ -17,6 +17,8 @@ _STATEMENT = re.compile(
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)|\*\*|`+")
+_MARKUP = re.compile(r"</?(?:a|br|div|img|span)\b[^<>]{0,500}>|[-=_~─]{4,}|[\[\]]")
 
 
 def statements(passage: Passage) -> list[Passage]:
@@ -31,3 +33,17 @@ def statements(passage: Passage) -> list[Passage]:
             replace(passage, first_line=line, last_line=line + text.count("\n"), text=text)
         )
     return found
+
+
+def plain(text: str) -> str:
+    """`text` without the markup that would use up an encoder's few hundred tokens."""
+    return " ".join(_MARKUP.sub(" ", _LINK_TARGET.sub("", text)).replace("\\", "").split())
+
+
+def readable(passage: Passage) -> str:
+    """What an encoder reads: the heading trail, then the text without its own heading line."""
+    first, _, rest = passage.text.partition("\n")
+    title = passage.heading.rpartition(" > ")[2]
+    repeats_title = bool(title) and plain(first).strip("# ") == plain(title)
+    text = plain(rest if repeats_title else passage.text)
+    return f"{plain(passage.heading)}: {text}" if passage.heading else text

@@ -1,49 +1,117 @@
 """Passages in Tantivy, with a manifest that is committed together with them."""
 
-from collections.abc import Iterator, Sequence
+import os
+import re
+from base64 import b32decode
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from hashlib import sha1
 from pathlib import Path
 
 import tantivy
-from tantivy import Occur, Query
+from tantivy import FieldType, Occur, Query
 
 from citescout.retrieval.passage import Passage
-from citescout.retrieval.words import analyzer, key_terms
+from citescout.retrieval.store_query import BODY, QueryBuilder
+from citescout.retrieval.words import analyzer, indexable, parse
 
-LAYOUT = 1
+LAYOUT = 2
 """Raised whenever the schema or the terms change, so that older indexes are rebuilt."""
 
-_MANIFEST = "\0manifest"  # a path that no file can have
+_MANIFEST, _VERSION = "\0manifest", "\0version"  # paths that no file can have
+_SEPARATOR = b"\xff"  # never part of UTF-8
+_K1, _B = 1.2, 0.75  # BM25's usual constants
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Words about a file that help to find its passages. They are searched, and never quoted."""
+
+    file: str = ""
+    passages: Mapping[str, str] = field(default_factory=dict)
+    """By passage id."""
+
+
+def content_key(passage: Passage) -> int:
+    """The same for passages with the same heading and text, wherever they are."""
+    digest = sha1(f"{passage.heading}\n{passage.text}".encode(), usedforsecurity=False).digest()
+    return int.from_bytes(digest[:8]) >> 1
 
 
 class Store:
-    """An index in `directory`. Any number may read; the caller sees to it that one writes."""
+    """An index in `directory`. Any number may read; the caller sees to it that one writes.
+
+    Where a method takes `within`, it looks only at the files with those paths.
+    """
 
     def __init__(self, directory: Path) -> None:
         directory.mkdir(parents=True, exist_ok=True)
         self._index = tantivy.Index(_schema(), str(directory))
         self._index.config_reader(reload_policy="manual")
         self._index.register_tokenizer("words", analyzer())
+        self.reload()
 
     def reload(self) -> None:
         """Catch up with what has been committed."""
         self._index.reload()
+        self._queries = QueryBuilder(self._index.schema, self._index.searcher())
 
     def manifest(self) -> bytes | None:
-        found = self._documents(self._term("path", _MANIFEST), 1)
-        return bytes(found[0]["manifest"][0]) if found else None
+        return self._record(_MANIFEST)
 
-    def search(self, query: str, limit: int) -> list[Passage]:
-        """The best passages by BM25. Words are OR-ed, and nothing in `query` is syntax."""
-        clauses = [(Occur.Should, self._term("body", term)) for term in key_terms(query)]
-        return self._passages(Query.boolean_query(clauses), limit)
+    def version(self) -> bytes | None:
+        """Changes with every commit, so it tells when something derived from the store is old."""
+        return self._record(_VERSION)
+
+    def count(self) -> int:
+        """How many passages there are."""
+        return max(0, self._index.searcher().num_docs - len((_MANIFEST, _VERSION)))
+
+    def search(
+        self, query: str, limit: int, within: Collection[str] | None = None
+    ) -> dict[Passage, float]:
+        """The best passages with their BM25 scores, best first. Words are OR-ed."""
+        return self._passages(self._narrowed(self._queries.build(parse(query)), within), limit)
+
+    def score_files(self, query: str, paths: Collection[str]) -> dict[str, float]:
+        """BM25 for whole files, which sees words that are spread over several passages.
+
+        A word's frequency is the number of passages that hold it, so no text is indexed twice.
+        """
+        sizes = self._passages_per_file(Query.all_query(), paths)
+        usual = sum(sizes.values()) / max(1, len(sizes))
+        scores = dict.fromkeys(paths, 0.0)
+        for concept in self._queries.concepts(parse(query)):
+            for path, n in self._passages_per_file(concept.query, paths).items():
+                damping = _K1 * (1 - _B + _B * sizes.get(path, n) / usual)
+                scores[path] += concept.rarity * n / (n + damping)
+        return scores
+
+    def lookup(self, word: str) -> tuple[str | None, float]:
+        """How the docs spell a word (`None` if they never use it), and how rare it is in them."""
+        forms = self._queries.forms(word)
+        return next(iter(forms), None), self._queries.rarity(forms)
 
     def passage(self, passage_id: str) -> Passage | None:
-        return next(iter(self._passages(self._term("id", passage_id), 1)), None)
+        if not re.fullmatch("[a-z2-7]{8}", passage_id):
+            return None
+        n = int.from_bytes(b32decode(passage_id.upper()))
+        query = Query.range_query(self._index.schema, "id", FieldType.Integer, n, n)
+        return next(iter(self._passages(query, 1)), None)
 
     def passages_of(self, path: str) -> list[Passage]:
-        count = self._index.searcher().doc_freq("path", path)
-        return sorted(self._passages(self._term("path", path), count), key=lambda p: p.first_line)
+        found = self._passages(self._in_files([path]), self._index.searcher().num_docs)
+        return sorted(found, key=lambda passage: passage.first_line)
+
+    def contents(self, within: Collection[str] | None = None) -> "Contents":
+        """Every passage, by `content_key`."""
+        query = self._narrowed(Query.exists_query("content"), within)
+        return Contents(self._index.searcher(), query)
+
+    def estimate_contents(self) -> int:
+        """How many distinct contents there are, to a few percent, without listing them."""
+        return round(self._index.searcher().cardinality(Query.all_query(), "content"))
 
     @contextmanager
     def writing(self) -> Iterator["Batch"]:
@@ -55,17 +123,63 @@ class Store:
             writer.wait_merging_threads()
             self.reload()
 
-    def _term(self, field: str, value: str) -> Query:
-        return Query.term_query(self._index.schema, field, value, index_option="freq")
+    def _in_files(self, paths: Collection[str]) -> Query:
+        return Query.term_set_query(self._index.schema, "path", list(paths))
 
-    def _documents(self, query: Query, limit: int) -> list[tantivy.Document]:
+    def _narrowed(self, query: Query, within: Collection[str] | None) -> Query:
+        if within is None:
+            return query
+        inside = Query.const_score_query(self._in_files(within), 0)
+        return Query.boolean_query([(Occur.Must, query), (Occur.Must, inside)])
+
+    def _passages_per_file(self, query: Query, paths: Collection[str]) -> dict[str, int]:
+        request = {"files": {"terms": {"field": "path", "size": max(1, len(paths))}}}
+        counts = self._index.searcher().aggregate(self._narrowed(query, paths), request)
+        return {bucket["key"]: bucket["doc_count"] for bucket in counts["files"]["buckets"]}
+
+    def _record(self, name: str) -> bytes | None:
+        found = self._stored(self._in_files([name]), 1)
+        return found[0][1] if found else None
+
+    def _passages(self, query: Query, limit: int) -> dict[Passage, float]:
+        found = [(_unpack(stored), score) for score, stored in self._stored(query, limit)]
+        # Ties are settled by place, so that the order doesn't depend on the index's history.
+        return dict(sorted(found, key=lambda hit: (-hit[1], hit[0].path, hit[0].first_line)))
+
+    def _stored(self, query: Query, limit: int) -> list[tuple[float, bytes]]:
+        searcher = self._index.searcher()
+        limit = min(limit, searcher.num_docs)
         if limit < 1:  # Tantivy panics at 0
             return []
-        searcher = self._index.searcher()
-        return [searcher.doc(hit) for _, hit in searcher.search(query, limit, count=False).hits]
+        hits = searcher.search(query, limit, count=False).hits
+        return [(score, bytes(searcher.doc(address)["stored"][0])) for score, address in hits]
 
-    def _passages(self, query: Query, limit: int) -> list[Passage]:
-        return [_passage(document) for document in self._documents(query, limit)]
+
+class Contents(Mapping[int, list[Passage]]):
+    """A snapshot that holds keys only, and reads passages when they are asked for."""
+
+    def __init__(self, searcher: tantivy.Searcher, query: Query) -> None:
+        hits = searcher.search(query, max(1, searcher.num_docs), count=False).hits
+        addresses = [address for _, address in hits]
+        self._searcher = searcher
+        self._addresses: dict[int, list[tantivy.DocAddress]] = {}
+        keys = searcher.fast_field_values("content", addresses)
+        for key, address in zip(keys, addresses, strict=True):
+            self._addresses.setdefault(int(key or 0), []).append(address)
+
+    def __getitem__(self, key: int) -> list[Passage]:
+        documents = map(self._searcher.doc, self._addresses[key])
+        return [_unpack(bytes(document["stored"][0])) for document in documents]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._addresses)
+
+    def __len__(self) -> int:
+        return len(self._addresses)
+
+    def copies(self, key: int) -> int:
+        """How many passages have this content."""
+        return len(self._addresses[key])
 
 
 class Batch:
@@ -75,46 +189,49 @@ class Batch:
     def remove(self, path: str) -> None:
         self._writer.delete_documents_by_term("path", path)
 
-    def add(self, passages: Sequence[Passage]) -> None:
+    def add(self, passages: Sequence[Passage], notes: Notes | None = None) -> None:
         """Add all the passages of one file."""
+        if not passages:
+            return
+        path = passages[0].path
+        about = indexable(f"{path.rpartition('.')[0]} {notes.file if notes else ''}")
         for passage in passages:
             document = tantivy.Document()
-            document.add_text("id", passage.id)
-            document.add_text("path", passage.path)
-            document.add_unsigned("first_line", passage.first_line)
-            document.add_text("heading", passage.heading)
-            document.add_text("place", passage.place)
-            document.add_bytes("text", passage.text.encode())
-            document.add_text("body", f"{passage.heading}\n{passage.text}")
+            document.add_integer("id", int.from_bytes(passage.digest))
+            document.add_text("path", path)
+            document.add_integer("content", content_key(passage))
+            document.add_bytes("stored", _pack(passage))
+            body = indexable(f"{passage.heading}\n{passage.text}")
+            note = indexable(notes.passages.get(passage.id, "")) if notes else ""
+            document.add_text(BODY, f"{about}\n{body}\n{note}")
             self._writer.add_document(document)
 
     def commit(self, manifest: bytes) -> None:
-        self.remove(_MANIFEST)
-        document = tantivy.Document()
-        document.add_text("path", _MANIFEST)
-        document.add_bytes("manifest", manifest)
-        self._writer.add_document(document)
+        for name, content in ((_VERSION, os.urandom(8)), (_MANIFEST, manifest)):
+            self.remove(name)
+            document = tantivy.Document()
+            document.add_text("path", name)
+            document.add_bytes("stored", content)
+            self._writer.add_document(document)
         self._writer.commit()
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for name in ("id", "path", "heading", "place"):
-        builder.add_text_field(name, stored=True, tokenizer_name="raw", index_option="basic")
-    builder.add_unsigned_field("first_line", stored=True)
-    builder.add_bytes_field("text", stored=True)
-    builder.add_bytes_field("manifest", stored=True)
-    builder.add_text_field("body", tokenizer_name="words")
+    builder.add_integer_field("id", fast=True)
+    builder.add_text_field("path", fast=True, tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("content", fast=True)
+    builder.add_bytes_field("stored", stored=True)
+    builder.add_text_field(BODY, tokenizer_name="words")
     return builder.build()
 
 
-def _passage(document: tantivy.Document) -> Passage:
-    text, first_line = bytes(document["text"][0]).decode(), document["first_line"][0]
-    return Passage(
-        path=document["path"][0],
-        first_line=first_line,
-        last_line=first_line + text.count("\n"),
-        heading=document["heading"][0],
-        text=text,
-        place=document["place"][0],
-    )
+def _pack(passage: Passage) -> bytes:
+    """One stored field in place of five, since each costs a call into Tantivy."""
+    fields = passage.path, str(passage.first_line), passage.heading, passage.place, passage.text
+    return _SEPARATOR.join(map(str.encode, fields))
+
+
+def _unpack(stored: bytes) -> Passage:
+    path, line, heading, place, text = map(bytes.decode, stored.split(_SEPARATOR))
+    return Passage(path, int(line), int(line) + text.count("\n"), heading, text, place)

@@ -1,36 +1,166 @@
-"""Turns text into the terms that are indexed and searched for."""
+"""Turns text into words as developers type them: `maxRetryCount`, `C++`, `café`, `数据库`.
 
-from functools import cache
+The index holds words unstemmed. Stemming them would double its work, so a query's words are
+widened to the forms that the index holds instead; this also keeps phrases and spelling exact.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from string import ascii_lowercase, ascii_uppercase
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
-_FUNCTION_WORDS = """
+Phrase = tuple[str, ...]
+
+FUNCTION_WORDS = frozenset(
+    """
     a about also am an and any are as at be been being but by can could did do does for from had
     has have he her his how i if in into is it its me my of on or our s she should so some such t
     than that the their them then there these they this those to us was we were what when where
     which who whom whose why will with would you your
-"""
+    """.split()  # noqa: SIM905
+)
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"  # Thai and CJK
+_SHAPES = bytes(
+    ord("a" if c in ascii_lowercase else "A" if c in ascii_uppercase else " ")
+    for c in map(chr, range(256))
+)
+_PLUS_PLUS = re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)")
+_SHARP = re.compile(r"#(?<=\b[CFcf]#)(?!\w)")
+_PART = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+")
+_COMPOUND = re.compile(r"[^\W_]+(?:\\?(?:[-_./@]+|::?)[^\W_]+)*")
+_QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”')
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a query asks the index for."""
+
+    words: tuple[str, ...]
+    """The words that carry meaning, one for each stem."""
+    compounds: tuple[Phrase, ...]
+    """Words that were joined by punctuation, as in `--dry-run` or `v3.11.2`."""
+    humped: dict[str, Phrase]
+    """The parts of each word that was in camel case."""
+    quoted: tuple[Phrase, ...]
+
+
+def parse(query: str) -> Wording:
+    """Any text is a query: nothing in it is syntax, except that quotes mark a phrase."""
+    compounds = [tuple(words(match)) for match in _COMPOUND.findall(query)]
+    quoted = [tuple(words(plain or curly)) for plain, curly in _QUOTED.findall(query)]
+    return Wording(
+        words=tuple(key_words(query)),
+        compounds=tuple(dict.fromkeys(phrase for phrase in compounds if len(phrase) > 1)),
+        humped={word.decode().lower(): tuple(words(_parts(word))) for word in _humped(query)},
+        quoted=tuple(dict.fromkeys(phrase for phrase in quoted if phrase)),
+    )
+
+
+def verbatim(query: str) -> tuple[Phrase, ...]:
+    """What a query asks for to the letter: its quoted phrases, or the one identifier that it is."""
+    wording = parse(query)
+    if len(query.split()) == 1 and len(wording.compounds) == 1:
+        return wording.compounds
+    return wording.quoted
+
+
+def holds_phrase(text: str, phrase: Phrase) -> bool:
+    return f" {' '.join(phrase)} " in f" {' '.join(analyzer().analyze(indexable(text)))} "
+
+
+def indexable(text: str) -> str:
+    """`text` as `analyzer` should see it, followed by the parts of its camel-case words."""
+    return " ".join([_spelled_out(text), *map(_parts, _humped(text))])
 
 
 @cache
 def analyzer() -> TextAnalyzer:
     builder = TextAnalyzerBuilder(Tokenizer.simple())
-    for step in (Filter.lowercase(), Filter.ascii_fold(), Filter.stemmer("english")):
-        builder = builder.filter(step)
-    return builder.build()
+    return builder.filter(Filter.lowercase()).filter(Filter.ascii_fold()).build()
+
+
+def words(text: str) -> list[str]:
+    """Every word of `text`, without case or accents, in order."""
+    return analyzer().analyze(_spelled_out(text))
+
+
+def key_words(text: str) -> list[str]:
+    """A word for each stem that carries meaning; for every stem, if none does."""
+    every = words(text)
+    meaningful = [word for word in every if word not in FUNCTION_WORDS]
+    return list({stem(word): word for word in meaningful or every}.values())
 
 
 def terms(text: str) -> list[str]:
-    """Every word of `text`, folded and stemmed, in order."""
-    return analyzer().analyze(text.encode(errors="replace").decode())
+    """The stem of every word of `text`, and of the parts of its camel-case words."""
+    return [stem(word) for word in analyzer().analyze(indexable(text))]
 
 
 def key_terms(text: str) -> list[str]:
-    """The distinct terms that carry meaning; all of them, if none does."""
-    distinct = list(dict.fromkeys(terms(text)))
-    return [term for term in distinct if term not in _function_terms()] or distinct
+    """The stems of `key_words`."""
+    return [stem(word) for word in key_words(text)]
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    return "".join(_stemmer().analyze(word))
+
+
+def one_edit_from(word: str) -> set[str]:
+    """What `word` may be a slip for. People rarely miss the first letter, so that stays."""
+    cuts = [(word[:i], word[i:]) for i in range(1, len(word) + 1)]
+    return (
+        {head + tail[1:] for head, tail in cuts}
+        | {head + tail[1::-1] + tail[2:] for head, tail in cuts}
+        | {head + letter + tail[1:] for head, tail in cuts for letter in ascii_lowercase}
+        | {head + letter + tail for head, tail in cuts for letter in ascii_lowercase}
+    ) - {word}
 
 
 @cache
-def _function_terms() -> frozenset[str]:
-    return frozenset(terms(_FUNCTION_WORDS))
+def _stemmer() -> TextAnalyzer:
+    return TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build()
+
+
+def _spelled_out(text: str) -> str:
+    """Rewrites what a split at punctuation and spaces would get wrong."""
+    if not text.isascii():
+        text = unicodedata.normalize(
+            "NFKC", text.replace("™", " ").encode(errors="replace").decode()
+        )
+        text = _unspaced_run().sub(_pairs, text)
+    if "+" in text and "++" in text:  # one character is found much faster than two
+        text = _PLUS_PLUS.sub("plusplus ", text)
+    return _SHARP.sub("sharp ", text) if "#" in text else text
+
+
+@cache
+def _unspaced_run() -> re.Pattern[str]:
+    return re.compile(f"[{_UNSPACED}]+")  # compiled late: it takes milliseconds
+
+
+def _pairs(run: re.Match[str]) -> str:
+    """Scripts without spaces are indexed as overlapping pairs of characters."""
+    text = run[0]
+    return f" {' '.join(text[i : i + 2] for i in range(max(1, len(text) - 1)))} "
+
+
+def _humped(text: str) -> dict[bytes, None]:
+    """The distinct camel-case words, in order. A regular expression takes three times as long."""
+    content = text.encode("ascii", "replace")
+    shapes = content.translate(_SHAPES) + b" "
+    found: dict[bytes, None] = {}
+    end = 0
+    while (hump := shapes.find(b"aA", end)) >= 0:
+        end = shapes.find(b" ", hump)
+        found[content[shapes.rfind(b" ", 0, hump) + 1 : end]] = None
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def _parts(word: bytes) -> str:
+    return " ".join(_PART.findall(word.decode()))

@@ -1,0 +1,113 @@
+"""The default embedder and cross-encoder, loaded once and shared by every thread."""
+
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from citescout.retrieval.encoders.download import GRAPH, TOKENIZER, Model, prepared
+from citescout.retrieval.errors import EncoderError
+
+EMBEDDER = Model("sentence-transformers/all-MiniLM-L6-v2", "embedding", max_tokens=256)
+CROSS_ENCODER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", "score", max_tokens=384)
+
+_REMEMBERED_PAIRS = 20_000
+_loading = threading.Lock()
+
+
+class Encoder:
+    """One model, run on one core for each input, which is faster than all cores on a batch."""
+
+    def __init__(self, model: Model) -> None:
+        folder = prepared(model)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # The graph is fused already, and the further fusions were measured to slow it down.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.log_severity_level = 3
+        try:
+            tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+            self.session = onnxruntime.InferenceSession(
+                folder / GRAPH, options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors have no narrower common base
+            raise EncoderError(f"The model in {folder} is damaged; delete that folder.") from error
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(model.max_tokens)
+        self._tokenizer = tokenizer.compile()
+
+    def inputs(self, *texts: str) -> dict[str, NDArray[np.int64]]:
+        """What the session takes for one text, or for a pair."""
+        clean = [text.encode(errors="replace").decode() for text in texts]
+        encoding = self._tokenizer.encode(clean if len(clean) > 1 else clean[0])
+        return {
+            "ids": np.array([encoding.ids], np.int64),
+            "types": np.array([encoding.type_ids], np.int64),
+        }
+
+    def run(self, *texts: str) -> NDArray[np.float32]:
+        return np.ravel(self.session.run(None, self.inputs(*texts))[0])
+
+
+class LocalEmbeddings:
+    def __init__(self, model: Model = EMBEDDER) -> None:
+        self._encoder = Encoder(model)
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return list(workers().map(self.embed_query, texts))
+
+    def embed_query(self, text: str) -> list[float]:
+        vector: list[float] = self._encoder.run(text).tolist()
+        return vector
+
+
+class CrossEncoder:
+    """Reads a query and a text together. No pair is scored twice, even by racing threads."""
+
+    def __init__(self, model: Model = CROSS_ENCODER) -> None:
+        self.encoder = Encoder(model)
+        self._pairs: OrderedDict[tuple[str, str], Future[NDArray[np.float32]]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        """Logits, from about -11 for an unrelated text to about 11 for a plain answer."""
+        with self._lock:
+            results = [self._result(query, text) for text in texts]
+        return [float(result.result()[0]) for result in results]
+
+    def _result(self, query: str, text: str) -> Future[NDArray[np.float32]]:
+        result = self._pairs.pop((query, text), None)
+        result = self._pairs[query, text] = result or workers().submit(
+            self.encoder.run, query, text
+        )
+        if len(self._pairs) > _REMEMBERED_PAIRS:
+            self._pairs.popitem(last=False)
+        return result
+
+
+def embeddings() -> LocalEmbeddings:
+    with _loading:
+        return _embeddings()
+
+
+def cross_encoder() -> CrossEncoder:
+    with _loading:
+        return _cross_encoder()
+
+
+@cache
+def workers() -> ThreadPoolExecutor:
+    """One thread a core, so that parallel searchers queue instead of crowding each other."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return ThreadPoolExecutor(cores, thread_name_prefix="encoder")
+
+
+_embeddings = cache(LocalEmbeddings)
+_cross_encoder = cache(CrossEncoder)
