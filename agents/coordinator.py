@@ -5,8 +5,8 @@ from deepagents.middleware import SubAgentMiddleware
 from langchain.agents import create_agent
 
 from citescout.agents.answering import opening, speaking
-from citescout.agents.kit import Kit
-from citescout.agents.searcher import Graph, create_searcher
+from citescout.agents.kit import Graph, Kit
+from citescout.agents.searcher import create_searcher
 from citescout.middleware.evidence import EvidenceMiddleware
 from citescout.middleware.fan_out import SEARCHER, FanOutMiddleware
 from citescout.prompts import prompt

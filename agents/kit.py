@@ -5,6 +5,7 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware
 from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
+from langgraph.graph.state import CompiledStateGraph
 
 from citescout.agents.models import Model
 from citescout.agents.settings import Settings
@@ -17,6 +18,7 @@ from citescout.middleware.sizes import BYTES_PER_TOKEN
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.library import Library
 
+Graph = CompiledStateGraph[Any, Any, Any, Any]
 Middleware = AgentMiddleware[Any, Any, Any]
 
 LONGEST_PROMPT = 12_000

@@ -1,20 +1,16 @@
 """A searcher: takes one query, picks the passages that answer it, and can't delegate."""
 
-from typing import Any
-
 from langchain.agents import create_agent
-from langgraph.graph.state import CompiledStateGraph
 
-from citescout.agents.kit import Kit, Middleware, prompt_caching
+from citescout.agents.kit import Graph, Kit, Middleware, prompt_caching
 from citescout.agents.tools import doc_tools
+from citescout.middleware.correction import CorrectionMiddleware
 from citescout.middleware.fan_out import SEARCHER
 from citescout.middleware.first_search import FirstSearchMiddleware
 from citescout.middleware.history import HistoryMiddleware
 from citescout.middleware.picks import PicksMiddleware
 from citescout.middleware.question import QuestionMiddleware
 from citescout.prompts import prompt
-
-Graph = CompiledStateGraph[Any, Any, Any, Any]
 
 MAX_CALLS = {"low": 0, "medium": 3, "high": 5}
 
@@ -33,6 +29,7 @@ def create_searcher(kit: Kit, *, alone: bool = False) -> Graph:
             FirstSearchMiddleware(library),
             kit.ledger(SEARCHER),
             PicksMiddleware(library, effort=effort, max_calls=MAX_CALLS[effort]),
+            CorrectionMiddleware(),
             *kit.guards(model),
             prompt_caching(),
         ],

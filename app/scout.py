@@ -20,7 +20,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langchain_core.language_models import BaseChatModel
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
-    from citescout.agents.searcher import Graph
+    from citescout.agents.kit import Graph
     from citescout.graphs.runner import Runner
 
 Event = Indexing | Activity | Draft | Answer

@@ -1,11 +1,23 @@
 """Builds the compiled graph for a mode."""
 
 from citescout.agents.coordinator import create_coordinator
-from citescout.agents.kit import Kit
+from citescout.agents.explorer import create_explorer
+from citescout.agents.kit import Graph, Kit
 from citescout.agents.models import choose_model
-from citescout.agents.searcher import Graph
+from citescout.agents.rag import create_rag
 from citescout.agents.settings import Settings
+from citescout.graphs.direct import create_direct
+from citescout.retrieval.errors import UsageError
 from citescout.retrieval.library import Library
+
+NEED_A_MODEL = ("direct", "files")
+
+_BUILDERS = {
+    "fanout": create_coordinator,
+    "direct": create_direct,
+    "rag": create_rag,
+    "files": create_explorer,
+}
 
 
 def create_kit(library: Library, settings: Settings) -> Kit:
@@ -17,4 +29,9 @@ def create_kit(library: Library, settings: Settings) -> Kit:
 
 def create_graph(kit: Kit) -> Graph:
     """Takes `{"messages": [...]}`, and leaves the checked answer in `answer`."""
-    return create_coordinator(kit)
+    mode = kit.settings.mode
+    if kit.model.name == "none" and mode in NEED_A_MODEL:
+        raise UsageError(
+            f"The mode {mode} needs a model. Give one with --model, or use the mode fanout or rag."
+        )
+    return _BUILDERS[mode](kit)

@@ -9,7 +9,7 @@ from typing import Any
 from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from citescout.agents.searcher import Graph
+from citescout.agents.kit import Graph
 from citescout.agents.settings import Settings
 from citescout.graphs.factory import create_graph, create_kit
 from citescout.graphs.streaming import MODES, Translator

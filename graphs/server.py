@@ -7,14 +7,16 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
 from langgraph_sdk.runtime import ServerRuntime
 
 from citescout.agents.configuration import load_settings
-from citescout.agents.kit import Kit
+from citescout.agents.kit import Graph, Kit
 from citescout.agents.libraries import open_library
-from citescout.agents.searcher import Graph, create_searcher
+from citescout.agents.models import ASSUMED_WINDOW, Model, choose_model
+from citescout.agents.searcher import create_searcher
 from citescout.agents.settings import Settings
 from citescout.graphs.factory import create_graph, create_kit
 from citescout.retrieval.library import Library
@@ -36,6 +38,18 @@ async def coordinator(runtime: ServerRuntime[Context]) -> Graph:
     return await _serve(runtime, create_graph, mode="fanout")
 
 
+async def direct(runtime: ServerRuntime[Context]) -> Graph:
+    return await _serve(runtime, create_graph, mode="direct")
+
+
+async def rag(runtime: ServerRuntime[Context]) -> Graph:
+    return await _serve(runtime, create_graph, mode="rag")
+
+
+async def files(runtime: ServerRuntime[Context]) -> Graph:
+    return await _serve(runtime, create_graph, mode="files")
+
+
 async def searcher(runtime: ServerRuntime[Context]) -> Graph:
     return await _serve(runtime, _lone_searcher)
 
@@ -49,7 +63,8 @@ async def _serve(runtime: ServerRuntime[Any], build: Callable[[Kit], Graph], **f
     given = context if isinstance(context, dict) else asdict(context or Context())
     chosen = {name: given[name] for name in asdict(Context()) if given.get(name) not in (None, "")}
     # The server forbids file access on its event loop.
-    return await asyncio.to_thread(lambda: _graph(build, _settings(chosen | fixed)))
+    is_run = runtime.execution_runtime is not None
+    return await asyncio.to_thread(lambda: _graph(build, _settings(chosen | fixed), is_run))
 
 
 def _settings(chosen: dict[str, Any]) -> Settings:
@@ -58,9 +73,16 @@ def _settings(chosen: dict[str, Any]) -> Settings:
 
 
 @lru_cache(maxsize=32)  # a factory is called for every run and every request for a schema
-def _graph(build: Callable[[Kit], Graph], settings: Settings) -> Graph:
-    graph = build(create_kit(_library(settings.source()), settings))
-    return graph.copy(update={"context_schema": Context})
+def _graph(build: Callable[[Kit], Graph], settings: Settings, is_run: bool) -> Graph:
+    if is_run:
+        kit = create_kit(_library(settings.source()), settings)
+    else:
+        # Studio must be able to draw a graph and read its threads before anything is set up.
+        model = Model(choose_model("none", settings).chat, "not chosen yet", ASSUMED_WINDOW)
+        kit = Kit(
+            _library(Settings(docs=(Path(__file__),))), Settings(mode=settings.mode), model, model
+        )
+    return build(kit).copy(update={"context_schema": Context})
 
 
 @lru_cache(maxsize=8)

@@ -7,8 +7,10 @@ from langchain_core.messages import AIMessage, ToolCall
 
 from citescout.middleware._hooks import Request, Steps, StepsMiddleware, with_update
 from citescout.middleware.faults import NoReplyError, OverBudgetError
+from citescout.middleware.history import this_turn
 from citescout.middleware.ledger import current_tab
 from citescout.middleware.state import State, findings_of, queries_of
+from citescout.middleware.tool_calls import planned_by_code, planned_in, with_calls
 from citescout.retrieval.library import Library
 from citescout.retrieval.planning import next_hop, plan_variants, too_alike
 
@@ -33,7 +35,7 @@ class FanOutMiddleware(StepsMiddleware):
         done = len(state["rounds"])
         if done < self._rounds:
             reply = None
-            if done == 0 or not _planned_by_code(state):
+            if not planned_in(this_turn(state["messages"])):
                 try:
                     reply = yield request
                 except NoReplyError as reason:
@@ -59,11 +61,6 @@ def _note(reason: NoReplyError, *, is_first: bool) -> None:
     over_budget = isinstance(reason, OverBudgetError)
     if str(reason) and (is_first or not over_budget):  # answering now loses nothing
         current_tab().warn(f"Code chose the searches because {reason}.", partial=over_budget)
-
-
-def _planned_by_code(state: State) -> bool:
-    last = next(m for m in reversed(state["messages"]) if isinstance(m, AIMessage))
-    return bool(last.response_metadata.get("planned_by_code"))
 
 
 def _wanted(reply: AIMessage | None) -> dict[str, str | None]:
@@ -97,16 +94,5 @@ def _delegation(reply: AIMessage | None, queries: Sequence[str]) -> AIMessage:
         for query in queries
     ]
     if reply is None or not wanted:
-        return AIMessage("", tool_calls=calls, response_metadata={"planned_by_code": True})
+        return planned_by_code(calls)
     return with_calls(reply, calls)
-
-
-def with_calls(reply: AIMessage, calls: list[ToolCall]) -> AIMessage:
-    """The reply with other tool calls. Its thinking stays, since providers check it."""
-    content = reply.content
-    if isinstance(content, list):
-        kinds = ("tool_use", "function_call", "tool_call", "invalid_tool_call")
-        content = [b for b in content if isinstance(b, str) or b.get("type") not in kinds]
-    extras = {key: value for key, value in reply.additional_kwargs.items() if key != "tool_calls"}
-    changes = {"content": content, "additional_kwargs": extras, "invalid_tool_calls": []}
-    return reply.model_copy(update={**changes, "tool_calls": calls})

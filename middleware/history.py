@@ -27,6 +27,10 @@ def turn_start(messages: Sequence[BaseMessage]) -> int:
     return max((i for i, message in enumerate(messages) if is_question(message)), default=0)
 
 
+def this_turn(messages: Sequence[AnyMessage]) -> Sequence[AnyMessage]:
+    return messages[turn_start(messages) :]
+
+
 def condensed(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
     start = turn_start(messages)
     return [*conversation(messages[:start]), *messages[start:]]

@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, ToolMessage
 from citescout.middleware._hooks import Request, Result, Steps, StepsMiddleware, with_update
 from citescout.middleware.events import Activity
 from citescout.middleware.faults import NoReplyError, OverBudgetError
-from citescout.middleware.history import turn_start
+from citescout.middleware.history import this_turn
 from citescout.middleware.ledger import current_tab
 from citescout.middleware.reporting import report
 from citescout.middleware.state import Found, State, from_rows, to_rows
@@ -31,7 +31,7 @@ class PicksMiddleware(StepsMiddleware):
         state: State = request.state
         node: str = state["node"]
         found: Found = state["findings"][node]
-        since = state["messages"][turn_start(state["messages"]) :]
+        since = this_turn(state["messages"])
         calls = sum(isinstance(message, AIMessage) for message in since)
         results = [message for message in since if isinstance(message, ToolMessage)]
         read, seen = passages_in(results)

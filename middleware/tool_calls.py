@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, AnyMessage, ToolCall, ToolMessage
 
 from citescout.middleware.events import Activity
 from citescout.middleware.reporting import report
@@ -41,3 +41,24 @@ def announce(node: str, reply: AIMessage) -> AIMessage:
         arguments = ", ".join(str(value) for value in call["args"].values())
         report(Activity(node, "tool", f"{call['name']}({arguments})"))
     return reply
+
+
+def planned_by_code(calls: list[ToolCall]) -> AIMessage:
+    """Tool calls made in the model's place."""
+    return AIMessage("", tool_calls=calls, response_metadata={"planned_by_code": True})
+
+
+def planned_in(messages: Iterable[AnyMessage]) -> bool:
+    """Whether code has stood in. A model is never shown such calls as if they were its own."""
+    return any(message.response_metadata.get("planned_by_code") for message in messages)
+
+
+def with_calls(reply: AIMessage, calls: list[ToolCall]) -> AIMessage:
+    """The reply with other tool calls. Its thinking stays, since providers check it."""
+    content = reply.content
+    if isinstance(content, list):
+        kinds = ("tool_use", "function_call", "tool_call", "invalid_tool_call")
+        content = [b for b in content if isinstance(b, str) or b.get("type") not in kinds]
+    extras = {key: value for key, value in reply.additional_kwargs.items() if key != "tool_calls"}
+    changes = {"content": content, "additional_kwargs": extras, "invalid_tool_calls": []}
+    return reply.model_copy(update={**changes, "tool_calls": calls})

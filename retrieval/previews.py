@@ -23,6 +23,11 @@ def numbered(passages: Iterable[Passage], start: int = 1) -> str:
     return "\n".join(tagged(passage, number) for number, passage in enumerate(passages, start))
 
 
+def with_number(shown: str, passage: Passage, number: int) -> str:
+    """Text in which the passage, tagged with its id, is tagged with a number to cite instead."""
+    return shown.replace(f'<passage id="{passage.id}"', f'<passage n="{number}"')
+
+
 def previews(passages: Sequence[Passage], query: str) -> str:
     """One line a passage, as grep would print it: the line of it that best matches the query."""
     wanted = set(key_terms(query))

@@ -1,7 +1,7 @@
 """Reads the docs as they are now: by passage, by line range, or by exact text."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from operator import itemgetter
@@ -78,13 +78,16 @@ class Reader:
             return False
         return passage.text in now.text
 
-    def grep(self, text: str, glob: str = "", regex: bool = False) -> Iterator[Match]:
+    def grep(
+        self, text: str, glob: str = "", regex: bool = False, *, among: Iterable[str] | None = None
+    ) -> Iterator[Match]:
         """Lines that hold `text`, in file order. Case counts only if `text` has a capital.
 
         `db.t2` also finds `db\\.t2`. `glob` is in the syntax of `.gitignore`. A bad pattern raises
-        at once; a regular expression that runs out of time raises during the iteration.
+        at once; a regular expression that runs out of time raises during the iteration. `among`
+        names the files to look in, in place of the indexed ones.
         """
-        paths = self._index.paths()
+        paths = self._index.paths() if among is None else among
         if glob:
             paths = list(filter(Patterns.typed([glob]).match_path, paths))
         wanted = matcher(text, regex=regex)
