@@ -165,7 +165,7 @@ class Index:
         """With the lock held: open the store, making a new one if need be."""
         if not self._catch_up(thorough=thorough):
             with self._state:
-                if self._files.exist() or self._files.hold_passages():
+                if self._files.exist():
                     self._notices.append("The index was damaged, so it was rebuilt.")
                 if self._files.discard_other_versions():
                     self._notices.append("The index was from another version, so it was rebuilt.")

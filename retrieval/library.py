@@ -101,7 +101,8 @@ class Library:
             )
         )
         current = {path: self.index.is_current(path) for path in {h.passage.path for h in hits}}
-        return [hit for hit in hits if current[hit.passage.path]]
+        # Another thread may have indexed an edit since the ranking, making the file current again.
+        return [h for h in hits if current[h.passage.path] and self.reader.holds(h.passage)]
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The cross-encoder's logit for each text, or `None` where the ranking does without it."""

@@ -89,7 +89,8 @@ class Reader:
         """
         paths = self._index.paths() if among is None else among
         if glob:
-            paths = list(filter(Patterns.typed([glob]).match_path, paths))
+            matches = Patterns.typed([glob]).match_path
+            paths = [path for path in paths if path == glob or matches(path)]  # a name may hold `[`
         wanted = matcher(text, regex=regex)
         return (match for path in paths for match in self._matches(path, wanted))
 

@@ -117,6 +117,9 @@ class Store:
     def writing(self) -> Iterator["Batch"]:
         """Changes, of which readers see nothing until `Batch.commit`."""
         writer = self._index.writer(heap_size=128_000_000, num_threads=1)
+        # A new writer's first operation gets the number of the last commit, so a merge that a
+        # killed writer left undone takes it for committed, and may lose it. Make it one of no use.
+        writer.delete_documents_by_term("path", "")
         try:
             yield Batch(writer)
         finally:

@@ -43,10 +43,7 @@ class StoreFiles:
         self._meta = self.directory / "meta.json"
 
     def exist(self) -> bool:
-        return self._meta.is_file()
-
-    def hold_passages(self) -> bool:
-        return any(self.directory.glob("*.store"))
+        return self._meta.is_file() or any(self.directory.glob("*.store"))
 
     def verify(self, *, everything: bool = False) -> None:
         """Raise `StoreError` if a file fails its checksum.

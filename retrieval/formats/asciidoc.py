@@ -18,15 +18,18 @@ def read_asciidoc(path: str, text: str) -> Document:
     # With a newline in front, a match's offset is that of its line in `text`.
     padded = "\n" + text.replace("\r", "\n") + "\n"
     sections, blocks, trail = [Section(0, "")], [], Trail()
+    endless: set[str] = set()  # delimiters that nothing closes, so that we look only once
     position = 0
     while mark := _LANDMARK.search(padded, position):
         position = mark.end()
         if mark["marks"]:
             title = _TITLE_MARKUP.sub("", mark["title"])
             sections.append(Section(mark.start(), trail.enter(len(mark["marks"]), title)))
-            continue
-        closing = re.compile(rf"\n{re.escape(mark['delimiter'])}[ \t]*(?=\n)")
-        if end := closing.search(padded, position):
-            position = end.end()
-            blocks.append(Span(mark.start(), position - 1))
+        elif mark["delimiter"] not in endless:
+            closing = re.compile(rf"\n{re.escape(mark['delimiter'])}[ \t]*(?=\n)")
+            if end := closing.search(padded, position):
+                position = end.end()
+                blocks.append(Span(mark.start(), position - 1))
+            else:
+                endless.add(mark["delimiter"])
     return Document(path, text, sections, blocks)

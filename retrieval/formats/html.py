@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from html.parser import HTMLParser
 
 from citescout.retrieval.formats.document import Document, Section, Span, Trail
@@ -14,8 +15,8 @@ def _names(names: str) -> frozenset[str]:
 _UNSEEN = _names("script style nav noscript template svg iframe select title")
 _NAVIGATION_ROLES = _names("navigation search contentinfo menu menubar")
 _NAVIGATION_NAMES = _names("""
-    nav navbar navigation navheader navfooter sphinxsidebar breadcrumb breadcrumbs toc headerlink
-    hash-link skip-link linenos
+    nav navbar navigation navheader navfooter nav-panel sphinxsidebar breadcrumb breadcrumbs toc
+    headerlink hash-link skip-link skip-to-content linenos
 """)
 _MAY_BE_NAVIGATION = _names("a aside div header ol span table ul")
 _NEVER_CLOSED = _names("""
@@ -29,6 +30,7 @@ _LINES = _names("br button caption dd dt figcaption li summary tr")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _ESCAPED_NEWLINE = re.compile(r"&(?:#0*10(?!\d);?|#x0*a(?![\da-f]);?|NewLine;)", re.I)
 _SPACES = re.compile(r"[ \t\r\f\xa0]+")
+_ANCHOR_SIGNS = "¶#§↑↩\ufe0e🔗\u200b"
 _LONGEST_GAP = 12
 """Lines of pure markup that a passage may span."""
 
@@ -48,6 +50,14 @@ def read_html(path: str, text: str, *, keep_lines: bool = True) -> Document:
     return Document(path, "".join(page.parts), page.sections(), page.blocks, remark)
 
 
+@dataclass(slots=True)
+class _Element:
+    tag: str
+    dropped: bool
+    number: int = 1
+    """Of its next item, if it is an ordered list."""
+
+
 class _Page(HTMLParser):
     def __init__(self, keep_lines: bool) -> None:
         super().__init__()
@@ -57,12 +67,13 @@ class _Page(HTMLParser):
         self._length, self._line = 0, 1
         # Owed before the next word, so that elements without words leave no trace.
         self._breaks, self._space, self._marker = 0, False, ""
-        self._open: list[tuple[str, bool]] = []  # each element, and whether its words are dropped
+        self._open = [_Element("", dropped=False)]
+        self._linking_within = False
         self._inside: Counter[str] = Counter()
         self._title = ""
         self._level = 0  # of a heading that has opened, until its first word
         self._headings: list[tuple[int, int, list[str]]] = []
-        self._in_heading = False
+        self._in_heading = self._has_body = False
         self._block_start: int | None = None
 
     def sections(self) -> list[Section]:
@@ -77,7 +88,8 @@ class _Page(HTMLParser):
         attributes = {name: value or "" for name, value in attrs}
         dropped = self._drops(tag, attributes)
         if tag not in _NEVER_CLOSED:
-            self._open.append((tag, dropped))
+            start = attributes.get("start", "")[:9]
+            self._open.append(_Element(tag, dropped, int(start) if start.isdecimal() else 1))
             self._inside[tag] += 1
         if dropped:
             return
@@ -85,7 +97,12 @@ class _Page(HTMLParser):
         if tag in _HEADINGS:
             self._level, self._marker = _HEADINGS[tag], "#" * _HEADINGS[tag] + " "
         elif tag == "li":
-            self._marker = "- "
+            self._marker = f"{self._open[-1].number}. " if self._open[-1].tag == "ol" else "- "
+            self._open[-1].number += 1
+        elif tag == "a":
+            self._linking_within = attributes.get("href", "").startswith("#")
+        elif tag == "pre" and not self._keep_lines:
+            self._marker = "```\n"
         elif tag in ("td", "th"):
             self._space = True
             self._marker = self._marker + "| " if self._marker.startswith("|") else "| "
@@ -98,12 +115,14 @@ class _Page(HTMLParser):
         if self._inside[tag]:
             closed = ""
             while closed != tag:
-                closed, _ = self._open.pop()
+                closed = self._open.pop().tag
                 self._inside[closed] -= 1
+        if tag == "pre" and not self._keep_lines and not self._marker:
+            self._append("\n```")
         self._part(tag)
         if tag in _HEADINGS:
             self._level, self._in_heading = 0, False
-        if tag in _HEADINGS or tag in ("table", "ul", "ol"):
+        if tag in _HEADINGS or tag in ("table", "ul", "ol", "pre"):
             self._marker = ""
         if self._block_start is not None and not self._in_block():
             self.blocks.append(Span(self._block_start, self._length))
@@ -112,7 +131,8 @@ class _Page(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._inside["title"] and not self._inside["svg"]:
             self._title += data
-        if self._open and self._open[-1][1]:
+        is_sign = self._inside["a"] and self._linking_within and not data.strip(_ANCHOR_SIGNS)
+        if self._open[-1].dropped or is_sign:
             return
         for offset, line in enumerate(data.split("\n")):
             if offset:
@@ -124,10 +144,11 @@ class _Page(HTMLParser):
         role = attributes.get("role")
         if tag in ("main", "article", "body") or role == "main":
             return False  # whatever a theme wraps around the content
-        if tag in _UNSEEN or role in _NAVIGATION_ROLES or (self._open and self._open[-1][1]):
+        if tag in _UNSEEN or role in _NAVIGATION_ROLES or self._open[-1].dropped:
             return True
-        if tag == "footer":
-            return not any(self._inside[name] for name in ("article", "blockquote", "section"))
+        # Of the whole page's header, the links go; its title and introduction may be content.
+        if tag == "footer" or (tag == "a" and self._inside["header"] and not self._in_title()):
+            return not any(self._inside[n] for n in ("article", "blockquote", "main", "section"))
         names = f"{attributes.get('class', '')} {attributes.get('id', '')}".lower().split()
         return tag in _MAY_BE_NAVIGATION and not _NAVIGATION_NAMES.isdisjoint(names)
 
@@ -138,6 +159,9 @@ class _Page(HTMLParser):
                 self._space = True  # a row stays on one line
             else:
                 self._breaks = max(self._breaks, 2 if tag in _PARAGRAPHS else 1)
+
+    def _in_title(self) -> bool:
+        return bool(self._level or self._in_heading)
 
     def _in_block(self) -> bool:
         return bool(self._inside["pre"] or self._inside["table"])
@@ -153,16 +177,20 @@ class _Page(HTMLParser):
         if self._level:
             self._headings.append((start, self._level, []))
             self._in_heading = True
-        elif len(gap) > _LONGEST_GAP and not self._in_heading:
+        elif len(gap) > _LONGEST_GAP and self._has_body:
             self._headings.append((start, 0, []))
+        self._has_body = not self._in_heading
         if self._in_heading:
             self._headings[-1][2].append(gap + words)
         if self._block_start is None and self._in_block():
             self._block_start = start
-        self.parts.append(gap + self._marker + words)
-        self._length += len(self.parts[-1])
+        self._append(gap + self._marker + words)
         self._line, self._level, self._breaks, self._marker = line, 0, 0, ""
         self._space = len(words) < len(spaced) and spaced.endswith(" ")
+
+    def _append(self, text: str) -> None:
+        self.parts.append(text)
+        self._length += len(text)
 
     def _gap(self, line: int) -> str:
         if self._keep_lines and line > self._line:

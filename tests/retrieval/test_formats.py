@@ -1,0 +1,316 @@
+import unicodedata
+
+import pytest
+
+from citescout.retrieval import limits
+from citescout.retrieval.errors import UnreadableError
+from citescout.retrieval.formats import read_document
+from tests.retrieval.indexed import outline, passages
+from tests.retrieval.samples import cell, docx, notebook, paragraph, pdf, table
+
+PROSE = "Some words about the matter at hand. " * 12
+
+MARKDOWN = """\
+Guide
+=====
+Welcome to the café.
+
+Install
+-------
+1. ```sh
+   # not a heading
+   ```
+
+<!--
+# nor this
+-->
+
+## [Use](#use) {#use} ##
+Run it.
+
+---
+After a rule.
+"""
+
+RESTRUCTURED = """\
+=====
+Guide
+=====
+Welcome to the café::
+
+    Not a title
+    -----------
+
+Install :mod:`acme`
+===================
+Run it.
+
+Linux
+-----
+Use apt.
+
+Use
+===
+Run it.
+"""
+
+ASCIIDOC = """\
+= Guide
+Welcome to the café.
+
+[[install]]
+== Install
+[source,sh]
+----
+== not a title
+----
+
+=== Linux
+Use apt.
+"""
+
+HTML = """\
+<html><head><title>Guide | Acme</title><style>p { color: red }</style></head>
+<body><nav><ul><li>Home<li>Pricing</ul></nav><div class="breadcrumbs">Home</div>
+<h1>Guide<a class="headerlink" href="#">¶</a></h1>
+<script>
+track("<p>visit</p>")
+</script>
+<p>Welcome to <b>the</b>
+   café &amp;&#10;bar.
+<h2>Plans</h2>
+<table><tr><th>Plan<th>Size</tr>
+<tr><td><p>Starter</p><td>50&nbsp;GB</table>
+<pre>if a &lt; b:
+    run()</pre>
+<footer>Copyright</footer>
+"""
+
+SAMPLES = {"a.md": MARKDOWN, "a.txt": MARKDOWN, "a.rst": RESTRUCTURED, "a.adoc": ASCIIDOC}
+SAMPLES |= {"a.html": HTML, "a.py": f"# café\ndef a():\n  {PROSE}\n\ndef b():\n  {PROSE}\n"}
+
+
+@pytest.mark.parametrize("path", ["a.md", "README.MD", "a.txt", "README", "llms-full.txt"])
+def test_markdown_headings(path):
+    assert outline(path, MARKDOWN) == [(1, "Guide"), (5, "Guide > Install"), (15, "Guide > Use")]
+
+
+def test_restructured_text_titles():
+    assert outline("a.rst", RESTRUCTURED) == [
+        (1, "Guide"),
+        (9, "Guide > Install acme"),
+        (13, "Guide > Install acme > Linux"),
+        (17, "Guide > Use"),
+    ]
+
+
+def test_asciidoc_titles():
+    expected = [(1, "Guide"), (4, "Guide > Install"), (11, "Guide > Install > Linux")]
+    assert outline("a.adoc", ASCIIDOC) == expected
+
+
+@pytest.mark.parametrize(
+    "front",
+    ['---\n# a comment\ntitle: "Keys"\ntags: [a]\n---', "+++\n\ntitle = 'Keys'\ntags = []\n+++"],
+)
+@pytest.mark.parametrize("heading", ["# Keys", ""])
+def test_front_matter_gives_the_title_and_stays_with_the_first_prose(front, heading):
+    first, second = passages("a.md", f"{front}\n\n{heading}\n\nOne each.\n\n## Rotate\nOften.")
+    assert (first.first_line, first.last_line, first.heading) == (1, 9, "Keys")
+    assert second.heading == "Keys > Rotate"
+
+
+def test_rules_at_the_top_are_not_front_matter():
+    assert outline("a.md", "---\n# One\ntext\n\n---\n# Two\ntext")[-2:] == [(2, "One"), (6, "Two")]
+
+
+def test_headings_count_inside_jsx_wrappers_but_not_in_indented_code():
+    text = "# A\nText.\n<Tabs>\n  <Tab>\n    ## B\n    Text.\n  </Tab>\n</Tabs>"
+    assert outline("a.mdx", text) == outline("a.md", text) == [(1, "A"), (5, "A > B")]
+    assert outline("a.md", "# A\n\n    # a comment\n") == [(1, "A")]
+
+
+@pytest.mark.parametrize("rest", ["", "```py\n# a comment\n```\n"])
+def test_an_unclosed_fence_swallows_no_heading(rest):
+    assert outline("a.md", f"# A\n```sh\nls\n\n# B\nText.\n{rest}") == [(1, "A"), (5, "B")]
+
+
+def test_html_keeps_its_words_on_their_lines_and_drops_the_rest():
+    assert [(p.first_line, p.heading, p.text) for p in passages("a.html", HTML)] == [
+        (3, "Guide", "# Guide\n\n\n\nWelcome to the\ncafé & bar."),
+        (9, "Guide > Plans", "## Plans\n| Plan | Size\n| Starter | 50 GB\nif a < b:\n    run()"),
+    ]
+
+
+def test_minified_html_has_the_same_sections_on_line_one():
+    assert outline("a.html", HTML.replace("\n", "")) == [(1, "Guide"), (1, "Guide > Plans")]
+
+
+def test_html_lists_keep_their_numbers_and_a_page_header_only_its_title():
+    page = """<header><h1><a href="/">Acme</a></h1><a href="/">Log in</a></header>
+<ol start="3"><li>Stop<a href="#stop">¶</a>
+<ul><li>now</ul>
+<li>Start</ol>"""
+    assert read_document("a.html", page.encode()).text == "# Acme\n3. Stop\n- now\n4. Start"
+
+
+def test_content_inside_unclosed_navigation_is_kept():
+    assert [p.text for p in passages("a.html", "<nav>Home<main>Words</main>")] == ["Words"]
+
+
+def test_html_that_breaks_off_says_so():
+    document = read_document("a.html", b"<p>One<![if x]>\n<!-- two")
+    assert (document.text, document.remark[:17]) == ("One", "read up to line 2")
+
+
+@pytest.mark.parametrize(
+    ("path", "opening", "heading"),
+    [
+        ("a.py", "# Why.\n@cache\nasync def fetch(url):", "fetch"),
+        ("a.py", "class Client:\n    def fetch(self):", "Client > fetch"),
+        ("a.ts", "/** Why. */\nexport const fetch = async (url) => {", "fetch"),
+        ("a.go", "func (c *Client) Fetch(url string) error {", "Fetch"),
+        ("a.rs", "#[inline]\npub(crate) fn fetch<T>(url: T) {", "fetch"),
+        ("a.java", "  public static List<String> fetch(String url) {", "fetch"),
+        ("a.c", "static char *fetch(const char *url)", "fetch"),
+        ("a.sh", "fetch() {", "fetch"),
+        ("a.sql", "CREATE TABLE IF NOT EXISTS users (", "users"),
+        ("a.toml", "# Why.\n[tool.ruff]", "tool.ruff"),
+        ("a.yaml", "jobs:\n  test:", "jobs > test"),
+        ("a.json", '  "scripts": {', "scripts"),
+        ("Makefile", "test: build", "test"),
+    ],
+)
+def test_source_is_cut_above_each_definition_and_its_comments(path, opening, heading):
+    assert outline(path, f"x = 1\n\n{opening}\n      {PROSE}") == [(1, ""), (3, heading)]
+
+
+def test_small_definitions_share_a_passage():
+    assert outline("a.py", "def a(): ...\n\ndef b(): ...\n") == [(1, "a, b")]
+
+
+def test_every_part_of_a_csv_knows_its_columns():
+    parts = passages("a.csv", "plan,size\n" + "Starter,50 GB\n" * 300)
+    assert len(parts) > 1
+    assert {part.heading for part in parts} == {"plan,size"}
+
+
+def test_a_notebook_cites_cells_and_keeps_only_text():
+    picture = {"data": {"image/png": "iVBOR" * 99, "text/plain": ["<Figure size 6x4>"]}}
+    content = notebook(
+        cell("markdown", "# Training\n![](data:image/png;base64," + "A" * 500 + ")"),
+        cell("code", ""),
+        cell("code", "# fit\nfit()", {"text": ["\x1b[1mloss 0.2\ud83d\n"]}, picture),
+    )
+    assert [(p.place, p.heading, p.text) for p in passages("a.ipynb", content)] == [
+        ("cell 1", "Training", "# Training\n![](data:image/png;base64,)"),
+        ("cell 3", "Training", "```python\n# fit\nfit()\n```\n\n```output\nloss 0.2\n```"),
+    ]
+
+
+def test_a_pdf_cites_pages_under_its_bookmarks():
+    content = pdf(["Keys", "Rotate them."], [], ["Often.", "2 Backups", "Nightly."],
+                  bookmarks=[("Keys", 0), ("Backups", 2)])  # fmt: skip
+    assert [(p.place, p.heading, p.text) for p in passages("a.pdf", content)] == [
+        ("page 1", "Keys", "Keys\nRotate them."),
+        ("page 3", "Keys", "Often."),
+        ("page 3", "Backups", "2 Backups\nNightly."),
+    ]
+    assert read_document("a.pdf", content).remark == "no text on page 2 (blank or scanned)"
+
+
+def test_a_word_document_keeps_headings_and_rows():
+    content = docx(
+        paragraph("Plans", "Heading1"),
+        paragraph("Two &amp; more."),
+        paragraph("Sizes", "Heading2"),
+        table(["Plan", "Size"], ["Starter", "50 GB"]),
+    )
+    assert [(p.first_line, p.heading, p.text) for p in passages("a.docx", content)] == [
+        (1, "Plans", "# Plans\n\nTwo & more."),
+        (5, "Plans > Sizes", "## Sizes\n\n| Plan | Size\n| Starter | 50 GB"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "reason"),
+    [
+        ("scan.pdf", pdf([], []), "scanned PDF"),
+        ("locked.pdf", pdf(["Secret"], locked=True), "encrypted PDF"),
+        ("page.pdf", b"<html>Not found</html>", "damaged PDF"),
+        ("download", pdf(["Words"]), "PDF under another name"),
+        ("locked.docx", b"\xd0\xcf\x11\xe0" + bytes(99), "encrypted"),
+        ("cut.docx", docx(paragraph("Words"))[:99], "damaged Word"),
+        ("garbled.docx", docx("<w:p>"), "damaged Word"),
+        ("deep.docx", docx("<w:ins>" * 3000, "</w:ins>" * 3000), "nested too deeply"),
+        ("deep.ipynb", b"[" * 200_000, "nested too deeply"),
+        ("merge.ipynb", b"<<<<<<< HEAD", "not valid JSON"),
+        ("other.ipynb", b'{"cells": [1]}', "not laid out as a notebook"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_is_refused_with_the_reason(path, content, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read_document(path, content)
+
+
+def test_a_document_that_unpacks_too_far_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
+    with pytest.raises(UnreadableError, match="unpacks to over 1 MB"):
+        read_document("a.docx", docx(" " * 2 * limits.MEGABYTE))
+
+
+def test_a_slow_extraction_is_stopped(monkeypatch):
+    monkeypatch.setattr(limits, "EXTRACTION_SECONDS", 0)
+    with pytest.raises(UnreadableError, match="took over 0 seconds"):
+        read_document("a.pdf", pdf(["Words"]))
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_windows_file_gives_the_same_passages(path, encoding):
+    saved = SAMPLES[path].replace("\n", "\r\n").encode(encoding)
+    assert passages(path, saved) == passages(path, SAMPLES[path])
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+def test_bare_cr_gives_the_same_passages_on_line_one(path):
+    found = passages(path, SAMPLES[path].replace("\n", "\r"))
+    clean = passages(path, SAMPLES[path])
+    assert [(p.heading, p.text.split()) for p in found] == [
+        (p.heading, p.text.split()) for p in clean
+    ]
+    assert {(p.first_line, p.last_line) for p in found} == {(1, 1)}
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+@pytest.mark.parametrize("inside", ["\f", "\u2028", "\x85", "\v", "e\u0301"])
+def test_other_separators_and_decomposed_accents_move_no_line(path, inside):
+    assert outline(path, SAMPLES[path].replace("café", f"caf{inside}s")) == outline(
+        path, SAMPLES[path]
+    )
+
+
+def test_decomposed_accents_are_quoted_as_the_file_has_them():
+    text = unicodedata.normalize("NFD", "café")
+    assert passages("a.md", text)[0].text == text
+
+
+@pytest.mark.parametrize("path", [*SAMPLES, "a.pdf", "a.docx", "a.ipynb", "a.csv", "a.toml"])
+def test_an_empty_file_has_no_passages(path):
+    assert passages(path, b"") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("table.md", "| a | b |\n|---|---|\n" + "| some cell | another cell |\n" * 110_000),
+        ("app.min.js", "function a(b){return b+1};" * 40_000),
+        ("blob.txt", "x" * 1_000_000),
+    ],
+    ids=["table", "minified", "unbroken"],
+)
+def test_a_huge_block_is_cut_small_and_nothing_is_lost(path, text):
+    parts = [passage.text for passage in passages(path, text)]
+    assert max(map(len, parts)) <= 4000
+    assert "".join(parts).replace("\n", "") == text.replace("\n", "")
