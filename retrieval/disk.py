@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from citescout.retrieval import limits
@@ -20,6 +22,18 @@ def stamp_of(status: os.stat_result) -> Stamp:
     """The change time and inode move even when size and modification time are preserved."""
     inode = status.st_ino if _HAS_INODES else 0
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, inode))
+
+
+@contextmanager
+def scanning(location: str) -> Iterator[dict[str, os.DirEntry[str]]]:
+    """A folder's entries by name. Through a descriptor, a `stat` needn't look up the whole path."""
+    descriptor = os.open(location, _FLAGS) if os.scandir in os.supports_fd else None
+    try:
+        with os.scandir(location if descriptor is None else descriptor) as scan:
+            yield {entry.name: entry for entry in scan}
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
 
 
 def read_file(location: str | Path, expected: Stamp | None = None) -> bytes | None:
@@ -44,10 +58,11 @@ def unavailable(error: OSError) -> UnavailableError:
 def _read(descriptor: int, status: os.stat_result) -> bytes:
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableError("not a regular file")
-    chunks, size = [], 0
-    while max(size, status.st_size) <= limits.FILE_BYTES:
-        chunks.append(os.read(descriptor, max(status.st_size - size, 4096)))
-        size += len(chunks[-1])
-        if not chunks[-1]:
-            return chunks[0] if len(chunks) == 2 else b"".join(chunks)
+    if status.st_size <= limits.FILE_BYTES:
+        content = os.read(descriptor, status.st_size + 1)
+        if len(content) != status.st_size:  # it is being written, or the read fell short
+            with open(descriptor, "rb", closefd=False) as file:
+                content += file.read(limits.FILE_BYTES + 1 - len(content))
+        if len(content) <= limits.FILE_BYTES:
+            return content
     raise UnreadableError(f"larger than {limits.FILE_BYTES // limits.MEGABYTE} MB; split it up")

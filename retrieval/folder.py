@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citescout.retrieval import limits
-from citescout.retrieval.disk import Stamp, read_file, stamp_of, unavailable
+from citescout.retrieval.disk import Stamp, read_file, scanning, stamp_of, unavailable
 from citescout.retrieval.errors import UnavailableError, UnreadableError, UsageError
 from citescout.retrieval.formats.kinds import refusal
-from citescout.retrieval.naming import on_disk, root_names, shown
+from citescout.retrieval.naming import is_shown_as_is, on_disk, root_names, shown
 from citescout.retrieval.patterns import Patterns
 from citescout.retrieval.places import cache_dir, data_dir
 from citescout.retrieval.selection import Selection, marked_as
@@ -73,7 +73,9 @@ class Folder:
         self._patterns = list(include), list(exclude)
         self._include, self._exclude = Patterns.typed(include), Patterns.typed(exclude)
         self._own = {str(place.resolve()) for place in (cache_dir(), data_dir())}
-        self._inner_roots = {str(at) for at in locations} if len(locations) > 1 else set()
+        self._roots_in: dict[str, list[str]] = {}
+        for location in locations:
+            self._roots_in.setdefault(str(location.parent), []).append(location.name)
         self._bases = [(root.prefix, root) for root in reversed(self._roots)]  # innermost first
         self._seen: dict[str, Stamp] = {}
 
@@ -133,7 +135,7 @@ class Folder:
         """The location of a path that a walk has given."""
         for prefix, root in self._bases:
             if root.is_folder and path.startswith(prefix):
-                return os.path.join(root.location, on_disk(path[len(prefix) :]))  # noqa: PTH118
+                return str(root.location).rstrip("/") + "/" + on_disk(path[len(prefix) :])
             if path == prefix:
                 return str(root.location)
         raise UnreadableError(_NOT_A_DOCUMENT)
@@ -176,49 +178,58 @@ class Folder:
 
     def _visit(self, stop: _Stop, listing: Listing, only: str | None = None) -> list[_Stop]:
         """List one folder's files, or `only` what is on the way to a path; return its folders."""
-        location, prefix, selection, depth = stop
         try:
-            with os.scandir(location) as scan:
-                entries = {entry.name: entry for entry in scan}
-            if depth and (what := marked_as(entries)):
-                listing.left_out[prefix] = what
-                return []
-            if ".gitignore" in entries:
-                selection = selection.with_gitignore(Path(location, ".gitignore"))
+            with scanning(stop.location) as entries:
+                if stop.depth and (what := marked_as(entries)):
+                    listing.left_out[stop.prefix] = what
+                    return []
+                if ".gitignore" in entries:
+                    rules = Path(stop.location, ".gitignore")
+                    stop = stop._replace(selection=stop.selection.with_gitignore(rules))
+                if only is not None:
+                    entries = {n: e for n, e in entries.items() if _composed(shown(n)) in only}
+                for name in self._roots_in.get(stop.location, ()):
+                    entries.pop(name, None)  # listed under its own name
+                return self._sort(stop, entries, listing)
         except (OSError, UnavailableError) as error:
-            listing.skipped[prefix or "./"] = _reason(error)
+            listing.skipped[stop.prefix or "./"] = _reason(error)
             return []
-        if only is not None:
-            entries = {n: e for n, e in entries.items() if _composed(shown(n)) in only}
-        below = []
+
+    def _sort(
+        self, stop: _Stop, entries: dict[str, os.DirEntry[str]], listing: Listing
+    ) -> list[_Stop]:
+        """This loop is most of a refresh that finds no change, so an ordinary file does little."""
+        location, prefix, selection, depth = stop
+        doubtful = selection.doubtful(entries)
+        plain = is_shown_as_is("".join(entries))
+        files, below = listing.files, []
         for name, entry in entries.items():
-            path = prefix + shown(name)
+            path = prefix + (name if plain else shown(name))
             try:
-                is_folder = entry.is_dir(follow_symlinks=False)
-                if self._inner_roots and entry.path in self._inner_roots:
-                    continue  # listed under its own name
-                if reason := selection.leaves_out(name, is_folder):
+                is_file = entry.is_file(follow_symlinks=False)
+                is_folder = not is_file and entry.is_dir(follow_symlinks=False)
+                if name in doubtful and (reason := selection.leaves_out(name, is_folder)):
                     listing.left_out[path + "/" * is_folder] = reason
-                elif is_folder and entry.path in self._own:
-                    listing.left_out[path + "/"] = "citescout's own files"
-                elif is_folder and depth >= limits.FOLDER_DEPTH:
-                    listing.skipped[path + "/"] = f"over {limits.FOLDER_DEPTH} folders deep"
-                elif is_folder:
-                    below.append(_Stop(entry.path, path + "/", selection.inside(name), depth + 1))
-                elif not entry.is_file(follow_symlinks=False):
-                    listing.skipped[path] = self._irregular(entry)
-                elif reason := refusal(name):
+                elif is_file and (reason := refusal(name)):
                     listing.skipped[path] = reason
+                elif is_file:
+                    files[path] = stamp_of(entry.stat(follow_symlinks=False))
+                elif not is_folder:
+                    listing.skipped[path] = self._irregular(entry, Path(location, name))
+                elif (inner := str(Path(location, name))) in self._own:
+                    listing.left_out[path + "/"] = "citescout's own files"
+                elif depth >= limits.FOLDER_DEPTH:
+                    listing.skipped[path + "/"] = f"over {limits.FOLDER_DEPTH} folders deep"
                 else:
-                    listing.files[path] = stamp_of(entry.stat(follow_symlinks=False))
+                    below.append(_Stop(inner, path + "/", selection.inside(name), depth + 1))
             except OSError as error:
                 listing.skipped[path] = _reason(error)
         return below
 
-    def _irregular(self, entry: os.DirEntry[str]) -> str:
+    def _irregular(self, entry: os.DirEntry[str], location: Path) -> str:
         if not entry.is_symlink():
             return "not a regular file"
-        target = Path(os.path.realpath(entry.path))
+        target = Path(os.path.realpath(location))
         if not os.path.exists(target):  # noqa: PTH110 (`Path.exists` can raise)
             return "a broken link"
         for prefix, root in self._bases:

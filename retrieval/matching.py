@@ -39,7 +39,7 @@ class Literal:
 
 
 class Regex:
-    """Case counts only if the pattern has a capital of its own. The time limit is for all uses."""
+    """Case counts only if the pattern has a capital of its own. All uses share one time limit."""
 
     def __init__(self, pattern: str) -> None:
         import regex  # unlike `re`, it can be stopped
@@ -63,7 +63,7 @@ class Regex:
 
     def is_in(self, text: str) -> bool:
         readings = _readings(text.replace("\r", "\n"))
-        started = time.monotonic()
+        started = time.thread_time()
         try:
             limit = max(self._seconds_left, 0)
             return any(self._pattern.search(r, timeout=limit, concurrent=False) for r in readings)
@@ -73,7 +73,7 @@ class Regex:
                 "Simplify it, or narrow the search with a glob."
             ) from error
         finally:
-            self._seconds_left -= time.monotonic() - started
+            self._seconds_left -= time.thread_time() - started
 
 
 def matcher(text: str, *, regex: bool) -> Literal | Regex:

@@ -13,9 +13,12 @@ _ESCAPE = re.compile(r"\\x(5c|[89a-f][0-9a-f])|\\u(d[89a-f][0-9a-f]{2})")
 
 def shown(name: str) -> str:
     """The name itself, but with `\\xe9` for each byte that is not UTF-8."""
-    if name.isascii() and "\\" not in name:
-        return name
-    return _UNSHOWABLE.sub(_escape, name)
+    return name if is_shown_as_is(name) else _UNSHOWABLE.sub(_escape, name)
+
+
+def is_shown_as_is(name: str) -> bool:
+    """A quick test, which may say no to a name that needs no escape."""
+    return name.isascii() and "\\" not in name
 
 
 def on_disk(path: str) -> str:

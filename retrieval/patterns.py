@@ -7,7 +7,7 @@ folder, and leaves no pattern a way to backtrack across the path.
 import fnmatch
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,7 +39,6 @@ class Patterns:
         self._rules, self._folded = rules, folded
         self._due = [rule for rule in reversed(rules) if rule.is_due]
         self._same_below = all(len(r.steps) == 2 and r.steps[0] == "**" for r in rules)
-        # Most names match nothing, and these three find that out quickly.
         globs = {rule.steps[-1] for rule in self._due}
         self._names = {glob for glob in globs if not _WILD.search(glob)}
         endings = {glob for glob in globs if glob[0] == "*" and not _WILD.search(glob, 1)}
@@ -79,14 +78,23 @@ class Patterns:
         distinct = reversed(dict.fromkeys(reversed(rules)))
         return _shared(tuple(distinct), self._folded)
 
-    def match(self, name: str, *, is_folder: bool = False) -> bool:
+    def touched(self, names: Collection[str]) -> list[str]:
+        """Those that any rule might match. Most match none, and this finds that out quickly."""
         if not self._due:
-            return False
+            return []
+        keys = map(_fold, names) if self._folded else names
+        exact, endings, others = self._names, self._endings, self._others.match
+        return [
+            name
+            for name, key in zip(names, keys, strict=True)
+            if key in exact or key.endswith(endings) or others(key)
+        ]
+
+    def match(self, name: str, *, is_folder: bool = False) -> bool:
         name = _fold(name) if self._folded else name
-        if name in self._names or name.endswith(self._endings) or self._others.match(name):
-            for rule in self._due:
-                if (is_folder or not rule.folders_only) and _glob(rule.steps[-1]).match(name):
-                    return not rule.negated
+        for rule in self._due:
+            if (is_folder or not rule.folders_only) and _glob(rule.steps[-1]).match(name):
+                return not rule.negated
         return False
 
     def match_path(self, path: str) -> bool:

@@ -56,6 +56,13 @@ class Selection:
     def with_gitignore(self, location: Path) -> Self:
         return replace(self, ignored=_add_rules(self.ignored, location))
 
+    def doubtful(self, names: Collection[str]) -> Collection[str]:
+        """Those of `names` that are worth putting to `leaves_out`."""
+        if self.included is not None:
+            return names
+        by_default = [name for name in names if name[0] in ".~" or name in _NOT_THE_USERS]
+        return {*by_default, *self.ignored.touched(names), *self.excluded.touched(names)}
+
     def leaves_out(self, name: str, is_folder: bool) -> str | None:
         """Why the file or folder `name` is not part of the docs, if it isn't."""
         if name[0] == "." or name.startswith("~$"):  # the second is Word's lock file

@@ -31,9 +31,8 @@ _FRONT_MATTER = re.compile(
 )
 _FRONT_TITLE = re.compile(r"\n[Tt]itle[ ]*[:=][ \t]*(?:[>|][-+]?\s+)?([^\n]*)")
 _OPENING = re.compile(r"(?:\s*+(?:\#|import |export )[^\n]*+)*+\s*+[^\n]*")
-_TITLE_MARKUP = re.compile(
-    r"</?a\b[^>]*>|\{(?:#|/\*)[^}]*\}|\s#+\s*$|\\(?=[^\w\s])|\[([^\]]*)\]\([^)]*\)"
-)
+_TITLE_MARKUP = re.compile(r"</?a\b[^>]*>|\{(?:#|/\*)[^}]*\}| #+\s*$|\\(?=[^\w\s])")
+_LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 _NOT_A_TITLE = re.compile(r"[ ]{4}|\s*(?:$|[-*+][ ]|[#>|<]|```|~~~|[-=]{2})")
 _WRAPPER = re.compile(r"\n[ \t]*<[A-Z][a-z]")
 
@@ -44,19 +43,24 @@ def read_markdown(path: str, text: str) -> Document:
     title, position = _front_matter(padded)
     trail = Trail(title)
     sections, blocks = [Section(0, str(trail))], []
-    # MDX has no indented code, and what its components wrap is usually indented.
-    mdx = path.lower().endswith(".mdx") or _WRAPPER.search(padded) is not None
+    mdx: bool | None = None
     endless: set[str] = set()  # openings that nothing closes, so that we look only once
     body = position
     while mark := _LANDMARK.search(padded, position):
         previous, position = position, mark.end()
-        kind, flush = mark.lastgroup, mdx or len(mark["indent"]) < 4
-        if kind in ("title", "hashes") and flush:
+        kind = mark.lastgroup
+        if kind in ("title", "hashes", "underline") and len(mark["indent"]) >= 4:
+            # That is code; except in MDX, where what a component wraps is usually indented.
+            if mdx is None:
+                mdx = path.lower().endswith(".mdx") or _WRAPPER.search(padded) is not None
+            if not mdx:
+                continue
+        if kind in ("title", "hashes"):
             heading = trail.enter(len(mark["hashes"]), _plain(mark["title"] or ""))
             sections.append(Section(mark.start(), heading))
         elif kind == "table":
             blocks.append(Span(mark.start(), position - 1))
-        elif kind == "underline" and flush:
+        elif kind == "underline":
             if underlined := _underlined(padded, previous, mark):
                 level = 1 if mark["underline"][0] == "=" else 2
                 sections.append(Section(underlined[0], trail.enter(level, _plain(underlined[1]))))
@@ -116,4 +120,5 @@ def _closing(opening: str) -> re.Pattern[str]:
 
 
 def _plain(title: str) -> str:
-    return _TITLE_MARKUP.sub(lambda markup: markup[1] or "", title[: 4 * HEADING_CHARACTERS])
+    title = _TITLE_MARKUP.sub("", title[: 4 * HEADING_CHARACTERS])
+    return _LINK.sub(r"\1", title) if "](" in title else title
