@@ -45,8 +45,8 @@ def decode(content: bytes) -> Decoded:
     text, guess = _decode(content)
     # DOS ends a file with Ctrl-Z, and a crash can leave it padded with zeros.
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
-    if "\0" in text:
-        raise UnreadableError("binary data, not text")
+    if "\0" in text:  # a few are only strays, from a paste or an export
+        _refuse_noise(text, text.count("\0", _SAMPLE))
     if "\r" in text:
         text = _LINE_END.sub("\n", text)
     return Decoded(text, guess)
@@ -77,9 +77,9 @@ def _wide_encoding(content: bytes) -> str | None:
     return None
 
 
-def _refuse_noise(text: str) -> None:
+def _refuse_noise(text: str, later_zeros: int = 0) -> None:
     sample = text[:_SAMPLE].rstrip("\0")
-    if len(_CONTROL.findall(sample)) + sample.count("\ufffd") > 1 + len(sample) / 50:
+    if len(_CONTROL.findall(sample)) + sample.count("\ufffd") + later_zeros > 1 + len(sample) / 50:
         raise UnreadableError("binary data, not text")
 
 
@@ -96,9 +96,12 @@ def _decode_legacy(content: bytes) -> Decoded:
     if len(re.findall(_KANA, japanese)) > 1 + 10 * japanese.count("\ufffd"):
         return Decoded(japanese, "Shift-JIS")
     western = mixed.translate(_WINDOWS_1252)
-    if len(re.findall(_NOT_WESTERN, western)) * 50 < strays:
-        return Decoded(western, "Windows-1252")
-    return _detect(content) or Decoded(western, "Windows-1252")
+    oddities = len(re.findall(_NOT_WESTERN, western))
+    if oddities * 50 >= strays and (detected := _detect(content)):
+        return detected
+    if oddities > max(5, strays / 10):
+        raise UnreadableError("text in an unknown encoding; save it as UTF-8")
+    return Decoded(western, "Windows-1252")
 
 
 def _as_declared(content: bytes) -> str | None:

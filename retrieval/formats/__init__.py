@@ -12,7 +12,7 @@ from citescout.retrieval.errors import UnreadableError
 from citescout.retrieval.formats.document import Document
 from citescout.retrieval.formats.kinds import SECRET, Kind, kind_of
 
-VERSION = 1
+VERSION = 2
 """Raised whenever the same bytes would give other passages, so that older indexes are rebuilt."""
 
 EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, Kind.PDF, Kind.DOCX})
@@ -33,6 +33,7 @@ _READERS = {
     Kind.ROWS: "source.read_rows",
 }
 _MANUALS = EXTRACTED | {Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC}
+_COMMENTS = re.compile(r"#!|(?:#(?!#)[^\r\n]*[\r\n]){2}")  # where `#` opens no heading
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z\d+/]{60}", re.DOTALL
 )
@@ -51,6 +52,8 @@ def read_document(path: str, content: bytes) -> Document:
     # A manual may well show a sample key. Anywhere else, a key is taken to be real.
     if _PRIVATE_KEY.match(text) if kind in _MANUALS else _PRIVATE_KEY.search(text):
         raise UnreadableError(f"{SECRET} (a private key)")
+    if kind is Kind.TEXT and _COMMENTS.match(text):
+        kind = Kind.CODE
     document = _reader(kind)(path, text)
     if guess:
         remarks = f"not UTF-8, so read as {guess}", document.remark

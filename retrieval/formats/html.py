@@ -16,7 +16,7 @@ _UNSEEN = _names("script style nav noscript template svg iframe select title")
 _NAVIGATION_ROLES = _names("navigation search contentinfo menu menubar")
 _NAVIGATION_NAMES = _names("""
     nav navbar navigation navheader navfooter nav-panel sphinxsidebar breadcrumb breadcrumbs toc
-    headerlink hash-link skip-link skip-to-content linenos
+    headerlink hash-link skip-link skip-to-content table-of-contents linenos
 """)
 _MAY_BE_NAVIGATION = _names("a aside div header ol span table ul")
 _NEVER_CLOSED = _names("""
@@ -149,7 +149,10 @@ class _Page(HTMLParser):
         # Of the whole page's header, the links go; its title and introduction may be content.
         if tag == "footer" or (tag == "a" and self._inside["header"] and not self._in_title()):
             return not any(self._inside[n] for n in ("article", "blockquote", "main", "section"))
-        names = f"{attributes.get('class', '')} {attributes.get('id', '')}".lower().split()
+        names = attributes.get("class", "").lower().split()
+        # A section or an anchor takes its id from its title, which may well be "Navigation".
+        if "section" not in names and tag not in ("a", "span"):
+            names.append(attributes.get("id", "").lower())
         return tag in _MAY_BE_NAVIGATION and not _NAVIGATION_NAMES.isdisjoint(names)
 
     def _part(self, tag: str) -> None:

@@ -11,6 +11,8 @@ from citescout.retrieval.formats.document import Document, Section, Trail, lines
 _SMALL = 400
 """Neighbouring definitions share a section while together they are shorter than this."""
 _LONGEST_SIGNATURE = 300
+_TOP_OF_TABLE = 20_000
+_QUOTED = re.compile(r'"([^"]*)"')
 
 _MODIFIER = """(?:public|private|protected|internal|static|final|abstract|override|virtual|open
     |sealed|partial|data|export|default|declare|async|unsafe|extern|inline|suspend|local
@@ -65,9 +67,19 @@ def read_keys(path: str, text: str) -> Document:
 
 
 def read_rows(path: str, text: str) -> Document:
-    """CSV and its kin. The first row heads every passage, since it says what the columns are."""
-    header = re.search(r"\w[^\r\n]*", text)
-    return Document(path, text, [Section(0, tidy(header[0].replace('"', "")) if header else "")])
+    """CSV and its kin. The names of the columns head every passage."""
+    rows = [
+        [cell.strip() for cell in re.split(r"[,;\t|]", _QUOTED.sub(_bare, row)) if cell.strip()]
+        for row in re.split(r"[\r\n]+", text[:_TOP_OF_TABLE])[:10]
+    ]
+    # Exports often begin with a title or a date, which fills fewer cells.
+    widest = max(map(len, rows))
+    header = next(row for row in rows if len(row) > widest / 2 or not widest)
+    return Document(path, text, [Section(0, tidy(", ".join(header)))])
+
+
+def _bare(quoted: re.Match[str]) -> str:
+    return re.sub(r"[,;\t|]", " ", quoted[1])
 
 
 def _units(text: str, opener: re.Pattern[str]) -> list[_Unit]:
@@ -90,6 +102,8 @@ def _units(text: str, opener: re.Pattern[str]) -> list[_Unit]:
 
 def _sections(text: str, opener: re.Pattern[str]) -> list[Section]:
     units = _units(text, opener)
+    if units and not re.search(r"\w", text[: units[0].start]):  # only a `{` or `---` above it
+        units[0] = units[0]._replace(start=0)
     ends = [unit.start for unit in units[1:]] + [len(text)]
     sections, trail = [Section(0, "")], Trail()
     leader: _Unit | None = None
@@ -99,7 +113,8 @@ def _sections(text: str, opener: re.Pattern[str]) -> list[Section]:
             # A bare `class A:` or `jobs:` is no use alone, so it goes with its first member.
             sections[-1], leader = Section(leader.start, heading), unit._replace(start=leader.start)
         elif leader and leader.indent == unit.indent and end - leader.start < _SMALL:
-            sections[-1] = Section(leader.start, f"{sections[-1].heading}, {tidy(unit.name)}")
+            if not sections[-1].heading.endswith(f" {unit.name}"):  # an overload adds nothing
+                sections[-1] = Section(leader.start, f"{sections[-1].heading}, {tidy(unit.name)}")
         else:
             sections.append(Section(unit.start, heading))
             leader = unit

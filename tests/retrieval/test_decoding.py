@@ -53,6 +53,15 @@ def test_a_false_declaration_is_ignored():
     assert decode_text(page.encode("cp1252")) == page
 
 
+def test_an_unknown_encoding_is_refused_rather_than_misread():
+    with pytest.raises(UnreadableError, match="save it as UTF-8"):
+        decode_text(bytes(random.Random(0).choices(range(0x80, 0x100), k=2000)))
+
+
+def test_a_stray_zero_does_not_make_text_binary():
+    assert decode_text(b"Pasted\0 words.\n\0\0\0") == "Pasted\0 words.\n"
+
+
 def test_only_crlf_is_rewritten():
     assert decode_text("a\rb\fc\u2028d\x85\r\n\x1a".encode()) == "a\rb\fc\u2028d\x85\n"
 

@@ -154,6 +154,11 @@ def test_html_lists_keep_their_numbers_and_a_page_header_only_its_title():
     assert read_document("a.html", page.encode()).text == "# Acme\n3. Stop\n- now\n4. Start"
 
 
+def test_a_section_about_navigation_is_content():
+    page = '<div class="section" id="navigation"><h1><a id="nav">Navigation</a></h1>Go left.</div>'
+    assert read_document("a.html", page.encode()).text.split() == ["#", "Navigation", "Go", "left."]
+
+
 def test_content_inside_unclosed_navigation_is_kept():
     assert [p.text for p in passages("a.html", "<nav>Home<main>Words</main>")] == ["Words"]
 
@@ -185,14 +190,22 @@ def test_source_is_cut_above_each_definition_and_its_comments(path, opening, hea
     assert outline(path, f"x = 1\n\n{opening}\n      {PROSE}") == [(1, ""), (3, heading)]
 
 
+@pytest.mark.parametrize("top", ["#!/bin/sh", "# Copyright"])
+def test_comments_in_a_file_of_unknown_kind_are_not_headings(top):
+    assert outline("deploy", f"{top}\n# Sends it.\nrsync\n") == [(1, "")]
+
+
 def test_small_definitions_share_a_passage():
     assert outline("a.py", "def a(): ...\n\ndef b(): ...\n") == [(1, "a, b")]
 
 
-def test_every_part_of_a_csv_knows_its_columns():
-    parts = passages("a.csv", "plan,size\n" + "Starter,50 GB\n" * 300)
+@pytest.mark.parametrize(
+    "top", ["plan,size", '"plan";"size"', "sep=,\nplan, size,", '"Plans, 2026",\n,\nplan,size']
+)
+def test_every_part_of_a_csv_knows_its_columns(top):
+    parts = passages("a.csv", f"{top}\n" + "Starter,50 GB\n" * 300)
     assert len(parts) > 1
-    assert {part.heading for part in parts} == {"plan,size"}
+    assert {part.heading for part in parts} == {"plan, size"}
 
 
 def test_a_notebook_cites_cells_and_keeps_only_text():
