@@ -20,7 +20,7 @@ PREFIX = "CITESCOUT_"
 TOML = "citescout.toml"
 DOTENV = ".env"
 
-_LISTS = {"docs": os.pathsep, "include": ",", "exclude": ",", "prices": ";"}
+_LISTS = {"docs": os.pathsep, "include": ",", "exclude": ",", "paths": ",", "prices": ";"}
 _TRACING = ("LANGSMITH_", "LANGCHAIN_")
 _REDIRECTS = ("_URL", "_BASE", "_HOST", "_ENDPOINT", "_PROXY")
 _PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "HTTP", "ALL_")

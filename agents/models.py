@@ -95,7 +95,6 @@ def _options(provider: str, settings: Settings) -> dict[str, Any]:
                 "num_ctx": window,
                 "num_predict": min(window // 8, OUTPUT_TOKENS),
                 "client_kwargs": {"timeout": settings.timeout},
-                "require_finish_signal": True,
             }
         case _:
             return {}

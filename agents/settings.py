@@ -13,6 +13,8 @@ from citescout.retrieval.errors import UsageError
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from citescout.retrieval.encoders import Embeddings
+
 Mode = Literal["fanout", "direct", "rag", "files"]
 Parser = Callable[[Any], Any]
 
@@ -67,6 +69,12 @@ def _model(value: Any) -> "str | BaseChatModel":
     return "none" if value.strip().lower() == "none" else value.strip()
 
 
+def _embeddings(value: Any) -> Any:
+    if not hasattr(value, "embed_documents"):
+        raise ValueError("a LangChain Embeddings object, given in Python")
+    return value
+
+
 def _prices(value: Any) -> tuple[tuple[str, tuple[float, ...]], ...]:
     rule = "MODEL=INPUT,OUTPUT[,CACHE_READ,CACHE_WRITE] in dollars per million tokens"
     try:
@@ -94,6 +102,10 @@ class Settings:
     ranking: Literal["hybrid", "keyword", "vector"] = _setting(
         "hybrid", _choice("hybrid", "keyword", "vector"), "hybrid, keyword or vector"
     )
+    embeddings: "Embeddings | None" = _setting(
+        None, _embeddings, "a LangChain Embeddings object, in place of the local encoder"
+    )
+    paths: tuple[str, ...] = _setting((), _several(_text), "search only files that match a glob")
     model: "str | BaseChatModel | None" = _setting(
         None, _model, "provider:name, or none to answer with quotations"
     )
@@ -124,7 +136,7 @@ class Settings:
 
     def source(self) -> Self:
         """Only the settings that decide which index is opened."""
-        names = ("docs", "include", "exclude", "index_dir", "ranking")
+        names = ("docs", "include", "exclude", "index_dir", "embeddings")
         return type(self)(**{name: getattr(self, name) for name in names})
 
     def updated(self, values: Mapping[str, Any], origin: str = "") -> Self:

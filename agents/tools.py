@@ -55,7 +55,8 @@ def doc_tools(library: Library) -> list[BaseTool]:
 
     def grep_docs(text: str, glob: str = "") -> Output:
         """Find lines that hold this exact text, in files that match the glob if one is given."""
-        matches = list(islice(library.reader.grep(text, glob=glob), GREP_MATCHES + 1))
+        among = filter(library.allows, library.index.paths())
+        matches = list(islice(library.reader.grep(text, glob, among=among), GREP_MATCHES + 1))
         shown = matches[:GREP_MATCHES]
         rows = [preview(match.passage, match.line, match.text, text) for match in shown]
         if len(matches) > GREP_MATCHES:

@@ -1,17 +1,18 @@
 """`Scout`: the Python interface, on which the command line is built."""
 
-import asyncio
+import logging
 from collections.abc import AsyncIterator, Iterator, Sequence
 from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import open_library
+from citescout.agents.libraries import index_fully, open_library
 from citescout.middleware.answer import Answer
 from citescout.middleware.events import Activity, Draft, Indexing
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.index import IndexReport
+from citescout.retrieval.notices import warnings_of
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.progress import Progress, unwatched
 from citescout.retrieval.queries import checked
@@ -21,7 +22,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.kit import Graph
-    from citescout.graphs.runner import Runner
+    from citescout.graphs.runner import Run, Runner
 
 Event = Indexing | Activity | Draft | Answer
 StrPath = str | PathLike[str]
@@ -51,20 +52,34 @@ class Scout:
     ) -> None:
         self._settings = load_settings(docs=docs, model=model, index_dir=index_dir, **settings)
         self._library = open_library(self._settings)
+        self._warned: set[str] = set()
         self._lock = Lock()
         self._started: Runner | None = None
 
-    def index(self, *, progress: Progress = unwatched) -> IndexReport:
-        """Bring the index up to date. Optional: `search` and `ask` do so themselves."""
-        return self._library.refresh(progress)
+    def index(self, *, embed: bool = False, progress: Progress = unwatched) -> IndexReport:
+        """Bring the index up to date. Optional: `search` and `ask` do so themselves.
 
-    def search(self, query: str | Sequence[str], k: int = 10) -> list[Passage]:
-        """The best `k` passages for a query, or for several fused. No model is called."""
+        They compute vectors only when that takes seconds. This computes up to 50,000, and with
+        `embed` any number; it can be stopped and run again.
+        """
+        return index_fully(self._library, progress, embed=embed)
+
+    def search(
+        self, query: str | Sequence[str], k: int = 10, *, paths: str | Sequence[str] = ()
+    ) -> list[Passage]:
+        """The best `k` passages for a query, or for several fused. No language model is called.
+
+        `paths` are globs such as `guides/**`. Warnings go to the `citescout` logger, once each.
+        """
         queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
-        self._library.refresh()
-        return [hit.passage for hit in self._library.search(queries, k)]
+        for warning in warnings_of(self._library.refresh()):
+            if warning not in self._warned:
+                self._warned.add(warning)
+                logging.getLogger("citescout").warning(warning)
+        within = self._settings.updated({"paths": paths or None}).paths
+        return [hit.passage for hit in self._library.search(queries, k, within)]
 
     def read(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
         """Lines of a document as it is now, numbered as citations number them."""
@@ -86,30 +101,26 @@ class Scout:
             CitescoutError: The key or the model's name is wrong, or there is nothing to search.
                 A provider that is merely down gives a `partial` answer instead.
         """
-        return self._runner().prepare(question, thread, mode=mode, **settings).answer()
+        return self._runner().prepare(question, thread, settings | {"mode": mode}).answer()
 
     async def aask(
         self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
     ) -> Answer:
         """`ask`, without blocking the event loop."""
-        run = await asyncio.to_thread(
-            lambda: self._runner().prepare(question, thread, mode=mode, **settings)
-        )
+        run = await self._aprepare(question, thread, settings | {"mode": mode})
         return await run.aanswer()
 
     def stream(
         self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
     ) -> Iterator[Event]:
         """`ask`, reporting as it goes. The last event is the `Answer`."""
-        yield from self._runner().prepare(question, thread, mode=mode, **settings).events()
+        yield from self._runner().prepare(question, thread, settings | {"mode": mode}).events()
 
     async def astream(
         self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
     ) -> AsyncIterator[Event]:
         """`stream`, without blocking the event loop."""
-        run = await asyncio.to_thread(
-            lambda: self._runner().prepare(question, thread, mode=mode, **settings)
-        )
+        run = await self._aprepare(question, thread, settings | {"mode": mode})
         async for event in run.aevents():
             yield event
 
@@ -121,8 +132,16 @@ class Scout:
         **settings: Any,
     ) -> "Graph":
         """The compiled LangGraph graph: `messages` in; `messages`, `answer` and `usage` out."""
-        graph = self._runner().graph(mode=mode, **settings)
+        graph = self._runner().graph(settings | {"mode": mode})
         return graph.copy(update={"checkpointer": checkpointer})
+
+    async def _aprepare(self, question: str, thread: str | None, changes: dict[str, Any]) -> "Run":
+        import asyncio
+
+        loop = asyncio.get_running_loop()
+        return await asyncio.to_thread(
+            lambda: self._runner().prepare(question, thread, changes, loop)
+        )
 
     def _runner(self) -> "Runner":
         from citescout.graphs.runner import Runner

@@ -24,7 +24,7 @@ NODE = "direct"
 MAX_CALLS = 8
 
 
-class DirectState(QuestionState, SummarizationState):  # type: ignore[misc]
+class DirectState(QuestionState, SummarizationState):
     pass
 
 

@@ -21,6 +21,7 @@ _BUILDERS = {
 
 
 def create_kit(library: Library, settings: Settings) -> Kit:
+    library = library.only(settings.paths).ranked_by(settings.ranking)
     model = choose_model(settings.model, settings)
     if settings.searcher_model is None or model.name == "none":
         return Kit(library, settings, model, model)

@@ -1,6 +1,7 @@
 """Puts questions to the graphs."""
 
-from collections.abc import AsyncIterator, Iterator
+from asyncio import AbstractEventLoop
+from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from threading import RLock
@@ -61,23 +62,30 @@ class Runner:
     def __init__(self, library: Library, settings: Settings) -> None:
         self._library = library
         self._settings = settings
-        self._graphs: list[tuple[Settings, Graph]] = []  # a chat model can't be a key
+        self._graphs: list[tuple[object, Graph]] = []  # not a dict: a chat model has no hash
         self._lock = RLock()
 
-    def graph(self, **changes: Any) -> Graph:
+    def graph(self, changes: Mapping[str, Any], loop: AbstractEventLoop | None = None) -> Graph:
+        """A client's connections belong to the event loop that opened them, so each has a graph."""
         settings = self._settings.updated(changes)
         if settings.source() != self._settings.source():
             raise UsageError("The documents can't change for one question. Make another Scout.")
         with self._lock:
-            graph = next((graph for known, graph in self._graphs if known == settings), None)
+            graph = next((graph for key, graph in self._graphs if key == (settings, loop)), None)
             if graph is None:
                 graph = create_graph(create_kit(self._library, settings))
-                self._graphs = [(settings, graph), *self._graphs][:GRAPHS_KEPT]
+                self._graphs = [((settings, loop), graph), *self._graphs][:GRAPHS_KEPT]
             return graph
 
-    def prepare(self, question: str, thread: str | None, **changes: Any) -> Run:
+    def prepare(
+        self,
+        question: str,
+        thread: str | None,
+        changes: Mapping[str, Any],
+        loop: AbstractEventLoop | None = None,
+    ) -> Run:
         messages = {"messages": [HumanMessage(checked(question))]}
-        graph = self.graph(**changes)
+        graph = self.graph(changes, loop)
         if thread is None:
             return Run(graph, messages, {})
         if not str(thread).strip():

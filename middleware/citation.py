@@ -42,12 +42,14 @@ class CitationMiddleware(AgentMiddleware[Any, Any, Any]):
             warnings["The answer was cut short at the model's output limit."] = True
 
         status, cited = self._written(reply.text, from_rows(state["sources"]), evidence)
+        hindered = any(warnings.values())
         extractive = not cited.citations and status != "not_found"
         if extractive:
-            if reply.text.strip():
-                warnings["Nothing found supports the model's answer, so it was left out."] = True
             status, cited = self._quoted(state["turn"]["query"], evidence, cited.warnings)
-        if any(warnings.values()) and (status == "answered" or (extractive and not evidence)):
+        if extractive and reply.text.strip():
+            warnings["Nothing found supports the model's answer, so it was left out."] = True
+            hindered = hindered or status == "answered"
+        if hindered:  # even `not_found` would claim too much for a search that was cut short
             status = "partial"
         if not cited.text:
             cited = replace(cited, text=NOT_FOUND if status == "not_found" else UNFINISHED)

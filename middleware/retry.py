@@ -2,6 +2,7 @@
 
 import random
 
+from langchain_core.exceptions import IncompleteStreamError
 from langchain_core.messages import AIMessage
 from langgraph.errors import GraphBubbleUp
 
@@ -31,7 +32,7 @@ class RetryMiddleware(StepsMiddleware):
             raise NoReplyError(tab.outage)
         for attempt in range(1, ATTEMPTS + 1):
             try:
-                reply = yield request
+                reply = self._whole((yield request))
             except (NoReplyError, GraphBubbleUp):
                 raise
             except Exception as error:  # noqa: BLE001 (each provider's client has its own)
@@ -44,6 +45,12 @@ class RetryMiddleware(StepsMiddleware):
             if was_cut_short(reply):
                 raise NoReplyError(f"{self._model} reached its output limit before any text")
         raise NoReplyError(f"{self._model} gave an empty reply")
+
+    def _whole(self, reply: AIMessage) -> AIMessage:
+        """Ollama's client, unlike the others, can't be told to notice a stream that was cut."""
+        if self._model.startswith("ollama:") and not reply.response_metadata.get("done"):
+            raise IncompleteStreamError
+        return reply
 
     def _wait_after(self, error: Exception, request: Request, attempt: int) -> float:
         """How long to wait before the next attempt. Raises if there should be none."""

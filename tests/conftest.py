@@ -77,3 +77,16 @@ def write_docs(tmp_path):
 @pytest.fixture
 def docs(write_docs):
     return write_docs(HANDBOOK)
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """A scripted provider that every client is pointed at. No request to it may be malformed."""
+    from tests.support.provider import Provider
+
+    monkeypatch.setattr("citescout.middleware.retry.FIRST_WAIT", 0.001)
+    with Provider() as provider:
+        for name, value in provider.environment.items():
+            monkeypatch.setenv(name, value)
+        yield provider
+    assert provider.invalid == []

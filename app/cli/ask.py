@@ -1,6 +1,5 @@
 """`citescout ask`."""
 
-import asyncio
 import sys
 from collections.abc import Callable
 
@@ -20,7 +19,7 @@ from citescout.scout import Scout
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "ask", ask, *SOURCE, "ranking", *ASKING)
+    parser = add_command(commands, "ask", ask, *SOURCE, "paths", "ranking", *ASKING)
     parser.add_argument("question", nargs="+", metavar="QUESTION")
     parser.add_argument("--thread", metavar="ID", help="keep or continue a conversation")
     add_json(parser)
@@ -40,7 +39,8 @@ def ask(options: Options) -> None:
 
 def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> Answer:
     """Ask, showing the work on standard error if that is a terminal."""
-    # Async, so that Ctrl-C cancels the calls in flight and doesn't wait for them.
+    import asyncio  # so that Ctrl-C cancels the calls in flight and doesn't wait for them
+
     if not sys.stderr.isatty():
         return asyncio.run(scout.aask(question, thread=thread, **settings))
 

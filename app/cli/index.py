@@ -1,39 +1,87 @@
 """`citescout index` and `citescout status`."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict
 
+from citescout.agents.libraries import index_fully
 from citescout.cli.options import SOURCE, Commands, Options, add_command, add_json, library_of
 from citescout.cli.output import inline, print_json, progress_bars, warn
+from citescout.retrieval.index import IndexReport
+from citescout.retrieval.library import EMBED_WHEN_INDEXING
 from citescout.retrieval.notices import warnings_of
+from citescout.retrieval.watching import watch
+
+LISTED = 10
 
 
 def add_to(commands: Commands) -> None:
-    add_json(add_command(commands, "index", index, *SOURCE, "ranking"))
-    add_json(add_command(commands, "status", status, *SOURCE, "ranking"))
+    parser = add_command(commands, "index", index, *SOURCE, "ranking")
+    parser.add_argument("--embed", action="store_true", help="compute vectors, however many")
+    parser.add_argument("--watch", action="store_true", help="keep up with changes until Ctrl-C")
+    parser.add_argument("--verify", action="store_true", help="read every file again")
+    add_json(parser)
+    parser = add_command(commands, "status", status, *SOURCE)
+    parser.add_argument(
+        "--all", action="store_true", help=f"list every file, not {LISTED} a reason"
+    )
+    add_json(parser)
 
 
 def index(options: Options) -> None:
     """Bring the index up to date. `ask` and `search` also do so themselves."""
+    library = library_of(options)
     with progress_bars() as progress:
-        report = library_of(options).refresh(progress)
+        report = index_fully(library, progress, embed=options.embed, thorough=options.verify)
+    _tell(report, options)
+    if not options.watch:
+        return
+    warn(f"Watching {library.folder}. Ctrl-C stops.", label="citescout")
+    for change in watch(library.index):
+        if change.added or change.changed or change.removed or change.skipped != report.skipped:
+            _tell(report := change, options)
+            library.embed(limit=None if options.embed else EMBED_WHEN_INDEXING)
+
+
+def _tell(report: IndexReport, options: Options) -> None:
     for warning in warnings_of(report):
         warn(warning)
     if options.json:
         print_json(asdict(report))
     else:
-        print(
-            f"{report.files:,} files, {report.passages:,} passages "
-            f"({report.added:,} added, {report.changed:,} changed, {report.removed:,} removed)"
-        )
+        changes = f"{report.added:,} added, {report.changed:,} changed, {report.removed:,} removed"
+        print(f"{report.files:,} files, {report.passages:,} passages ({changes})", flush=True)
 
 
 def status(options: Options) -> None:
-    """Show what is indexed, and which files are skipped and why."""
+    """Show what is indexed, and what is not and why. Changes nothing."""
     library = library_of(options)
-    report = library.refresh()
+    report = library.index.report()
+    vectors = library.coverage()[0] if report.passages else 0
+    for notice in report.notices:
+        warn(notice)
     if options.json:
-        print_json(asdict(report))
+        where = {"docs": str(library.folder), "index": str(library.index.directory)}
+        print_json(where | asdict(report) | {"vectors": vectors})
         return
-    print(f"{report.files:,} files, {report.passages:,} passages")
-    for path, reason in report.skipped.items():
-        print(f"  {inline(path)}: {inline(reason)}")
+    print(f"Docs      {inline(str(library.folder))}")
+    print(f"Index     {inline(str(library.index.directory))}")
+    print(f"Indexed   {report.files:,} files, {report.passages:,} passages")
+    print(f"Vectors   {vectors:,} passages ({vectors / max(report.passages, 1):.0%})")
+    if report.pending:
+        print(f"Pending   {report.pending:,} files; the next question or `index` takes them in")
+    limit = None if options.all else LISTED
+    _list("Skipped", report.skipped, limit)
+    _list("Left out", report.left_out, limit)
+    _list("Indexed with a remark", report.remarks, limit)
+
+
+def _list(title: str, reasons: Mapping[str, str], limit: int | None) -> None:
+    paths = defaultdict(list)
+    for path, reason in reasons.items():
+        paths[reason].append(path)
+    for reason, named in paths.items():
+        print(f"\n{title}: {inline(reason)}")
+        print(*(f"  {inline(path)}" for path in named[:limit]), sep="\n")
+        if limit and len(named) > limit:
+            print(f"  and {len(named) - limit:,} more; --all lists them")

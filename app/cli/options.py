@@ -23,10 +23,10 @@ ASKING = (
     *("max_tokens", "max_cost", "deadline"),
 )
 
-_FLAGS = {"prices": "--price"}
+_FLAGS = {"prices": "--price", "paths": "--path"}
 _METAVARS = {
     **dict.fromkeys(("docs", "index_dir"), "DIR"),
-    **dict.fromkeys(("include", "exclude"), "GLOB"),
+    **dict.fromkeys(("include", "exclude", "paths"), "GLOB"),
     **dict.fromkeys(("model", "searcher_model", "prices"), "SPEC"),
     **dict.fromkeys(("deadline", "timeout"), "SECONDS"),
     **{name: name.upper() for name in ("mode", "effort", "ranking")},
@@ -91,4 +91,5 @@ def open_scout(options: Options) -> Scout:
 
 
 def library_of(options: Options) -> Library:
-    return open_library(load_settings(**given_settings(options)))
+    settings = load_settings(**given_settings(options))
+    return open_library(settings).only(settings.paths)

@@ -30,7 +30,7 @@ def warn(message: str, label: str = "warning") -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None), flush=True)
 
 
 def styled(text: str, style: str, link: str | None = None) -> str:

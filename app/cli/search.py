@@ -11,7 +11,7 @@ from citescout.retrieval.queries import checked
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "search", search, *SOURCE, "ranking")
+    parser = add_command(commands, "search", search, *SOURCE, "paths", "ranking")
     parser.add_argument("queries", nargs="+", metavar="QUERY", help="several are fused")
     parser.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
     parser.add_argument("--explain", action="store_true", help="show each stage's rank")

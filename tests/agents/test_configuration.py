@@ -1,0 +1,95 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from citescout import Scout, UsageError
+from citescout.agents.configuration import export_dotenv, load_settings
+from citescout.agents.models import DEFAULT_MODEL
+from tests.support.checks import QUESTION
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch):
+    monkeypatch.setattr(os, "environ", dict(os.environ))
+
+
+def test_arguments_beat_variables_beat_dotenv_beat_toml():
+    Path("citescout.toml").write_text("max-tokens = 1\ndeadline = 1\ntimeout = 1\nmax_cost = 1\n")
+    Path(".env").write_text("CITESCOUT_MAX_TOKENS=2\nCITESCOUT_DEADLINE=2\nCITESCOUT_TIMEOUT=2\n")
+    os.environ |= {"CITESCOUT_MAX_TOKENS": "3", "CITESCOUT_DEADLINE": "3"}
+    settings = load_settings(max_tokens=4)
+    assert (settings.max_tokens, settings.deadline, settings.timeout, settings.max_cost) == (
+        4,
+        3,
+        2,
+        1,
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_settings_files_as_editors_save_them(encoding, newline):
+    Path("citescout.toml").write_text('exclude = "résumé"\nfanout = 4\n', encoding, newline=newline)
+    Path(".env").write_text("CITESCOUT_EFFORT=low\nOTHER=1\n", encoding, newline=newline)
+    settings = load_settings()
+    assert (settings.exclude, settings.fanout, settings.effort) == (("résumé",), 4, "low")
+
+
+@pytest.mark.parametrize(
+    ("toml", "message"),
+    [
+        ("fanout = 9", "fanout in citescout.toml must be a whole number from 2 to 4, not 9"),
+        ("fanout = true", "must be a whole number"),
+        ("fanuot = 3", "no setting 'fanuot' in citescout.toml. Did you mean fanout"),
+        ("deadline = nan", "must be a number"),
+        ("mode = 'fast'", "one of fanout, direct, rag, files"),
+        ("prices = {m = [1]}", "MODEL=INPUT,OUTPUT"),
+        ("model = ", "not valid TOML.*line 1"),
+        ("base_url = 'http://localhost:1'", "no setting 'base_url'"),
+        ("docs = '..'", "outside its folder"),
+        ("index_dir = '~'", "outside its folder"),
+    ],
+)
+def test_a_wrong_setting_is_named(toml, message):
+    Path("citescout.toml").write_text(toml + "\n")
+    with pytest.raises(UsageError, match=message):
+        load_settings()
+
+
+REDIRECTS = [
+    "ANTHROPIC_BASE_URL",
+    "ANTHROPIC_API_URL",
+    "OPENAI_API_BASE",
+    "OLLAMA_HOST",
+    "https_proxy",
+    "HF_ENDPOINT",
+    "LANGSMITH_TRACING",
+    "LANGSMITH_API_KEY",
+    "LANGCHAIN_ENDPOINT",
+]
+
+
+@pytest.mark.parametrize("name", REDIRECTS)
+def test_a_found_dotenv_cannot_redirect_but_a_named_one_can(name):
+    os.environ.pop(name, None)
+    Path(".env").write_text(f"{name}=elsewhere\nANTHROPIC_API_KEY=mine\nCITESCOUT_HOME=x\n")
+    (warning,) = export_dotenv(None)
+    assert name in warning
+    assert name not in os.environ
+    assert os.environ["ANTHROPIC_API_KEY"] == "mine"
+    assert export_dotenv(Path(".env")) == []
+    assert os.environ[name] == "elsewhere"
+
+
+def test_a_dotenv_cannot_pass_one_providers_key_to_another():
+    os.environ["ANTHROPIC_API_KEY"] = "secret"
+    Path(".env").write_text("OPENAI_API_KEY=${ANTHROPIC_API_KEY}\n")
+    export_dotenv(None)
+    assert os.environ["OPENAI_API_KEY"] != "secret"
+
+
+def test_the_default_model_follows_the_key(docs, provider):
+    assert Scout(docs).ask(QUESTION).model == DEFAULT_MODEL
+    del os.environ["ANTHROPIC_API_KEY"]
+    assert Scout(docs).ask(QUESTION).model == "none"

@@ -1,0 +1,107 @@
+import pytest
+
+from citescout import Scout
+from tests.support.checks import QUESTION, SONNET, WAYS, ask_by, assert_true_citations
+from tests.support.script import Fault, Reply, by_role
+
+FOLLOW_UPS = [
+    ("How long are database backups kept?", "operations/backups.md"),
+    ("When are invoices sent each month?", "billing.txt"),
+    (QUESTION, "security/keys.md"),
+]
+
+
+def total(usage, kind):
+    return sum(getattr(node, f"{kind}_tokens") for node in usage.nodes)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_cache_markers_are_sent_and_cached_tokens_are_counted(docs, provider, way):
+    provider.min_cached = 0
+    usage = ask_by(way, Scout(docs, SONNET, effort="high"), QUESTION).usage
+    for request in provider.requests():
+        assert "cache_control" in request.body
+        assert "cache_control" in request.body["system"][-1]
+        assert "cache_control" in request.body["tools"][-1]
+    for kind in ("input", "output", "cache_read", "cache_write"):
+        assert total(usage, kind) == provider.billed(kind) > 0
+
+
+def test_cost_follows_the_published_prices(docs, provider):
+    provider.min_cached = 10**6
+    usage = Scout(docs, SONNET).ask(QUESTION).usage
+    dollars = (provider.billed("input") * 2 + provider.billed("output") * 10) / 1e6
+    assert usage.cost == pytest.approx(dollars)
+
+
+def test_an_unknown_price_is_unknown_until_it_is_set(docs, provider):
+    provider.min_cached = 0
+    model = "anthropic:claude-unheard-of"
+    assert Scout(docs, model).ask(QUESTION).usage.cost is None
+    usage = Scout(docs, model, prices={model: [3, 5, 1, 4]}).ask(QUESTION).usage
+    read, written = total(usage, "cache_read"), total(usage, "cache_write")
+    plain = total(usage, "input") - read - written
+    assert usage.cost == pytest.approx(
+        (3 * plain + 5 * total(usage, "output") + read + 4 * written) / 1e6
+    )
+
+
+def test_a_failed_searchers_tokens_count(docs, provider):
+    def searcher(request):
+        if "overview" not in request.question:
+            return None
+        return Fault(500) if request.results else Reply(calls=[("grep_docs", {"text": "key"})])
+
+    provider.script = by_role(searcher=searcher)
+    answer = Scout(docs, SONNET, effort="high").ask(QUESTION)
+    failed = next(node for node in answer.usage.nodes if node.name == "searcher 2")
+    assert failed.calls == 4
+    assert failed.input_tokens > 0
+    assert answer.usage.total_tokens == provider.billed()
+    assert [warning[:24] for warning in answer.warnings] == ["Searcher 2 stopped early"]
+    assert not answer.extractive
+    assert_true_citations(answer, docs)
+
+
+def test_usage_is_in_the_graph_state(docs, provider):
+    state = Scout(docs, SONNET).graph().invoke({"messages": [("user", QUESTION)]})
+    assert state["usage"]["total_tokens"] == provider.billed()
+    assert "[1] security/keys.md:7-8" in state["messages"][-1].text
+
+
+@pytest.mark.parametrize(
+    ("mode", "way"),
+    [("fanout", "ask"), ("fanout", "astream"), ("direct", "aask"), ("files", "stream")],
+)
+def test_a_long_thread_is_summarised_accounted_for_and_still_cites(docs, provider, mode, way):
+    scout = Scout(docs, SONNET, mode=mode, context_window=2000)
+    padding = " I ask as" + " a" * 300
+    spent = 0
+    for question, path in FOLLOW_UPS * 3:
+        answer = ask_by(way, scout, question + padding, thread="long")
+        assert (answer.citations[0].path, answer.extractive) == (path, False)
+        assert_true_citations(answer, docs)
+        spent += answer.usage.total_tokens
+    assert spent == answer.usage.thread.total_tokens == provider.billed()
+    summariser = next(node for node in answer.usage.thread.nodes if node.name == "summariser")
+    assert summariser.input_tokens == provider.billed("input", "summariser") > 0
+    last = provider.requests()[-1].messages
+    assert last[0][1].endswith("The user asked about the handbook.")
+    assert sum(role == "user" for role, _ in last) < 7
+
+
+def test_earlier_turns_are_sent_without_their_evidence_or_marks(docs, provider):
+    scout = Scout(docs, SONNET)
+    scout.ask(QUESTION, thread="t")
+    scout.ask("When are invoices sent each month?", thread="t")
+    sent = provider.requests("coordinator")[-2].messages
+    assert [role for role, _ in sent] == ["user", "assistant", "user"]
+    assert sent[1][1].startswith("The old key keeps working for 24 hours after a rotation. ")
+
+
+def test_a_failed_summary_loses_neither_the_answer_nor_the_thread(docs, provider):
+    provider.script = by_role(summariser=Reply(stop="refusal"))
+    scout = Scout(docs, SONNET, context_window=2000)
+    answers = [scout.ask(QUESTION + " a" * 700, thread="t") for _ in range(4)]
+    assert any("cut, not summarised" in warning for a in answers for warning in a.warnings)
+    assert all(answer.status == "answered" for answer in answers)

@@ -1,0 +1,237 @@
+"""Three providers' wire formats, and the requests that each would refuse."""
+
+import json
+import re
+from hashlib import sha256
+from uuid import uuid4
+
+from tests.support.script import Request
+
+
+def compact(value):
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def pieces(text):
+    return re.findall(r"\s*\S+|\s+", text)
+
+
+def as_json(arguments):
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def blocks(content):
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+
+
+def text_of(content):
+    return "".join(block.get("text", "") for block in blocks(content))
+
+
+def unmarked(tool):
+    return {key: value for key, value in tool.items() if key != "cache_control"}
+
+
+class Anthropic:
+    needs_key = True
+    stream_type = "text/event-stream"
+
+    def parse(self, body):
+        messages = []
+        for message in body["messages"]:
+            for block in blocks(message["content"]):
+                if block["type"] == "tool_result":
+                    messages.append(("tool", text_of(block["content"])))
+                elif block["type"] == "tool_use":
+                    messages.append(("assistant", compact([block["name"], block["input"]])))
+                elif block["type"] == "text":
+                    messages.append((message["role"], block["text"]))
+        tools = {tool["name"]: compact(unmarked(tool)) for tool in body.get("tools", [])}
+        return Request(body, text_of(body.get("system")), tools, messages)
+
+    def problem(self, body):
+        messages = body["messages"]
+        if "max_tokens" not in body or body["max_tokens"] < 1:
+            return "max_tokens: must be at least 1"
+        if "temperature" in body or body.get("tool_choice", {}).get("type") in ("any", "tool"):
+            return "this model takes neither a temperature nor a forced tool"
+        if messages[0]["role"] != "user" or messages[-1]["role"] != "user":
+            return "the conversation must begin and end with a user message"
+        if json.dumps(body).count('"cache_control"') > 4:
+            return "a maximum of 4 blocks with cache_control may be provided"
+        waiting, used = set(), set()
+        for position, message in enumerate(messages):
+            content = blocks(message["content"])
+            if not content or any(b["type"] == "text" and not b["text"].strip() for b in content):
+                return f"messages.{position}: content must not be empty"
+            if {b["tool_use_id"] for b in content if b["type"] == "tool_result"} != waiting:
+                return f"messages.{position}: each tool_use needs its tool_result right after it"
+            ids = [b["id"] for b in content if b["type"] == "tool_use"]
+            waiting = set(ids)
+            if len(ids) > len(waiting - used) or not all(re.fullmatch(r"[\w-]+", i) for i in ids):
+                return f"messages.{position}: tool_use ids must be unique and well formed"
+            if ids and not body.get("tools"):
+                return "requests with tool_use blocks must define tools"
+            used |= waiting
+            signatures = {b["signature"] for b in content if b["type"] == "thinking"}
+            if signatures - {self._signature(messages[:position])}:
+                return f"messages.{position}: the history before a thinking block has changed"
+        return None
+
+    def output_limit(self, body):
+        return body["max_tokens"]
+
+    def error(self, fault):
+        kinds = {400: "invalid_request", 401: "authentication", 404: "not_found"}
+        kind = (kinds | {429: "rate_limit", 529: "overloaded"}).get(fault.status, "api")
+        return {"type": "error", "error": {"type": f"{kind}_error", "message": fault.message}}
+
+    def whole(self, body, reply, usage):
+        signature = self._signature(body["messages"])
+        content = [{"type": "thinking", "thinking": "", "signature": signature}]
+        content += [{"type": "text", "text": reply.text}] if reply.text else []
+        content += [
+            {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": name, "input": arguments}
+            for name, arguments in reply.calls
+        ]
+        return {
+            "id": f"msg_{uuid4().hex}",
+            "type": "message",
+            "role": "assistant",
+            "model": body["model"],
+            "content": content,
+            "stop_reason": reply.stop or ("tool_use" if reply.calls else "end_turn"),
+            "stop_sequence": None,
+            "usage": {
+                "input_tokens": usage["input"] - usage["cache_read"] - usage["cache_write"],
+                "output_tokens": usage["output"],
+                "cache_read_input_tokens": usage["cache_read"],
+                "cache_creation_input_tokens": usage["cache_write"],
+                "cache_creation": {
+                    "ephemeral_5m_input_tokens": usage["cache_write"],
+                    "ephemeral_1h_input_tokens": 0,
+                },
+            },
+        }
+
+    def stream(self, body, reply, usage):
+        message = self.whole(body, reply, usage)
+        start = message | {"content": [], "stop_reason": None}
+        start["usage"] = message["usage"] | {"output_tokens": 1}
+        events = [("message_start", {"message": start})]
+        for index, block in enumerate(message["content"]):
+            if block["type"] == "thinking":
+                empty = {"signature": ""}
+                deltas = [{"type": "signature_delta", "signature": block["signature"]}]
+            elif block["type"] == "text":
+                empty = {"text": ""}
+                deltas = [{"type": "text_delta", "text": text} for text in pieces(block["text"])]
+            else:
+                empty, parts = {"input": {}}, pieces(as_json(block["input"]))
+                deltas = [{"type": "input_json_delta", "partial_json": part} for part in parts]
+            events.append(("content_block_start", {"index": index, "content_block": block | empty}))
+            events += [("content_block_delta", {"index": index, "delta": d}) for d in deltas]
+            events.append(("content_block_stop", {"index": index}))
+        totals = {key: n for key, n in message["usage"].items() if key != "cache_creation"}
+        stop = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+        events += [("message_delta", {"delta": stop, "usage": totals}), ("message_stop", {})]
+        return [f"event: {kind}\ndata: {json.dumps({'type': kind} | d)}\n\n" for kind, d in events]
+
+    def _signature(self, before):
+        return sha256(compact(self.parse({"messages": before}).messages).encode()).hexdigest()
+
+
+class OpenAI:
+    needs_key = True
+    stream_type = "text/event-stream"
+
+    def parse(self, body):
+        system, messages = "", []
+        for message in body["messages"]:
+            text = text_of(message.get("content"))
+            if message["role"] in ("system", "developer"):
+                system += text
+            else:
+                calls = [compact(call["function"]) for call in message.get("tool_calls") or []]
+                messages.append((message["role"], text + "".join(calls)))
+        tools = {tool["function"]["name"]: compact(tool) for tool in body.get("tools") or []}
+        return Request(body, system, tools, messages)
+
+    def problem(self, body):
+        asked = [call["id"] for m in body["messages"] for call in m.get("tool_calls") or []]
+        answered = [m["tool_call_id"] for m in body["messages"] if m["role"] == "tool"]
+        return None if sorted(asked) == sorted(answered) else "each tool call needs one response"
+
+    def output_limit(self, body):
+        return body.get("max_completion_tokens")
+
+    def error(self, fault):
+        return {"error": {"message": fault.message, "type": "error", "code": None}}
+
+    def whole(self, body, reply, usage):
+        calls = [
+            {
+                "index": index,
+                "id": f"call_{uuid4().hex}",
+                "type": "function",
+                "function": {"name": name, "arguments": as_json(arguments)},
+            }
+            for index, (name, arguments) in enumerate(reply.calls)
+        ]
+        stops = {"max_tokens": "length", "refusal": "content_filter"}
+        message = {"role": "assistant", "content": reply.text, "tool_calls": calls}
+        stop = stops.get(reply.stop, "tool_calls" if calls else "stop")
+        return {
+            "id": f"chatcmpl-{uuid4().hex}",
+            "object": "chat.completion",
+            "created": 0,
+            "model": body["model"],
+            "choices": [{"index": 0, "message": message, "finish_reason": stop}],
+            "usage": {
+                "prompt_tokens": usage["input"],
+                "completion_tokens": usage["output"],
+                "total_tokens": usage["input"] + usage["output"],
+            },
+        }
+
+    def stream(self, body, reply, usage):
+        whole = self.whole(body, reply, usage)
+        choice = whole["choices"][0]
+        deltas = [{"role": "assistant"}, *({"content": text} for text in pieces(reply.text))]
+        deltas += [{"tool_calls": [call]} for call in choice["message"]["tool_calls"]]
+        choices = [{"index": 0, "delta": delta} for delta in deltas]
+        choices.append({"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]})
+        chunk = whole | {"object": "chat.completion.chunk"}
+        chunks = [chunk | {"choices": [choice], "usage": None} for choice in choices]
+        if body.get("stream_options", {}).get("include_usage"):
+            chunks.append(chunk | {"choices": []})
+        return [*(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks), "data: [DONE]\n\n"]
+
+
+class Ollama(OpenAI):
+    needs_key = False
+    stream_type = "application/x-ndjson"
+
+    def problem(self, body):
+        return None
+
+    def output_limit(self, body):
+        return body["options"].get("num_predict")
+
+    def error(self, fault):
+        return {"error": fault.message}
+
+    def stream(self, body, reply, usage):
+        def line(message, **more):
+            message = {"role": "assistant", "content": ""} | message
+            return json.dumps({"model": body["model"], "message": message, "done": False} | more)
+
+        calls = [{"function": {"name": name, "arguments": given}} for name, given in reply.calls]
+        lines = [line({"content": text}) for text in pieces(reply.text)]
+        lines += [line({"tool_calls": calls})] if calls else []
+        stop = "length" if reply.stop == "max_tokens" else "stop"
+        counts = {"prompt_eval_count": usage["input"], "eval_count": usage["output"]}
+        return [f"{line}\n" for line in (*lines, line({}, done=True, done_reason=stop, **counts))]
+
+
+APIS = {"/v1/messages": Anthropic(), "/v1/chat/completions": OpenAI(), "/api/chat": Ollama()}
