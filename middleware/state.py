@@ -7,10 +7,11 @@ what it added, and a list would grow by the duplicates.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, NotRequired
 
 from langchain.agents import AgentState
 from langchain.agents.middleware.types import OmitFromInput, OmitFromOutput, PrivateStateAttr
+from typing_extensions import TypedDict  # the one that Studio can draw a schema of
 
 from citescout.middleware.usage import Entry
 from citescout.retrieval.evidence import Finding
