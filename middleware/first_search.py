@@ -29,17 +29,16 @@ class FirstSearchMiddleware(AgentMiddleware[Any, Any, Any]):
 
     def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
         task, turn, started = state["messages"][-1], state["turn"], time.time()
-        rounds = state["rounds"] or [[turn["query"]]]  # none when the searcher is run alone
-        query = str(task.text) if state["rounds"] else turn["query"]
+        rounds = state["rounds"] or [[turn["question"]]]  # none when the searcher is run alone
+        query = str(task.text) if state["rounds"] else turn["question"]
+        question = turn["query"] if state["rounds"] else query
         node = f"searcher {queries_of({'rounds': rounds}).index(query) + 1}"
         report(Activity(node, "search", query))
 
         found = Found(query=query, round=len(rounds), passages=[], picked=[], error="")
         update: Update = {"node": node, "rounds": rounds, "findings": {node: found}}
         try:
-            passages = traced_search(
-                query, lambda: first_search(self._library, turn["query"], query)
-            )
+            passages = traced_search(query, lambda: first_search(self._library, question, query))
         except Exception as error:  # noqa: BLE001 (the other searchers' work must not be lost)
             found["error"] = describe(error)
             update["warnings"] = {f"The search of {node} failed ({found['error']}).": True}
