@@ -67,7 +67,7 @@ class Index:
     def store(self) -> Store:
         """Ask for it each time: a rebuild replaces it."""
         if self._store is None and not self._catch_up():
-            with self._failures(), self._turn(unwatched, insist=False) as ours:
+            with self._turn(unwatched, insist=False) as ours:
                 if ours:
                     self._prepare(thorough=False)
         assert self._store is not None  # a turn is given up only if there is a store to use
@@ -111,7 +111,7 @@ class Index:
         if usable and not self._suspects and listing.files == self._manifest.stamps:
             return self._tell(self._report(listing))
         try:
-            with self._failures(), self._turn(progress, insist=insist) as ours:
+            with self._turn(progress, insist=insist) as ours:
                 if ours:
                     return self._tell(self._update(listing, progress, thorough=thorough))
             trouble = "Another process or thread is indexing."
@@ -120,7 +120,7 @@ class Index:
                 raise
             trouble = str(error)
         report = self._report(listing)
-        notice = f"{trouble} Until then, {report.pending} new or changed files are not searched."
+        notice = f"{trouble} New or changed files not yet searched: {report.pending:,}."
         return self._tell(replace(report, notices=(notice,) if report.pending else ()))
 
     def guarded(self, use: Callable[[], _T]) -> _T:
@@ -207,30 +207,24 @@ class Index:
         """Hold the writer's lock; or yield False, if it is better to search than to wait on."""
         from filelock import FileLock, Timeout  # slow to import, and most refreshes write nothing
 
-        self.directory.mkdir(parents=True, exist_ok=True)
         lock, deadline = FileLock(self.directory / "lock"), time.monotonic() + PATIENCE_SECONDS
-        while not lock.is_locked:
-            try:
-                lock.acquire(timeout=0.25, poll_interval=0.02)
-            except Timeout:
-                if not insist and time.monotonic() >= deadline and self._is_searchable():
-                    break
-                progress("Waiting for other indexing", 0, 1)
         try:
-            yield lock.is_locked
+            with self._files.explaining():
+                self.directory.mkdir(parents=True, exist_ok=True)
+                while not lock.is_locked:
+                    try:
+                        lock.acquire(timeout=0.25, poll_interval=0.02)
+                    except Timeout:
+                        if not insist and time.monotonic() >= deadline and self._is_searchable():
+                            break
+                        progress("Waiting for other indexing", 0, 1)
+                yield lock.is_locked
+        except StoreError:
+            if lock.is_locked and self._catch_up():
+                self._files.sweep()  # don't leave a full disk full
+            raise
         finally:
             lock.release()
-
-    @contextmanager
-    def _failures(self) -> Iterator[None]:
-        try:
-            with store_errors():
-                yield
-        except StoreError as error:
-            raise StoreError(
-                f"Can't write the index in {self.directory}: {str(error).rstrip('.')}. "
-                "Free some space there, or keep the index somewhere else."
-            ) from error
 
     def _report(self, listing: Listing, failed: Mapping[str, str] | None = None) -> IndexReport:
         manifest, failed = self._manifest, failed or {}

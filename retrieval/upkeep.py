@@ -6,7 +6,7 @@ import shutil
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from citescout.retrieval import formats
@@ -14,6 +14,8 @@ from citescout.retrieval.errors import CitescoutError
 from citescout.retrieval.store import LAYOUT
 
 _STORE_NAME = re.compile(r"v\d+(?:\.\d+)?")
+_WORK_FILE = re.compile(r"[0-9a-f]{32}\..*|\.tmp.*")
+_FULL = 1_000_000
 _COMPONENTS = ("idx", "pos", "term", "store", "fast", "fieldnorm")
 _TRAILER = struct.Struct("<II")  # the length of the footer before it, and a magic number
 
@@ -63,11 +65,27 @@ class StoreFiles:
                         raise
 
     def sweep(self) -> None:
-        """Delete what a killed writer left. Tantivy can't write over a list of deletions."""
-        committed = self._committed_files()
-        for file in (*self.directory.glob("*.del"), *self.directory.glob(".tmp*")):
-            if file.name not in committed:
-                file.unlink()
+        """Delete what a failed writer left: it takes room, and Tantivy can't write over it."""
+        committed = set(self._committed_files())
+        for file in self.directory.iterdir():
+            if _WORK_FILE.fullmatch(file.name) and file.name not in committed:
+                with suppress(PermissionError):  # Windows, while a reader still has it mapped
+                    file.unlink()
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn a failure to write into advice."""
+        try:
+            with store_errors():
+                yield
+        except StoreError as error:
+            cause = str(error).rstrip(".")
+            if self.directory.is_dir() and shutil.disk_usage(self.directory).free < _FULL:
+                cause = "the disk is full"  # Tantivy says only that a thread failed
+            raise StoreError(
+                f"Can't write the index in {self.directory.parent}: {cause}. "
+                "Make room there, or keep the index somewhere else."
+            ) from error
 
     def discard(self) -> None:
         if self.directory.is_dir():

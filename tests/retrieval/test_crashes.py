@@ -63,12 +63,14 @@ def test_indexing_killed_at_random_moments_loses_nothing(write_docs, number, dea
 
 @pytest.mark.parametrize("size", [0, 3000, 50_000])
 def test_a_full_disk_leaves_the_index_usable_and_the_next_run_finishes(docs, write_docs, size):
-    Indexed(docs)
+    directory = Indexed(docs).index.directory
+    before = set(directory.rglob("*"))
     chance = random.Random(4)
     write_docs({f"{n}.md": page(chance) for n in range(100)})
     done = subprocess.run([*INDEXER, "fill", docs, str(size)], capture_output=True, text=True)
-    assert '100 new or changed files are not searched.",) 1' in done.stdout, done.stderr
+    assert 'not yet searched: 100.",) 1' in done.stdout, done.stderr
     assert done.stderr.startswith("Can't write the index")
+    assert set(directory.rglob("*")) == before
     report = Indexed(docs).report
     assert (report.added, report.files, report.notices) == (100, 103, ())
 
