@@ -22,7 +22,7 @@ class Passage:
     """The headings above the passage, outermost first, joined by ` > `."""
     text: str
     place: str = ""
-    """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
+    """`page 3` or `cell 7`, where the lines are those of extracted text; or `front matter`."""
 
     @property
     def id(self) -> str:

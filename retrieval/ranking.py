@@ -6,6 +6,7 @@ from typing import Literal
 
 from citescout.retrieval.duplicates import originals_first
 from citescout.retrieval.errors import EncoderError, UsageError
+from citescout.retrieval.front_matter import prose_first
 from citescout.retrieval.fusion import best_first, blend, fuse
 from citescout.retrieval.models import Models
 from citescout.retrieval.passage import Passage
@@ -102,6 +103,7 @@ class Ranker:
             signals["rerank"] = dict(zip(head, logits, strict=True))
             final = {p: scores[p] + stages.rerank * signals["rerank"][p] for p in head}
             order[:shortlist] = exact_first(best_first(final))
+        order[:SHORTLIST] = prose_first(order[:SHORTLIST], query)
         return order, {name: _ranks(signal) for name, signal in signals.items()}
 
     def _cheap_signals(

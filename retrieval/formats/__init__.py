@@ -12,7 +12,7 @@ from citescout.retrieval.errors import UnreadableError
 from citescout.retrieval.formats.document import Document
 from citescout.retrieval.formats.kinds import SECRET, Kind, kind_of
 
-VERSION = 2
+VERSION = 3
 """Raised whenever the same bytes would give other passages, so that older indexes are rebuilt."""
 
 EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, Kind.PDF, Kind.DOCX})

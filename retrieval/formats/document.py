@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from citescout.retrieval.limits import HEADING_CHARACTERS
 
+FRONT_MATTER = "front matter"
+"""The `place` of the settings at the top of a Markdown file."""
+
 
 class Section(NamedTuple):
     """A stretch of text that runs from `start` to the next section's."""

@@ -7,7 +7,7 @@ scans only for the few kinds of line that decide where a passage may end.
 import re
 from functools import lru_cache
 
-from citescout.retrieval.formats.document import Document, Section, Span, Trail
+from citescout.retrieval.formats.document import FRONT_MATTER, Document, Section, Span, Trail
 from citescout.retrieval.limits import HEADING_CHARACTERS
 
 _LANDMARK = re.compile(
@@ -30,7 +30,6 @@ _FRONT_MATTER = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _FRONT_TITLE = re.compile(r"\n[Tt]itle[ ]*[:=][ \t]*(?:[>|][-+]?\s+)?([^\n]*)")
-_OPENING = re.compile(r"(?:\s*+(?:\#|import |export )[^\n]*+)*+\s*+[^\n]*")
 _TITLE_MARKUP = re.compile(r"</?a\b[^>]*>|\{(?:#|/\*)[^}]*\}| #+\s*$|\\(?=[^\w\s])")
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 _NOT_A_TITLE = re.compile(r"[ ]{4}|\s*(?:$|[-*+][ ]|[#>|<]|```|~~~|[-=]{2})")
@@ -42,10 +41,11 @@ def read_markdown(path: str, text: str) -> Document:
     padded = "\n" + text.replace("\r", "\n") + "\n"
     title, position = _front_matter(padded)
     trail = Trail(title)
-    sections, blocks = [Section(0, str(trail))], []
+    sections = [Section(0, str(trail), FRONT_MATTER)] if position else []
+    sections.append(Section(min(position, len(text)), str(trail)))
+    blocks = []
     mdx: bool | None = None
     endless: set[str] = set()  # openings that nothing closes, so that we look only once
-    body = position
     while mark := _LANDMARK.search(padded, position):
         previous, position = position, mark.end()
         kind = mark.lastgroup
@@ -72,8 +72,6 @@ def read_markdown(path: str, text: str) -> Document:
                 position = end.end()
                 if kind == "fence":
                     blocks.append(Span(mark.start(), position - 1))
-    if body:
-        _join_front_matter(padded, body, sections, blocks)
     return Document(path, text, sections, blocks)
 
 
@@ -84,17 +82,6 @@ def _front_matter(padded: str) -> tuple[str, int]:
         return "", 0
     title = _FRONT_TITLE.search(found["yaml"] or found["toml"])
     return title[1].strip().strip("\"'") if title else "", found.end()
-
-
-def _join_front_matter(padded: str, body: int, sections: list[Section], blocks: list[Span]) -> None:
-    """Tie front matter to the first prose. Alone, short and all keywords, it would outrank it."""
-    opening = _OPENING.match(padded, body)
-    end = min(opening.end() if opening else body, len(padded) - 1) - 1
-    while len(sections) > 1 and sections[1].start < end:
-        sections[0] = Section(0, sections.pop(1).heading)
-    if blocks and blocks[0].start <= end:
-        end = blocks.pop(0).end
-    blocks.insert(0, Span(0, end))
 
 
 def _underlined(padded: str, floor: int, mark: re.Match[str]) -> tuple[int, str] | None:

@@ -114,10 +114,13 @@ def test_asciidoc_titles():
     ['---\n# a comment\ntitle: "Keys"\ntags: [a]\n---', "+++\n\ntitle = 'Keys'\ntags = []\n+++"],
 )
 @pytest.mark.parametrize("heading", ["# Keys", ""])
-def test_front_matter_gives_the_title_and_stays_with_the_first_prose(front, heading):
-    first, second = passages("a.md", f"{front}\n\n{heading}\n\nOne each.\n\n## Rotate\nOften.")
-    assert (first.first_line, first.last_line, first.heading) == (1, 9, "Keys")
-    assert second.heading == "Keys > Rotate"
+def test_front_matter_stands_apart_and_gives_the_title(front, heading):
+    found = passages("a.md", f"{front}\n{heading}\nOne each.\n\n## Rotate\nOften.")
+    assert [(p.last_line, p.place, p.heading) for p in found] == [
+        (5, "front matter", "Keys"),
+        (7, "", "Keys"),
+        (10, "", "Keys > Rotate"),
+    ]
 
 
 def test_rules_at_the_top_are_not_front_matter():
