@@ -9,6 +9,7 @@ from collections.abc import Collection
 from pathlib import Path
 from threading import Lock
 
+from citescout.retrieval.errors import UnavailableError, UnreadableError
 from citescout.retrieval.formats import EXTRACTED, VERSION, read_document
 from citescout.retrieval.formats.document import Document, Section, Span
 from citescout.retrieval.formats.kinds import kind_of
@@ -42,10 +43,10 @@ class Documents:
     def read(self, path: str, content: bytes) -> Document:
         kind = kind_of(path)
         if kind not in EXTRACTED:
-            return read_document(path, content)
+            return _parse(path, content)
         saved = self._directory / f"{digest_of(content)}.{VERSION}.{kind.name.lower()}.z"
         if (document := _load(path, saved)) is None:
-            document = read_document(path, content)
+            document = _parse(path, content)
             _save(document, saved)
         return document
 
@@ -59,6 +60,15 @@ class Documents:
     def _is_crowded(self) -> bool:
         characters = sum(len(document.text) for document in self._recent.values())
         return len(self._recent) > _RECENT_DOCUMENTS or characters > _RECENT_CHARACTERS
+
+
+def _parse(path: str, content: bytes) -> Document:
+    try:
+        return read_document(path, content)
+    except UnreadableError:
+        raise
+    except Exception as error:  # a fault in one parser must not cost the user every file
+        raise UnavailableError(f"its reader failed ({error!r:.200})") from error
 
 
 def _load(path: str, saved: Path) -> Document | None:

@@ -4,8 +4,10 @@ import json
 import os
 import time
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,14 +123,19 @@ class Folder:
         self._seen = listing.files
         return Listing(listing.files, listing.skipped, listing.left_out, time.monotonic())
 
-    def settle(self, listing: Listing) -> None:
-        """Wait until any further edit must change a file's stamp from the one in `listing`.
+    def settle(self, listing: Listing, paths: Iterable[str]) -> None:
+        """Wait until any further edit of `paths` must change their stamps from those listed.
 
         File times advance in ticks. Without this, a file read in the tick of its last edit could
         be edited again within that tick, and look unchanged for ever.
         """
-        times = [root.stat().st_ctime_ns for root in self.roots if root.exists()]
-        tick = 2 if any(ns % 10**9 == 0 for ns in times) else 0.02
+        tick = 0.02
+        for path in islice(paths, 10):
+            with suppress(OSError):  # reading it will say what is wrong
+                status = Path(self._place(path)).stat()
+                changed = max(status.st_mtime, status.st_ctime)
+                if changed.is_integer() and time.time() - changed < 60:
+                    tick = 2  # FAT and some network drives
         time.sleep(max(0, listing.ended + tick - time.monotonic()))
 
     def _place(self, path: str) -> str:

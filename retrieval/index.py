@@ -149,7 +149,7 @@ class Index:
             for path, stamp in listing.files.items()
             if thorough or before.stamps.get(path) != stamp or path in suspects
         ]
-        self._folder.settle(listing)
+        self._folder.settle(listing, pending)
         update = Update(self._folder, self.documents, store, before)
         update.run(listing, sorted(pending), progress)
         self._load()

@@ -8,9 +8,7 @@ from citescout.retrieval.disk import Stamp
 from citescout.retrieval.documents import Documents
 from citescout.retrieval.errors import UnavailableError, UnreadableError
 from citescout.retrieval.folder import Folder, Listing
-from citescout.retrieval.formats.document import Document
 from citescout.retrieval.manifest import Manifest, digest_of
-from citescout.retrieval.passage import Passage
 from citescout.retrieval.progress import Progress
 from citescout.retrieval.splitting import split
 from citescout.retrieval.store import Batch, Store
@@ -54,7 +52,8 @@ class Update:
             content = self._folder.read(path)
             digest = digest_of(content)
             if manifest.digests.get(path) != digest:  # else it was only touched
-                document, passages = self._parse(path, content)
+                document = self._documents.read(path, content)
+                passages = split(document)
                 self._forget(path)
                 self._change().add(passages)
                 manifest.digests[path], manifest.passages[path] = digest, len(passages)
@@ -71,15 +70,6 @@ class Update:
         if manifest.stamps.get(path) != stamp:
             self._change()
             manifest.stamps[path] = stamp
-
-    def _parse(self, path: str, content: bytes) -> tuple[Document, list[Passage]]:
-        try:
-            document = self._documents.read(path, content)
-            return document, split(document)
-        except UnreadableError:
-            raise
-        except Exception as error:  # a fault in one parser must not cost the user every file
-            raise UnavailableError(f"its reader failed ({error!r:.200})") from error
 
     def _forget(self, path: str) -> None:
         if path in self._manifest.stamps:

@@ -4,8 +4,9 @@ from citescout.retrieval.folder import Folder
 from citescout.retrieval.library import Library
 
 PAGES = {
-    "keys.md": "---\ntitle: Signing keys\ntags: [rotate, keys, signing]\n---\nEach has one.\n"
-    "## Procedure\nTo rotate them, run `acme cycle` and wait an hour for the caches to expire.",
+    "keys.md": "---\ntitle: Signing keys\ntags: [rotate, keys, signing]\n---\n"
+    "Each service has one of its own, which is kept in the vault and never leaves it.\n"
+    "## Procedure\nTo rotate signing keys, run `acme cycle` and wait for the caches to expire.",
     "hours.md": "---\nkeywords: [refund, policy, refund policy]\n---\nWe open at nine.",
     "billing.md": "Our refund policy gives you thirty days to ask for your money back.",
     "database.md": "---\ntitle: Database\nowner: alice\n---\nThe database is Postgres.",
