@@ -33,7 +33,9 @@ def doc_tools(library: Library) -> list[BaseTool]:
         )
         more = f"\nMore: skip={end}." if len(found) > end else ""
         page = found[skip:end]
-        return previews(page, wanted) + more, artifact(seen=page, queries=queries)
+        return previews(page, wanted, library.index.description) + more, artifact(
+            seen=page, queries=queries
+        )
 
     def read_docs(ids: list[str], neighbours: int = 0) -> Output:
         """Read passages by id or as path:first-last, with that many neighbours on each side."""

@@ -45,7 +45,8 @@ class FirstSearchMiddleware(AgentMiddleware[Any, Any, Any]):
         else:
             found["passages"] = to_rows(passages)
             asked = "" if query == turn["question"] else f"Question: {turn['question']}\n"
-            content = f"{asked}Find: {query}\n\n{previews(passages[:PREVIEWS], query)}"
+            shown = previews(passages[:PREVIEWS], query, self._library.index.description)
+            content = f"{asked}Find: {query}\n\n{shown}"
             update["messages"] = [task.model_copy(update={"content": content})]
         return update | {"ledger": work_done(turn, node, started)}
 

@@ -43,11 +43,15 @@ def output_limit(model: BaseChatModel) -> int | None:
     return next((limit for limit in limits if isinstance(limit, int) and limit > 0), None)
 
 
+def limited(model: BaseChatModel, tokens: int) -> BaseChatModel:
+    """The model, told to write no more than `tokens`."""
+    limit = min(tokens, output_limit(model) or tokens)
+    fields = {name: limit for name in _OUTPUT_FIELDS if name in type(model).model_fields}
+    return model.model_copy(update=fields)
+
+
 def with_output_limit(request: Request, tokens: int) -> Request:
-    """The request, with its model told to write no more than `tokens`."""
-    limit = min(tokens, output_limit(request.model) or tokens)
-    fields = {name: limit for name in _OUTPUT_FIELDS if name in type(request.model).model_fields}
-    return request.override(model=request.model.model_copy(update=fields))
+    return request.override(model=limited(request.model, tokens))
 
 
 def _json(value: object) -> str:

@@ -12,6 +12,8 @@ from citescout.retrieval.documents import Documents
 from citescout.retrieval.errors import UnreadableError, UsageError
 from citescout.retrieval.folder import Folder, Listing
 from citescout.retrieval.manifest import Manifest, digest_of
+from citescout.retrieval.metadata import Metadata
+from citescout.retrieval.passage import Passage
 from citescout.retrieval.places import cache_dir
 from citescout.retrieval.progress import Progress, unwatched
 from citescout.retrieval.store import Store
@@ -55,6 +57,7 @@ class Index:
         if index_dir and folder.contains(self.directory):
             raise UsageError(f"The index can't be kept inside {folder}. Choose another place.")
         self.documents = Documents(self.directory / "extracted")
+        self.metadata = Metadata(folder)
         self._files = StoreFiles(self.directory)
         self._state = RLock()  # over the next four
         self._store: Store | None = None
@@ -76,6 +79,14 @@ class Index:
     def paths(self) -> list[str]:
         """The indexed files, in order."""
         return sorted(self._known().digests)
+
+    def digest(self, path: str) -> str:
+        """Of the content that was indexed for a path; empty if none was."""
+        return self._known().digests.get(path, "")
+
+    def description(self, passage: Passage) -> str:
+        """What the metadata says of the passage or its file, as of the last refresh."""
+        return self.metadata.description(passage, self.digest(passage.path))
 
     def is_current(self, path: str) -> bool:
         """Whether the file still holds exactly what was indexed."""
@@ -108,7 +119,12 @@ class Index:
         """
         usable = not thorough and self._catch_up()
         listing = self._folder.walk()
-        if usable and not self._suspects and listing.files == self._manifest.stamps:
+        if (
+            usable
+            and not self._suspects
+            and not self._renoted()
+            and listing.files == self._manifest.stamps
+        ):
             return self._tell(self._report(listing))
         try:
             with self._turn(progress, insist=insist) as ours:
@@ -143,14 +159,14 @@ class Index:
         if before is not seen:  # somebody else has indexed, perhaps from a newer listing
             listing = self._folder.walk()
         with self._state:
-            suspects, self._suspects = self._suspects, set()
+            suspects, self._suspects = self._suspects | self._renoted(), set()
         pending = [
             path
             for path, stamp in listing.files.items()
             if thorough or before.stamps.get(path) != stamp or path in suspects
         ]
         self._folder.settle(listing, pending)
-        update = Update(self._folder, self.documents, store, before)
+        update = Update(self._folder, self.documents, self.metadata, store, before)
         update.run(listing, sorted(pending), progress)
         self._load()
         old, new = before.digests, self._manifest.digests
@@ -160,6 +176,11 @@ class Index:
             changed=sum(old[path] != new[path] for path in pending if path in old and path in new),
             removed=len(old.keys() - new.keys()),
         )
+
+    def _renoted(self) -> set[str]:
+        """The indexed files whose metadata has changed since."""
+        differing = self.metadata.versions().items() ^ self._manifest.noted.items()
+        return {path for path, _ in differing if path in self._manifest.digests}
 
     def _prepare(self, *, thorough: bool) -> Store:
         """With the lock held: open the store, making a new one if need be."""
@@ -244,4 +265,6 @@ class Index:
     def _tell(self, report: IndexReport) -> IndexReport:
         with self._state:
             notices, self._notices = self._notices, []
+        if lines := ", ".join(map(str, self.metadata.damaged[:5])):
+            notices.append(f"Can't read line {lines} of {self.metadata.file}. Mend or remove it.")
         return replace(report, notices=(*notices, *report.notices))

@@ -25,15 +25,19 @@ class Manifest:
     refused: dict[str, str] = field(default_factory=dict)
     """The reason, for each file that would be refused again for as long as it stays the same."""
 
+    noted: dict[str, str] = field(default_factory=dict)
+    """The version of the metadata, for each file that was indexed with some."""
+
     @classmethod
     def decode(cls, encoded: bytes) -> Self:
-        paths, stamps, digests, passages, remarks, refused = json.loads(encoded)
+        paths, stamps, digests, passages, remarks, refused, noted = json.loads(encoded)
         return cls(
             dict(zip([*paths, *refused], stamps, strict=True)),
             dict(zip(paths, digests, strict=True)),
             dict(zip(paths, passages, strict=True)),
             remarks,
             refused,
+            noted,
         )
 
     def encode(self) -> bytes:
@@ -41,7 +45,7 @@ class Manifest:
         stamps = [self.stamps[path] for path in (*paths, *self.refused)]
         passages = [self.passages[path] for path in paths]
         columns = paths, stamps, list(self.digests.values()), passages, self.remarks, self.refused
-        return json.dumps(columns, separators=(",", ":")).encode()
+        return json.dumps([*columns, self.noted], separators=(",", ":")).encode()
 
     def copy(self) -> Self:
         return type(self)(*(column.copy() for column in vars(self).values()))

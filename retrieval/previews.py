@@ -1,7 +1,7 @@
 """Shows passages to a model, in forms that a document can't imitate."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.words import key_terms, terms
@@ -28,15 +28,18 @@ def with_number(shown: str, passage: Passage, number: int) -> str:
     return shown.replace(f'<passage id="{passage.id}"', f'<passage n="{number}"')
 
 
-def previews(passages: Sequence[Passage], query: str) -> str:
+def previews(passages: Sequence[Passage], query: str, describe: Callable[[Passage], str]) -> str:
     """One line a passage, as grep would print it: the line of it that best matches the query."""
     wanted = set(key_terms(query))
-    rows = []
+    rows, described = [], {""}
     for passage in passages:
         lines = list(enumerate(passage.text.split("\n"), passage.first_line))
         prose = [line for line in lines if line[1].strip() and line[1][0] != "#"] or lines
         number, line = max(prose, key=lambda line: len(wanted.intersection(terms(line[1]))))
         rows.append(preview(passage, number, line, query))
+        if (description := describe(passage)) not in described:
+            described.add(description)
+            rows[-1] += f" [described as: {one_line(excerpt(description, query))}]"
     return "\n".join(rows) or "No matches."
 
 

@@ -9,6 +9,7 @@ from citescout.retrieval.documents import Documents
 from citescout.retrieval.errors import UnavailableError, UnreadableError
 from citescout.retrieval.folder import Folder, Listing
 from citescout.retrieval.manifest import Manifest, digest_of
+from citescout.retrieval.metadata import Metadata
 from citescout.retrieval.progress import Progress
 from citescout.retrieval.splitting import split
 from citescout.retrieval.store import Batch, Store
@@ -21,9 +22,15 @@ class Update:
     """The caller holds the index's lock. Nothing is written unless something has changed."""
 
     def __init__(
-        self, folder: Folder, documents: Documents, store: Store, manifest: Manifest
+        self,
+        folder: Folder,
+        documents: Documents,
+        metadata: Metadata,
+        store: Store,
+        manifest: Manifest,
     ) -> None:
         self._folder, self._documents, self._store = folder, documents, store
+        self._metadata, self._noted = metadata, metadata.versions()
         self._manifest = manifest.copy()
         self._writing = ExitStack()
         self._batch: Batch | None = None
@@ -51,12 +58,15 @@ class Update:
         try:
             content = self._folder.read(path)
             digest = digest_of(content)
-            if manifest.digests.get(path) != digest:  # else it was only touched
+            noted = self._noted.get(path)
+            if (manifest.digests.get(path), manifest.noted.get(path)) != (digest, noted):
                 document = self._documents.read(path, content)
                 passages = split(document)
                 self._forget(path)
-                self._change().add(passages)
+                self._change().add(passages, self._metadata.notes(path, digest, passages))
                 manifest.digests[path], manifest.passages[path] = digest, len(passages)
+                if noted:
+                    manifest.noted[path] = noted
                 if document.remark:
                     manifest.remarks[path] = document.remark
         except UnavailableError as error:

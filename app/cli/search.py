@@ -2,9 +2,16 @@
 
 from dataclasses import asdict
 
-from citescout.cli.options import SOURCE, Commands, Options, add_command, add_json, library_of
+from citescout.cli.options import (
+    SOURCE,
+    Commands,
+    Options,
+    add_command,
+    add_json,
+    library_of,
+    positive,
+)
 from citescout.cli.output import inline, link_to, place_of, print_json, progress_bars, styled, warn
-from citescout.retrieval.errors import UsageError
 from citescout.retrieval.notices import warnings_of
 from citescout.retrieval.previews import excerpt
 from citescout.retrieval.queries import checked
@@ -13,7 +20,7 @@ from citescout.retrieval.queries import checked
 def add_to(commands: Commands) -> None:
     parser = add_command(commands, "search", search, *SOURCE, "paths", "ranking")
     parser.add_argument("queries", nargs="+", metavar="QUERY", help="several are fused")
-    parser.add_argument("-k", type=int, default=10, metavar="N", help="how many (default: 10)")
+    parser.add_argument("-k", type=positive, default=10, metavar="N", help="how many (default: 10)")
     parser.add_argument("--explain", action="store_true", help="show each stage's rank")
     add_json(parser)
 
@@ -21,8 +28,6 @@ def add_to(commands: Commands) -> None:
 def search(options: Options) -> None:
     """Find the passages that best match some words. No language model is called."""
     queries = [checked(query) for query in options.queries]
-    if options.k < 1:
-        raise UsageError(f"-k must be at least 1, not {options.k}.")
     library = library_of(options)
     with progress_bars() as progress:
         report = library.refresh(progress)
@@ -43,6 +48,8 @@ def search(options: Options) -> None:
         print(styled(where, "cyan", link), styled(found.heading, "bold"), sep="  ")
         body = found.text.partition("\n")[2] if found.text.startswith("#") else found.text
         print(f"  {inline(excerpt(body, ' '.join(queries), 220))}")
+        if description := library.index.description(found):
+            print(" ", styled(f"described as: {description}", "dim"))
         if options.explain:
             ranks = ", ".join(f"{stage} {rank}" for stage, rank in hit.ranks.items())
             print(" ", styled(f"ranked by {ranks}", "dim"))
