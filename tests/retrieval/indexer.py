@@ -1,4 +1,4 @@
-"""The other processes of test_crashes.py. Usage: indexer.py ROLE DOCS."""
+"""The other processes of test_crashes.py. Usage: indexer.py ROLE FOLDER."""
 
 import os
 import resource
@@ -14,6 +14,8 @@ from citescout.retrieval.errors import CitescoutError
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.index import Index
 from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.store import Store
 
 
 def die(docs):
@@ -39,6 +41,16 @@ def die(docs):
             os.kill(child, int(number))
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         print(status, time.monotonic() - started, flush=True)
+
+
+def abandon(directory):
+    """Die as the eighth commit sets off a merge. The first segment is the largest, so it leads."""
+    with Store(directory).writing() as batch:
+        for segment in range(8):
+            batch.add([Passage(f"{segment}.md", 1, 1, "", "old")])
+            batch.add([Passage("other.md", 1, 1, "", "filler")] * (300 - segment))
+            batch.commit(b"")
+        os._exit(0)
 
 
 def fill(docs, size):
@@ -71,4 +83,4 @@ def ask(docs):
 
 if __name__ == "__main__":
     role, docs, *rest = sys.argv[1:]
-    {"die": die, "fill": fill, "ask": ask}[role](Path(docs), *rest)
+    {"die": die, "abandon": abandon, "fill": fill, "ask": ask}[role](Path(docs), *rest)

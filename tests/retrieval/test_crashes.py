@@ -10,6 +10,7 @@ from subprocess import PIPE
 
 import pytest
 
+from citescout.retrieval.store import Store
 from tests.retrieval.indexed import Indexed, passages
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
@@ -59,6 +60,15 @@ def test_indexing_killed_at_random_moments_loses_nothing(write_docs, number, dea
             assert all(held[name] in (before.get(name), after.get(name)) for name in held)
             assert survivor.index.refresh().notices == ()
             assert survivor.stored(names) == {name: after.get(name, []) for name in names}
+
+
+def test_a_merge_that_a_killed_writer_left_undone_loses_no_deletion(tmp_path):
+    subprocess.run([*INDEXER, "abandon", tmp_path], check=True)
+    store = Store(tmp_path)
+    with store.writing() as batch:
+        batch.remove("6.md")  # from the segment in which the last commit deleted a manifest
+        batch.commit(b"")
+    assert store.passages_of("6.md") == []
 
 
 @pytest.mark.parametrize("size", [0, 3000, 50_000])
