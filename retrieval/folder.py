@@ -223,7 +223,7 @@ class Folder:
                     files[path] = stamp_of(entry.stat(follow_symlinks=False))
                 elif not is_folder:
                     listing.skipped[path] = self._irregular(entry, Path(location, name))
-                elif (inner := str(Path(location, name))) in self._own:
+                elif (inner := location.rstrip(os.sep) + os.sep + name) in self._own:
                     listing.left_out[path + "/"] = "citescout's own files"
                 elif depth >= limits.FOLDER_DEPTH:
                     listing.skipped[path + "/"] = f"over {limits.FOLDER_DEPTH} folders deep"

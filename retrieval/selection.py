@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from citescout.retrieval import limits
 from citescout.retrieval.decoding import decode_text
 from citescout.retrieval.disk import read_file
 from citescout.retrieval.errors import UnavailableError, UnreadableError
@@ -105,7 +106,10 @@ def _add_rules(ignored: Patterns, location: Path) -> Patterns:
     if location.is_symlink() or not location.is_file():  # Git doesn't follow a link here either
         return ignored
     try:
-        return ignored.with_gitignore(decode_text(read_file(location) or b""))
+        rules = decode_text(read_file(location) or b"")
+        if len(rules) > limits.GITIGNORE_CHARACTERS:
+            raise UnreadableError(f"over {limits.GITIGNORE_CHARACTERS:,} characters long")
+        return ignored.with_gitignore(rules)
     except UnreadableError as error:
         # To go on without the rules might index what they were written to keep private.
         raise UnavailableError(f"its {location.name} can't be read ({error})") from error

@@ -74,8 +74,9 @@ def test_the_repository_around_the_docs_has_its_say_unless_it_ignores_them_all(w
     assert listed(repository / "build/x") == ["a.md"]
 
 
-def test_a_folder_whose_rules_cannot_be_read_is_not_indexed(write_docs):
-    listing = Folder([write_docs({"a/.gitignore": b"\0\0\1\0\0\2", "a/b.md": ""})]).walk()
+@pytest.mark.parametrize("rules", [b"\0\0\1\0\0\2", "x\n" * 600_000], ids=["binary", "huge"])
+def test_a_folder_whose_rules_cannot_be_read_is_not_indexed(write_docs, rules):
+    listing = Folder([write_docs({"a/.gitignore": rules, "a/b.md": ""})]).walk()
     assert not listing.files
     assert ".gitignore can't be read" in listing.skipped["a/"]
 
