@@ -7,6 +7,8 @@ from itertools import pairwise
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.words import words
 
+_ALLOWED = 2
+"""One copy stays in view, since it may be the version or platform that the reader wants."""
 _SHARED = 0.8
 """The share of adjacent word pairs that makes two texts copies of each other."""
 
@@ -20,14 +22,14 @@ def are_copies(text: str, other: str) -> bool:
 
 
 def originals_first(passages: Sequence[Passage], enough: int) -> list[Passage]:
-    """Moves copies of a better passage to the end, until `enough` originals lead."""
+    """Moves surplus copies of better passages to the end, until `enough` others lead."""
     originals: list[Passage] = []
     copies: list[Passage] = []
     for passage in passages:
-        is_copy = len(originals) < enough and any(
-            passage.path != other.path and are_copies(passage.text, other.text)
-            for other in originals
+        alike = (
+            o for o in originals if o.path != passage.path and are_copies(passage.text, o.text)
         )
+        is_copy = len(originals) < enough and len(list(alike)) >= _ALLOWED
         (copies if is_copy else originals).append(passage)
     return originals + copies
 

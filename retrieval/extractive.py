@@ -2,14 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from citescout.retrieval.duplicates import are_copies
+from citescout.retrieval.fusion import best_first
 from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import statements
-from citescout.retrieval.words import key_terms
+from citescout.retrieval.questions import Topic, parts, terms_of
+from citescout.retrieval.quotes import Quote, joined, quotes_in
+from citescout.retrieval.sentences import is_row, is_source, plain
+from citescout.retrieval.verdict import Status, verdict
+from citescout.retrieval.words import terms
 
-Status = Literal["answered", "partial", "not_found"]
+__all__ = ["Extract", "Status", "extract"]
+
+_ROOM = 800
+"""Characters. Only the best quote, and the best for each part of a question, may run over."""
+_MOST_QUOTES = 4
+_READ = 16
+"""How many quotes the cross-encoder reads."""
+_MARGIN = 0.35
+"""How far below the best a quote may score. Holding all of the question's words scores 1."""
+_PER_LOGIT = 0.08
+_FROM_HEADING = 0.6
+"""What a word is worth when it stands only in the headings or the path above a quote."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +36,107 @@ class Extract:
 
 def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Extract:
     """The few sentences, rows or code blocks of the evidence that answer the question."""
-    wanted = set(key_terms(question))
+    status = verdict(library, question, evidence)
+    if status == "not_found":
+        return Extract(status)
+    sources: dict[Quote, int] = {}
+    for n, passage in enumerate(evidence):
+        for quote in quotes_in(passage, evidence[n - 1] if n else None):
+            sources.setdefault(quote, n)
+    if not sources:  # nothing but headings and links, which at least say where to look
+        return Extract("partial", tuple(evidence[:1]))
 
-    def coverage(quote: Passage) -> float:
-        return len(wanted.intersection(key_terms(f"{quote.heading} {quote.text}"))) / len(wanted)
+    pieces = parts(library, question)
+    scores = _scores(library, question, sources, _READ // 2 if pieces else _READ)
+    leaders = [best_first(_scores(library, part, sources, 4))[0] for part in pieces]
+    best, *others = best_first(scores)
+    close = [quote for quote in others if scores[quote] >= scores[best] - _MARGIN]
+    links = [] if pieces else _links(Topic.of(library, question), best, sources)
+    chosen = _fitting([best, *leaders, *links, *close], essential=1 + len(leaders))
+    return Extract(status, _in_reading_order(chosen, sources, evidence))
 
-    candidates = [s for p in evidence[:4] for s in statements(p) if not s.text.startswith("#")]
-    best = sorted(candidates, key=coverage, reverse=True)[:3]
-    if not best or coverage(best[0]) < 0.25:
-        return Extract("not_found")
-    return Extract("answered" if coverage(best[0]) >= 0.5 else "partial", tuple(best))
+
+def _scores(
+    library: Library, question: str, sources: dict[Quote, int], count: int
+) -> dict[Quote, float]:
+    """How well the `count` likeliest quotes answer: by shared words, then by the cross-encoder."""
+    topic = Topic.of(library, question)
+    scores = {}
+    for quote, place in sources.items():
+        own = topic.share(terms(quote.text))
+        inherited = topic.share([*terms(quote.text), *terms_of(quote.stretch)]) - own
+        # Source code is quoted a passage at a time, and those are ranked already.
+        per_place = 0.1 if is_source(quote.stretch) else 0.015
+        scores[quote] = own + _FROM_HEADING * inherited - per_place * place
+    likeliest = best_first(scores)[:count]
+    texts = [plain(f"{quote.stretch.heading}: {quote.text}") for quote in likeliest]
+    logits = library.relevance(question, texts) or [0.0] * len(texts)
+    return {q: scores[q] + _PER_LOGIT * logit for q, logit in zip(likeliest, logits, strict=True)}
+
+
+def _links(topic: Topic, best: Quote, sources: dict[Quote, int]) -> list[Quote]:
+    """Quotes that hold what the best one lacks, as the steps of a chained question do."""
+    chain = [best]
+    for _ in range(2):
+        held = [quote.stretch for quote in chain]
+        gains = {
+            quote: topic.covered_by(*held, quote.stretch) - topic.covered_by(*held) - 0.02 * place
+            for quote, place in sources.items()
+            if place < 6
+        }
+        if not gains or max(gains.values()) < 0.2:
+            break
+        chain.append(best_first(gains)[0])
+    return chain[1:]
+
+
+def _fitting(quotes: Sequence[Quote], essential: int) -> list[Quote]:
+    """Those that add something and fit. The first `essential` may run over."""
+    chosen: list[Quote] = []
+    room = _ROOM
+    for n, quote in enumerate(quotes):
+        if len(chosen) >= _MOST_QUOTES or any(_repeats(quote.stretch, c.stretch) for c in chosen):
+            continue
+        size = len(quote.stretch.text)
+        if quote.header and all(quote.header != other.header for other in chosen):
+            size += len(quote.header.text)
+        if size <= room or not chosen or (n < essential and size <= room + _ROOM):
+            chosen.append(quote)
+            room -= size
+    return chosen
+
+
+def _repeats(quote: Passage, other: Passage) -> bool:
+    if quote.overlaps(other):  # on one line, two sentences are still two
+        return (
+            quote.text[-40:] in other.text
+            or other.text[-40:] in quote.text
+            or other.text in quote.text
+        )
+    if is_row(quote):
+        return quote.text == other.text
+    return set(terms(quote.text)) <= set(terms(other.text)) or are_copies(quote.text, other.text)
+
+
+def _in_reading_order(
+    chosen: Sequence[Quote], sources: dict[Quote, int], evidence: Sequence[Passage]
+) -> tuple[Passage, ...]:
+    """Passage by passage, the best first; within one, as it reads, with neighbours joined."""
+    stretches: list[Passage] = []
+    for place in dict.fromkeys(sources[quote] for quote in chosen):
+        passage, start = evidence[place], len(stretches)
+        own = [quote for quote in chosen if sources[quote] == place]
+        for quote in sorted(own, key=lambda quote: passage.text.find(quote.stretch.text)):
+            if quote.header and quote.header not in stretches:
+                stretches.append(quote.header)
+            stretches.append(quote.stretch)
+            if len(stretches) > start + 1 and not quote.header:
+                stretches[-2:] = _joined_if_adjacent(passage, *stretches[-2:])
+    return tuple(stretches)
+
+
+def _joined_if_adjacent(passage: Passage, first: Passage, second: Passage) -> list[Passage]:
+    after = passage.text.partition(first.text)[2].lstrip()
+    if after.startswith(second.text) and 0 <= second.first_line - first.last_line <= 1:
+        return [joined(passage, first, second)]
+    return [first, second]

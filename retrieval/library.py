@@ -95,14 +95,19 @@ class Library:
         """The best `k` passages, none of them from a file that has changed since indexing."""
         stages = stages_of(ranking or self._stages)
         within = self.only(paths)._within()
-        hits = self.index.guarded(
-            lambda: Ranker(self.index.store, self._models).rank(
-                queries, k, stages, within, shortlist
-            )
-        )
-        current = {path: self.index.is_current(path) for path in {h.passage.path for h in hits}}
-        # Another thread may have indexed an edit since the ranking, making the file current again.
-        return [h for h in hits if current[h.passage.path] and self.reader.holds(h.passage)]
+
+        def search() -> list[Hit]:
+            store = self.index.store
+            version = store.version()
+            hits = Ranker(store, self._models).rank(queries, k, stages, within, shortlist)
+            current = set(filter(self.index.is_current, {hit.passage.path for hit in hits}))
+            hits = [hit for hit in hits if hit.passage.path in current]
+            if self.index.store.version() == version:
+                return hits
+            # Another thread has indexed since the ranking, so a current file may be a newer one.
+            return [hit for hit in hits if self.reader.holds(hit.passage)]
+
+        return self.index.guarded(search)
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The cross-encoder's logit for each text, or `None` where the ranking does without it."""

@@ -1,20 +1,38 @@
 """Decides what to search for, without a model."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
-from citescout.retrieval.evidence import Finding
+from citescout.retrieval.bridges import bridge
+from citescout.retrieval.evidence import FOUND, Finding
+from citescout.retrieval.fusion import best_first
 from citescout.retrieval.library import Library
-from citescout.retrieval.words import key_terms
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.questions import Topic, parts, points_back, terms_of
+from citescout.retrieval.sentences import plain, readable
+from citescout.retrieval.verdict import settles
+from citescout.retrieval.words import key_terms, key_words, stem
 
-_CLAUSE_BREAK = re.compile(r"[?;,]|\.\s|\b(?:and|or|but|versus|vs)\b", re.IGNORECASE)
+_CONTINUES = re.compile(
+    r"\W*(?:(?:what|how) about|and|but|or|also|then|so|same|i meant?|what if|what else)\b",
+    re.IGNORECASE,
+)
+_BORROWED_FROM_THREAD = 8
+_BORROWED_FROM_DOCS = 4
 
 
 def standalone(question: str, earlier: Sequence[str]) -> str:
     """The question with what it takes for granted from the thread's earlier questions."""
-    if earlier and len(key_terms(question)) <= 2:
-        return f"{question} {earlier[-1]}"
-    return question
+    borrowed: list[str] = []
+    later = question
+    for previous in reversed(earlier):
+        if not _is_follow_up(later):
+            break
+        borrowed, later = [*key_words(previous), *borrowed], previous
+    own = key_terms(question)
+    context = [word for word in dict.fromkeys(borrowed) if stem(word) not in own]
+    return f"{question} ({' '.join(context[:_BORROWED_FROM_THREAD])})" if context else question
 
 
 def too_alike(query: str, other: str) -> bool:
@@ -24,21 +42,81 @@ def too_alike(query: str, other: str) -> bool:
 
 
 def plan_variants(library: Library, question: str, taken: Sequence[str], count: int) -> list[str]:
-    """Up to `count` queries for the question, unlike each other and unlike those `taken`."""
-    parts = [part.strip() for part in _CLAUSE_BREAK.split(question) if len(key_terms(part)) > 1]
-    headings = [hit.passage.heading.replace(" > ", " ") for hit in library.search([question], 10)]
-    chosen: list[str] = []
-    for candidate in (*parts, *headings):
-        if candidate and not any(too_alike(candidate, other) for other in (*taken, *chosen)):
-            chosen.append(candidate)
-    return chosen[:count]
+    """`count` queries for the question, unlike each other and unlike those `taken`.
+
+    There are fewer only if the docs hold next to nothing to make them from.
+    """
+    found = [hit.passage for hit in library.search([question], FOUND)]
+    return _distinct(_variants(library, question, found), taken, count)
 
 
 def next_hop(library: Library, question: str, findings: Sequence[Finding], count: int) -> list[str]:
     """Up to `count` queries for what the findings leave open; none if they leave nothing."""
-    if not findings[0].passages:
-        return []
-    best = findings[0].passages[0]
-    seen = {term for finding in findings for p in finding.passages for term in key_terms(p.text)}
-    missing = [term for term in key_terms(question) if term not in seen]
-    return [" ".join([*missing, best.heading])][:count] if missing else []
+    return _distinct(_sequels(library, question, findings), [f.query for f in findings], count)
+
+
+def _variants(library: Library, question: str, found: Sequence[Passage]) -> Iterator[str]:
+    """Most promising first, and lazily, since some take searches to make."""
+    topic = Topic.of(library, question)
+    pieces = parts(library, question)
+    yield from sorted(pieces, key=lambda part: Topic.of(library, part).covered_by(*found[:1]))
+    if not found:
+        return
+    if not settles(library, question, found[0]):
+        yield from filter(
+            None, (bridge(library, topic, [anchor]) for anchor in _anchors(topic, found))
+        )
+    core = topic.rarest(max(2, len(topic.weights) * 2 // 3))
+    vocabulary = _vocabulary(library, topic, found[:5])
+    yield " ".join([*core, *vocabulary[:_BORROWED_FROM_DOCS]])
+    for passage in found:
+        yield " ".join([*core, *plain(passage.heading).split(" > ")[-2:]]).strip()
+    yield from (f"{' '.join(core[:1])} {word}".strip() for word in vocabulary)
+    yield from topic.rarest(len(topic.weights))
+
+
+def _anchors(topic: Topic, found: Sequence[Passage]) -> list[Passage]:
+    """Where a chain may start: the best passage, and the best for the rarest word that it lacks."""
+    lacking = topic.weights.keys() - topic.unknown - set(terms_of(found[0]))
+    rarest = best_first({term: w for term, w in topic.weights.items() if term in lacking})[:1]
+    holders = [p for p in found[1:] if set(rarest).intersection(terms_of(p))]
+    return [found[0], *(holders or found[1:])[:1]]
+
+
+def _sequels(library: Library, question: str, findings: Sequence[Finding]) -> Iterator[str]:
+    if not findings or not findings[0].passages:
+        return
+    leaders = [finding.passages[0] for finding in findings if finding.passages]
+    if pieces := parts(library, question):
+        for part in pieces:
+            if max(map(Topic.of(library, part).covered_by, leaders)) < 0.6:
+                yield part
+    elif not settles(library, question, leaders[0]):
+        topic = Topic.of(library, question)
+        others = [next((p for p in f.passages if p != leaders[0]), None) for f in findings[1:]]
+        trails = [[leaders[0], other] for other in dict.fromkeys(others) if other]
+        yield from filter(None, (bridge(library, topic, trail) for trail in trails[:2]))
+
+
+def _vocabulary(library: Library, topic: Topic, passages: Sequence[Passage]) -> list[str]:
+    """The docs' own words for the topic: rare ones that its best passages share."""
+    uses = Counter(word for passage in passages for word in key_words(readable(passage)))
+    new = [(w, n) for w, n in uses.most_common() if stem(w) not in topic.weights and w.isalpha()]
+    return best_first({w: n * n * library.index.store.lookup(w)[1] for w, n in new[:30]})
+
+
+def _distinct(queries: Iterable[str], taken: Sequence[str], count: int) -> list[str]:
+    chosen: list[str] = []
+    remaining = iter(queries)
+    while len(chosen) < count and (query := next(remaining, None)) is not None:
+        if key_terms(query) and not any(too_alike(query, other) for other in (*taken, *chosen)):
+            chosen.append(query)
+    return chosen
+
+
+def _is_follow_up(question: str) -> bool:
+    size = len(key_terms(question))
+    is_fragment = size <= 1 or len(question.split()) <= 2
+    return is_fragment or (
+        size <= 4 and (bool(_CONTINUES.match(question)) or points_back(question))
+    )

@@ -28,8 +28,8 @@ class Stages:
 
     keywords: float = 1.0
     file: float = 0.6
-    vectors: float = 1.4
-    rerank: float = 0.05
+    vectors: float = 2.0
+    rerank: float = 0.02
     """For each logit, beside the other three, which together run from 0 to 1."""
     demote_copies: bool = True
 
@@ -88,7 +88,8 @@ class Ranker:
     def _rank(
         self, query: str, k: int, stages: Stages, within: Collection[str] | None, shortlist: int
     ) -> tuple[list[Passage], dict[str, dict[Passage, int]]]:
-        signals = self._cheap_signals(query, max(k, CANDIDATES), stages, within)
+        is_final = not (stages.file or stages.vectors or stages.rerank or stages.demote_copies)
+        signals = self._cheap_signals(query, k if is_final else max(k, CANDIDATES), stages, within)
         scores = blend((getattr(stages, name), signal) for name, signal in signals.items())
         phrases = verbatim(query) if stages.keywords else ()
 

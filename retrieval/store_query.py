@@ -12,6 +12,7 @@ BODY = "body"
 
 _OTHER_FORMS = 0.3
 """What a second form of a word adds to a passage's score: about what a repeat adds in BM25."""
+_NEIGHBOUR_BOOST = 0.1
 _COMPOUND_BOOST = 0.5
 _QUOTE_BOOST = 2.0
 _MOST_FORMS = 8
@@ -37,11 +38,10 @@ class QueryBuilder:
 
     def build(self, wording: Wording) -> Query:
         queries = [concept.query for concept in self.concepts(wording)]
-        for compound in wording.compounds:
-            spellings = [self._phrase(compound), self._phrase(("".join(compound),))]
-            queries.append(
-                Query.boost_query(Query.disjunction_max_query(spellings), _COMPOUND_BOOST)
-            )
+        boosts = dict.fromkeys(wording.neighbours, _NEIGHBOUR_BOOST)
+        for phrase, boost in (boosts | dict.fromkeys(wording.compounds, _COMPOUND_BOOST)).items():
+            spellings = [self._phrase(phrase), self._phrase(("".join(phrase),))]
+            queries.append(Query.boost_query(Query.disjunction_max_query(spellings), boost))
         queries += [Query.boost_query(self._phrase(q), _QUOTE_BOOST) for q in wording.quoted]
         return Query.boolean_query([(Occur.Should, query) for query in queries])
 

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 from string import ascii_lowercase, ascii_uppercase
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -16,10 +17,11 @@ Phrase = tuple[str, ...]
 
 FUNCTION_WORDS = frozenset(
     """
-    a about also am an and any are as at be been being but by can could did do does for from had
-    has have he her his how i if in into is it its me my of on or our s she should so some such t
-    than that the their them then there these they this those to us was we were what when where
-    which who whom whose why will with would you your
+    a about also am an and any are as at be been being but by can could did do does explain for
+    from had has have he her his how i if in into is it its just know like me meant my need of on or
+    our please she should so some such tell than thanks that the their them then there these they
+    this those to us want was we were what when where which who whom whose why will with would you
+    your
     """.split()  # noqa: SIM905
 )
 
@@ -32,6 +34,10 @@ _PLUS_PLUS = re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[CFcf]#)(?!\w)")
 _PART = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+")
 _COMPOUND = re.compile(r"[^\W_]+(?:\\?(?:[-_./@]+|::?)[^\W_]+)*")
+_FILLER = re.compile(
+    r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b\w+n['’]t\b|\b[Hh]ow (?:many|much|long|often)\b"
+)
+_MARKED_AS_NAME = re.compile(r"`[^`\s]+`|(?<!\w)--?\w+")
 _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”')
 
 
@@ -43,6 +49,8 @@ class Wording:
     """The words that carry meaning, one for each stem."""
     compounds: tuple[Phrase, ...]
     """Words that were joined by punctuation, as in `--dry-run` or `v3.11.2`."""
+    neighbours: tuple[Phrase, ...]
+    """Each two meaningful words that stand side by side."""
     humped: dict[str, Phrase]
     """The parts of each word that was in camel case."""
     quoted: tuple[Phrase, ...]
@@ -55,6 +63,7 @@ def parse(query: str) -> Wording:
     return Wording(
         words=tuple(key_words(query)),
         compounds=tuple(dict.fromkeys(phrase for phrase in compounds if len(phrase) > 1)),
+        neighbours=tuple(dict.fromkeys(filter(FUNCTION_WORDS.isdisjoint, pairwise(words(query))))),
         humped={word.decode().lower(): tuple(words(_parts(word))) for word in _humped(query)},
         quoted=tuple(dict.fromkeys(phrase for phrase in quoted if phrase)),
     )
@@ -90,8 +99,9 @@ def words(text: str) -> list[str]:
 
 def key_words(text: str) -> list[str]:
     """A word for each stem that carries meaning; for every stem, if none does."""
-    every = words(text)
-    meaningful = [word for word in every if word not in FUNCTION_WORDS]
+    every = words(_FILLER.sub(" ", text)) or words(text)
+    names = words(" ".join(_MARKED_AS_NAME.findall(text)))  # `with` and --from are not filler
+    meaningful = [word for word in every if word not in FUNCTION_WORDS or word in names]
     return list({stem(word): word for word in meaningful or every}.values())
 
 

@@ -1,0 +1,105 @@
+"""Reads a question: what its parts are, which of its words matter, and what a text leaves open."""
+
+import re
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.words import FUNCTION_WORDS, key_words, stem, terms, words
+
+_ASKING = (
+    r"(?:how|what|when|where|which|who|why|whether"
+    r"|(?:can|could|do|does|is|are|should|will) (?:i|we|you|it|there|they)|i (?:also|want|need))\b"
+)
+_NEW_CLAUSE = re.compile(
+    rf"""(?<=[?!;])\s+ | (?<=[\w)`]{{2}}\.)\s+(?=[A-Z]) | \n+
+       | (?i:,?\s(?:and|but|or)\s(?:also\s|then\s)?(?={_ASKING.replace(" ", r"[ ]")}))
+       | ,\s(?:and|or)\s | ,\s(?=(?:how|what|why)\s)""",
+    re.VERBOSE,
+)
+_CONJUNCTION = re.compile(r"\s(?:and|AND|or|versus|vs\.?|as well as)\s(?!the [A-Z])")
+_POINTS_BACK = re.compile(
+    r"\b(?:it|its|they|them|their|these|those|each|both|this|that(?=\W*$))\b", re.IGNORECASE
+)
+_MOST_PARTS = 6
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A text's words, each weighted by how rare it is in the docs."""
+
+    weights: Mapping[str, float]
+    """By stem. A misspelt word stands under the stem of its correction."""
+    spellings: Mapping[str, str]
+    unknown: frozenset[str]
+    """The stems that no document uses."""
+    typos: Mapping[str, str]
+
+    @classmethod
+    def of(cls, library: Library, text: str) -> Self:
+        weights, spellings, unknown, typos = {}, {}, set(), {}
+        for word in key_words(text):
+            known, rarity = library.index.store.lookup(word)
+            term = stem(known or word)
+            weights[term], spellings[term] = rarity, known or word
+            if not known:
+                unknown.add(term)
+            elif term != stem(word):
+                typos[word] = known
+        return cls(weights, spellings, frozenset(unknown), typos)
+
+    def share(self, found: Container[str]) -> float:
+        """How much of the weight lies on these stems, from 0 to 1."""
+        held = sum(weight for term, weight in self.weights.items() if term in found)
+        return held / sum(self.weights.values()) if held else 0.0
+
+    def covered_by(self, *passages: Passage) -> float:
+        return self.share(frozenset[str]().union(*map(terms_of, passages)))
+
+    def corrected(self, text: str) -> str:
+        return re.sub(r"\w+", lambda word: self.typos.get(word[0].lower(), word[0]), text)
+
+    def rarest(self, count: int) -> list[str]:
+        """The words that say most and that the docs use, in their order in the text."""
+        known = [term for term in self.weights if term not in self.unknown]
+        best = sorted(known, key=lambda term: -self.weights[term])[:count]
+        return [self.spellings[term] for term in known if term in best]
+
+
+@lru_cache(maxsize=1024)
+def terms_of(passage: Passage) -> frozenset[str]:
+    return frozenset(terms(f"{passage.path}\n{passage.heading}\n{passage.text}"))
+
+
+def points_back(text: str) -> bool:
+    """Whether the text leans on something said before it, as "how do I undo it?" does."""
+    return bool(_POINTS_BACK.search(text))
+
+
+def parts(library: Library, question: str) -> list[str]:
+    """The things that a compound question asks, each fit to search for; none if it asks one."""
+    clauses = [piece for clause in _NEW_CLAUSE.split(question) for piece in _conjuncts(clause)]
+    clauses = [clause.strip() for clause in clauses if not FUNCTION_WORDS.issuperset(words(clause))]
+    # Beside two full clauses, a short one such as "Which flags do I need?" only rounds them off.
+    if len(full := [clause for clause in clauses if len(key_words(clause)) > 2]) > 1:
+        clauses = full
+    if len(clauses) < 2:
+        return []
+    found: list[str] = []
+    for clause in clauses[-_MOST_PARTS:]:  # a long question sets the scene first, and asks last
+        size = len(key_words(clause))
+        if found and (size < 2 or (size < 5 and points_back(clause))):
+            found.append(" ".join([clause, *Topic.of(library, found[-1]).rarest(3)]))
+        else:
+            found.append(clause)
+    return found
+
+
+def _conjuncts(clause: str) -> list[str]:
+    """Splits "rotate keys and restore backups", but not "terms and conditions"."""
+    pieces = _CONJUNCTION.split(clause)
+    least = max(2, len(key_words(clause)) // 4)
+    return pieces if all(len(key_words(piece)) >= least for piece in pieces) else [clause]

@@ -1,0 +1,105 @@
+"""The stretches of a passage that make sense when quoted alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.sentences import (
+    is_code,
+    is_item,
+    is_row,
+    is_rule,
+    is_source,
+    leads_in,
+    plain,
+    statements,
+)
+
+_LONGEST_LIST = 600
+_LONGEST_SOURCE = 1300
+_DEPENDENT = re.compile(r"(?:It|They|This|These|That|He|She|However|Otherwise|Instead)\b")
+_POINTS_AHEAD = re.compile(r"\b(?:following|below|example)\b")
+_FURNITURE = re.compile(
+    r"#{1,6} |<!--|<[^<>]*>$|!\[|(?:[-+*] )?\[[^\]]*\](?:\([^)]*\)|: \S+)\W*$|\*\*[^*]*\*\*$|\W*$"
+)
+"""Headings, comments, lone tags, images and links: they lead to answers, and are none."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    stretch: Passage
+    header: Passage | None = None
+    """For a table row, the names of the columns."""
+
+    @property
+    def text(self) -> str:
+        """What a reader takes from it. Each cell of a row follows the name of its column."""
+        if self.header is None:
+            return self.stretch.text
+        names, cells = (
+            plain(row.text).strip("| ").split("|") for row in (self.header, self.stretch)
+        )
+        if len(names) != len(cells):
+            return self.stretch.text
+        return ", ".join(f"{n.strip()}: {c.strip()}" for n, c in zip(names, cells, strict=True))
+
+
+def quotes_in(passage: Passage, before: Passage | None = None) -> Iterator[Quote]:
+    """They may overlap. `before` is the evidence just before, which may hold a table's header."""
+    if is_source(passage) and len(passage.text) <= _LONGEST_SOURCE:
+        yield Quote(passage)
+        return
+    found = statements(passage)
+    header = header_of(before) if before and before.path == passage.path else None
+    for n, statement in enumerate(found):
+        following = found[n + 1] if n + 1 < len(found) else None
+        if following and is_rule(following) and is_row(statement):
+            header = statement
+        elif is_row(statement) and not is_rule(statement):
+            yield Quote(statement, header)
+        elif is_source(passage) or not _FURNITURE.match(statement.text):
+            yield Quote(joined(passage, found[_start(found, n)], found[_end(found, n)]))
+
+
+def header_of(passage: Passage) -> Passage | None:
+    """The header row of the passage's last table."""
+    rows = statements(passage)
+    headers = [rows[n - 1] for n in range(1, len(rows)) if is_rule(rows[n]) and is_row(rows[n - 1])]
+    return headers[-1] if headers else None
+
+
+def joined(passage: Passage, first: Passage, last: Passage) -> Passage:
+    """The stretch of the passage from one of its statements to a later one."""
+    lines = passage.lines(first.first_line, last.last_line)
+    start = lines.text.index(first.text)
+    last_line_starts = len(lines.text) - len(passage.lines(last.first_line, last.last_line).text)
+    end = lines.text.index(last.text, max(start, last_line_starts)) + len(last.text)
+    return replace(lines, text=lines.text[start:end])
+
+
+def _start(found: Sequence[Passage], n: int) -> int:
+    """Goes back a sentence for one that would dangle, as "It defaults to 5" does."""
+    if n == 0 or is_code(found[n - 1]) or is_row(found[n - 1]):
+        return n
+    dangles = is_code(found[n]) or _DEPENDENT.match(found[n].text)
+    return n - 1 if dangles and not _FURNITURE.match(found[n - 1].text) else n
+
+
+def _end(found: Sequence[Passage], n: int) -> int:
+    """Goes on through the code block, list or table that a sentence introduces."""
+    following = found[n + 1 :]
+    if not following or is_code(found[n]):
+        return n
+    if is_code(following[0]) and (leads_in(found[n]) or _POINTS_AHEAD.search(found[n].text)):
+        return n + 1
+    end, size = n, 0
+    if leads_in(found[n]) or found[n].text.endswith("?"):
+        for statement in following:
+            size += len(statement.text)
+            same_line = end > n and statement.first_line == found[end].last_line
+            belongs = end == n or same_line or is_item(statement) or is_row(statement)
+            if not belongs or size > _LONGEST_LIST:
+                break
+            end += 1
+    return end

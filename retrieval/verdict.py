@@ -1,0 +1,108 @@
+"""Judges whether passages answer a question. Refusing one that they do is the worse error.
+
+The cross-encoder was trained on short web questions that one paragraph answers. Its logit is
+trusted for such questions, and less for chained or long ones and for tables and code.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.questions import Topic, parts, terms_of
+from citescout.retrieval.sentences import is_row, is_source, readable
+from citescout.retrieval.words import holds_phrase, verbatim
+
+Status = Literal["answered", "partial", "not_found"]
+
+_READ = 5
+_PLAIN_ANSWER = 7.0
+"""The logit from which a passage needs no second opinion."""
+_LIKELY_ANSWER = 2.0
+_UNRELATED = -4.0
+_FOREIGN_SHARE = 0.3
+"""When this much of a question is words that no document uses, it is about something else."""
+_LINK = re.compile(r"(?<=\w\w\w )(?:where|which|whose|who|that|when)\b|(?<=\w{5})['’]s\b")
+
+
+def settles(library: Library, question: str, passage: Passage, *, strictly: bool = False) -> bool:
+    """Whether the passage holds the question's words or reads as its answer; `strictly`, both."""
+    covers = Topic.of(library, question).covered_by(passage) >= 0.8
+    logits = library.relevance(question, [readable(passage)])
+    convinces = logits is not None and logits[0] >= _PLAIN_ANSWER
+    if strictly:
+        return covers and convinces and not parts(library, question)
+    return covers or convinces
+
+
+def verdict(library: Library, question: str, evidence: Sequence[Passage]) -> Status:
+    """`partial` where the evidence is doubtful, or answers only some of the question's parts."""
+    if not evidence:
+        return "not_found"
+    topic, pieces = Topic.of(library, question), parts(library, question)
+    if not _is_latin(question) or library.relevance(question, []) is None:
+        return _by_words(library, question, pieces, evidence)
+    leading = evidence[:_READ]
+    logit = max(_best_logit(library, q, leading) for q in {question, topic.corrected(question)})
+    by_part = [_best_logit(library, part, _closest(library, part, evidence)) for part in pieces]
+    best, coverage = max([logit, *by_part]), max(map(topic.covered_by, leading))
+
+    if best < _UNRELATED and topic.share(topic.unknown) >= _FOREIGN_SHARE:
+        return "not_found"
+    if best - 2 * (1 - coverage) < _bar(question) and not _is_hard_to_read(
+        topic, question, leading
+    ):
+        return "not_found"
+    if logit >= _PLAIN_ANSWER:
+        return "answered"
+    return "answered" if min(by_part, default=logit) >= _LIKELY_ANSWER else "partial"
+
+
+def _is_hard_to_read(topic: Topic, question: str, passages: Sequence[Passage]) -> bool:
+    """Whether a low logit says little: the match is to the letter, or in code or a table."""
+    return (
+        any(holds_phrase(passages[0].text, phrase) for phrase in verbatim(question))
+        or any(map(is_source, passages[:2]))
+        or topic.covered_by(*filter(is_row, passages[:2])) >= 0.6
+    )
+
+
+def _bar(question: str) -> float:
+    """The least support to expect of an answer. No one passage answers a chained question."""
+    links, extra_words = len(_LINK.findall(question)), max(0, len(question.split()) - 12)
+    return max(-10.5, 1.5 - 5 * links - 0.8 * extra_words)
+
+
+def _by_words(
+    library: Library, question: str, pieces: Sequence[str], evidence: Sequence[Passage]
+) -> Status:
+    """Without the cross-encoder, all there is to go by is how many of the words were found."""
+    whole = _overlap(Topic.of(library, question), evidence[:_READ])
+    by_part = [_overlap(Topic.of(library, part), evidence) for part in pieces]
+    if max([whole, *by_part]) < (0.35 if _bar(question) > 0 else 0.2):
+        return "not_found"
+    return "answered" if min(by_part, default=whole) >= 0.55 else "partial"
+
+
+def _overlap(topic: Topic, passages: Sequence[Passage]) -> float:
+    """Half by rarity and half by count, since in a small folder any word may happen to be rare."""
+    size = max(1, len(topic.weights))
+    return max(
+        (topic.covered_by(p) + len(terms_of(p).intersection(topic.weights)) / size) / 2
+        for p in passages
+    )
+
+
+def _closest(library: Library, part: str, evidence: Sequence[Passage]) -> list[Passage]:
+    return sorted(evidence, key=Topic.of(library, part).covered_by, reverse=True)[:2]
+
+
+def _best_logit(library: Library, query: str, passages: Sequence[Passage]) -> float:
+    return max(library.relevance(query, [readable(p) for p in passages]) or [_UNRELATED])
+
+
+def _is_latin(text: str) -> bool:
+    """Whether the cross-encoder's vocabulary can spell it."""
+    letters = [character for character in text if character.isalpha()]
+    return 4 * sum(letter > "\u024f" for letter in letters) <= len(letters)
