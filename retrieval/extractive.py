@@ -11,7 +11,7 @@ from citescout.retrieval.questions import Topic, parts, terms_of
 from citescout.retrieval.quotes import Quote, joined, quotes_in
 from citescout.retrieval.sentences import is_row, is_source, plain
 from citescout.retrieval.verdict import Status, verdict
-from citescout.retrieval.words import terms
+from citescout.retrieval.words import holds_phrase, terms, words
 
 __all__ = ["Extract", "Status", "extract"]
 
@@ -50,8 +50,10 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
     scores = _scores(library, question, sources, _READ // 2 if pieces else _READ)
     leaders = [best_first(_scores(library, part, sources, 4))[0] for part in pieces]
     best, *others = best_first(scores)
+    topic = Topic.of(library, question)
     close = [quote for quote in others if scores[quote] >= scores[best] - _MARGIN]
-    links = [] if pieces else _links(Topic.of(library, question), best, sources)
+    close = [quote for quote in close if not _is_lesser_row(topic, quote, best)]
+    links = [] if pieces else _links(topic, best, sources)
     chosen = _fitting([best, *leaders, *links, *close], essential=1 + len(leaders))
     return Extract(status, _in_reading_order(chosen, sources, evidence))
 
@@ -74,20 +76,32 @@ def _scores(
     return {q: scores[q] + _PER_LOGIT * logit for q, logit in zip(likeliest, logits, strict=True)}
 
 
+def _is_lesser_row(topic: Topic, quote: Quote, best: Quote) -> bool:
+    """Rows of one table share so many words that a small difference between them is the point."""
+    is_sibling = quote.header is not None and quote.header == best.header
+    return is_sibling and topic.covered_by(quote.stretch) < topic.covered_by(best.stretch)
+
+
 def _links(topic: Topic, best: Quote, sources: dict[Quote, int]) -> list[Quote]:
     """Quotes that hold what the best one lacks, as the steps of a chained question do."""
     chain = [best]
     for _ in range(2):
         held = [quote.stretch for quote in chain]
-        gains = {
-            quote: topic.covered_by(*held, quote.stretch) - topic.covered_by(*held) - 0.02 * place
+        worth = {
+            quote: gain + 0.2 * _is_named_in(quote.stretch, held[-1]) - 0.02 * place
             for quote, place in sources.items()
             if place < 6
+            and (gain := topic.covered_by(*held, quote.stretch) - topic.covered_by(*held))
         }
-        if not gains or max(gains.values()) < 0.2:
+        if max(worth.values(), default=0) < 0.2:
             break
-        chain.append(best_first(gains)[0])
+        chain.append(best_first(worth)[0])
     return chain[1:]
+
+
+def _is_named_in(passage: Passage, other: Passage) -> bool:
+    title = tuple(words(passage.heading.rpartition(" > ")[2]))
+    return bool(title) and passage.heading != other.heading and holds_phrase(other.text, title)
 
 
 def _fitting(quotes: Sequence[Quote], essential: int) -> list[Quote]:

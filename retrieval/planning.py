@@ -18,6 +18,7 @@ _CONTINUES = re.compile(
     r"\W*(?:(?:what|how) about|and|but|or|also|then|so|same|i meant?|what if|what else)\b",
     re.IGNORECASE,
 )
+_ASKS_MEANING = re.compile(r"what (?:is|are) (?!the\b)", re.IGNORECASE)
 _BORROWED_FROM_THREAD = 8
 _BORROWED_FROM_DOCS = 4
 
@@ -116,7 +117,7 @@ def _distinct(queries: Iterable[str], taken: Sequence[str], count: int) -> list[
 
 def _is_follow_up(question: str) -> bool:
     size = len(key_terms(question))
-    is_fragment = size <= 1 or len(question.split()) <= 2
+    is_fragment = (size <= 1 and not _ASKS_MEANING.match(question)) or len(question.split()) <= 2
     return is_fragment or (
         size <= 4 and (bool(_CONTINUES.match(question)) or points_back(question))
     )

@@ -82,7 +82,7 @@ def points_back(text: str) -> bool:
 def parts(library: Library, question: str) -> list[str]:
     """The things that a compound question asks, each fit to search for; none if it asks one."""
     clauses = [piece for clause in _NEW_CLAUSE.split(question) for piece in _conjuncts(clause)]
-    clauses = [clause.strip() for clause in clauses if not FUNCTION_WORDS.issuperset(words(clause))]
+    clauses = [clause.strip() for clause in clauses if _says_something(clause)]
     # Beside two full clauses, a short one such as "Which flags do I need?" only rounds them off.
     if len(full := [clause for clause in clauses if len(key_words(clause)) > 2]) > 1:
         clauses = full
@@ -96,6 +96,11 @@ def parts(library: Library, question: str) -> list[str]:
         else:
             found.append(clause)
     return found
+
+
+def _says_something(clause: str) -> bool:
+    found = words(clause)
+    return len(found) > 1 and not FUNCTION_WORDS.issuperset(found)
 
 
 def _conjuncts(clause: str) -> list[str]:

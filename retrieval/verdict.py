@@ -11,12 +11,13 @@ from typing import Literal
 from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.questions import Topic, parts, terms_of
-from citescout.retrieval.sentences import is_row, is_source, readable
+from citescout.retrieval.sentences import is_row, is_source, readable, statements
 from citescout.retrieval.words import holds_phrase, verbatim
 
 Status = Literal["answered", "partial", "not_found"]
 
 _READ = 5
+_COVERED = 0.8
 _PLAIN_ANSWER = 7.0
 """The logit from which a passage needs no second opinion."""
 _LIKELY_ANSWER = 2.0
@@ -28,7 +29,7 @@ _LINK = re.compile(r"(?<=\w\w\w )(?:where|which|whose|who|that|when)\b|(?<=\w{5}
 
 def settles(library: Library, question: str, passage: Passage, *, strictly: bool = False) -> bool:
     """Whether the passage holds the question's words or reads as its answer; `strictly`, both."""
-    covers = Topic.of(library, question).covered_by(passage) >= 0.8
+    covers = Topic.of(library, question).covered_by(passage) >= _COVERED
     logits = library.relevance(question, [readable(passage)])
     convinces = logits is not None and logits[0] >= _PLAIN_ANSWER
     if strictly:
@@ -50,21 +51,21 @@ def verdict(library: Library, question: str, evidence: Sequence[Passage]) -> Sta
 
     if best < _UNRELATED and topic.share(topic.unknown) >= _FOREIGN_SHARE:
         return "not_found"
-    if best - 2 * (1 - coverage) < _bar(question) and not _is_hard_to_read(
-        topic, question, leading
-    ):
+    is_hard = _is_hard_to_read(topic, question, leading[:2])
+    if best - 2 * (1 - coverage) < _bar(question) and not is_hard:
         return "not_found"
-    if logit >= _PLAIN_ANSWER:
+    if logit >= _PLAIN_ANSWER or (is_hard and topic.covered_by(*leading[:2]) >= _COVERED):
         return "answered"
     return "answered" if min(by_part, default=logit) >= _LIKELY_ANSWER else "partial"
 
 
 def _is_hard_to_read(topic: Topic, question: str, passages: Sequence[Passage]) -> bool:
     """Whether a low logit says little: the match is to the letter, or in code or a table."""
+    tables = [passage for passage in passages if any(map(is_row, statements(passage)))]
     return (
         any(holds_phrase(passages[0].text, phrase) for phrase in verbatim(question))
-        or any(map(is_source, passages[:2]))
-        or topic.covered_by(*filter(is_row, passages[:2])) >= 0.6
+        or any(map(is_source, passages))
+        or topic.covered_by(*tables) >= 0.6
     )
 
 

@@ -82,6 +82,11 @@ class CrossEncoder:
             results = [self._result(query, text) for text in texts]
         return [float(result.result()[0]) for result in results]
 
+    def forget(self) -> None:
+        """Drop the remembered pairs, as a measurement of speed must."""
+        with self._lock:
+            self._pairs.clear()
+
     def _result(self, query: str, text: str) -> Future[NDArray[np.float32]]:
         result = self._pairs.pop((query, text), None)
         result = self._pairs[query, text] = result or workers().submit(

@@ -1,0 +1,96 @@
+import pytest
+
+from citescout.retrieval.extractive import extract
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.sentences import statements
+from tests.conftest import HANDBOOK
+from tests.retrieval.test_evidence import evidence_for
+from tests.retrieval.test_planning import CHAIN
+
+SOURCE = '''\
+def backoff(attempt):
+    """Seconds to sleep before a retry."""
+
+    return min(60, 2**attempt)'''
+PAGES = HANDBOOK | {
+    "retry.py": SOURCE,
+    "regions.md": "# Regions\n\nThese regions are supported:\n\n- Dublin\n- Osaka\n\nAsk for more.",
+    "zh.md": "日志保存九十天。其他内容无关。",
+}
+
+
+@pytest.fixture(params=["keyword", "hybrid"])
+def answer(request, library_of):
+    if request.param == "hybrid":
+        request.getfixturevalue("encoders")
+
+    def answer(question, pages=PAGES):
+        library = library_of(pages, request.param)
+        found = extract(library, question, evidence_for(library, question))
+        assert all(map(library.reader.holds, found.quotes))
+        return found.status, "\n".join(quote.text for quote in found.quotes)
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted", "unwanted"),
+    [
+        ("How long are backups kept?", "kept for 35 days", "Starter"),
+        ("When are invocies sent?", "of each month", "Backups"),
+        ("How much storage does the Business plan have?", "| Plan | Storage |\n| Business", "key"),
+        ("How do I restore a backup?", "acme backup restore --id 42\n```", "Starter"),
+        ("Which regions are supported?", "- Dublin\n- Osaka", "# Regions"),
+        ("日志保存多久？", "日志保存九十天。", "Backups"),
+    ],
+)
+def test_the_answer_is_quoted_and_little_else(answer, question, wanted, unwanted):
+    status, text = answer(question)
+    assert status == "answered"
+    assert wanted in text
+    assert unwanted not in text
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What is the capital of France?", "Does the database support GraphQL subscriptions?"],
+)
+def test_what_the_docs_do_not_say_is_not_found(answer, question):
+    assert answer(question) == ("not_found", "")
+
+
+def test_each_part_is_answered(answer):
+    status, text = answer("How do I revoke a key, and when are invoices sent?")
+    assert status == "answered"
+    assert "acme keys revoke" in text
+    assert "of each month" in text
+
+
+def test_half_an_answer_is_partial(answer):
+    status, text = answer("When are invoices sent, and which currencies does the shop accept?")
+    assert status == "partial"
+    assert "of each month" in text
+
+
+def test_a_chained_question_is_not_refused(answer):
+    status, text = answer("Who is the manager of the team that maintains checkout?", CHAIN)
+    assert status != "not_found"
+    assert "Team Osprey" in text
+    assert "Dana Whitfield" in text
+
+
+def test_source_code_is_quoted_whole(answer):
+    assert answer("Where is the sleep before a retry worked out?")[1] == SOURCE
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Use v1.2, e.g. Foo. It is 5. Done", ["Use v1.2, e.g. Foo.", "It is 5.", "Done"]),
+        ("One that is\nwrapped. Two.", ["One that is\nwrapped.", "Two."]),
+        ("Steps:\n1. Open it\n2. Shut it", ["Steps:", "1. Open it", "2. Shut it"]),
+        ("Run\n```\na. B\n\nc\n```\n|a|\n|b|", ["Run", "```\na. B\n\nc\n```", "|a|", "|b|"]),
+    ],
+)
+def test_statements(text, expected):
+    assert [s.text for s in statements(Passage("a.md", 1, 1, "", text))] == expected

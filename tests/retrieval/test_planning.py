@@ -1,0 +1,111 @@
+from itertools import combinations
+
+import pytest
+
+from citescout.retrieval.evidence import Finding, first_search
+from citescout.retrieval.planning import next_hop, plan_variants, standalone, too_alike
+from citescout.retrieval.questions import parts
+from tests.conftest import HANDBOOK
+
+CHAIN = {
+    "checkout.md": "# Checkout\n\nThe checkout service is maintained by Team Osprey.",
+    "osprey.md": "# Team Osprey\n\nIts manager is Dana Whitfield.",
+    "heron.md": "# Team Heron\n\nIts manager is Lee Park.",
+    "dana.md": "# Dana Whitfield\n\nHer office is in Lisbon.",
+    "lee.md": "# Lee Park\n\nHis office is in Oslo.",
+}
+
+
+def findings(library, question, queries):
+    return [Finding(query, first_search(library, question, query)) for query in queries]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        (
+            "How do I rotate keys and when are invoices sent?",
+            ["How do I rotate keys", "when are invoices sent?"],
+        ),
+        ("rotating keys versus revoking keys", ["rotating keys", "revoking keys"]),
+        (
+            "My nightly backup failed. I also lost an API key. Which commands do I need?",
+            ["My nightly backup failed.", "I also lost an API key."],
+        ),
+        (
+            "What is a backup and how do I restore it?",
+            ["What is a backup", "how do I restore it? backup"],
+        ),
+        ("What are the terms and conditions?", []),
+        ("Hello! How do I rotate keys? Thanks.", []),
+        ("What changed in v3.11.2 of config.Loader?", []),
+    ],
+)
+def test_parts_of_a_question(library_of, question, expected):
+    assert parts(library_of(HANDBOOK), question) == expected
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize("question", ["How do I rotate keys?", "invoices", "Is the vault on Mars?"])
+def test_there_are_always_enough_variants_and_they_differ(library_of, question, count):
+    variants = plan_variants(library_of(HANDBOOK), question, [question], count)
+    assert len(variants) == count
+    assert not any(too_alike(*pair) for pair in combinations([question, *variants], 2))
+
+
+def test_a_variant_borrows_the_words_of_the_docs(library_of):
+    library = library_of(
+        {
+            "a.md": "A slow query is throttled.",
+            "b.md": "When slow, a request was throttled.",
+            "c.md": "Throttled calls return 429.",
+        }
+    )
+    assert "throttled" in plan_variants(library, "slow", ["slow"], 1)[0]
+
+
+def test_hops_follow_names_along_a_chain(library_of):
+    library = library_of(CHAIN)
+    question = "Where is the office of the manager who maintains the checkout service?"
+    [first_hop] = plan_variants(library, question, [question], 1)
+    assert "Team Osprey" in first_hop
+    found = findings(library, question, [question, first_hop])
+    [second_hop] = next_hop(library, question, found, 3)
+    assert first_search(library, question, second_hop)[0].path == "dana.md"
+
+
+def test_a_settled_question_takes_no_second_hop(library_of):
+    library, question = library_of(CHAIN), "Who maintains the checkout service?"
+    queries = [question, *plan_variants(library, question, [question], 2)]
+    assert next_hop(library, question, findings(library, question, queries), 3) == []
+
+
+def test_a_part_left_over_is_searched_in_the_second_round(library_of):
+    library = library_of(HANDBOOK)
+    question = "How do I revoke a key at once? When are invoices sent?"
+    found = findings(library, question, ["How do I revoke a key at once?"])
+    assert next_hop(library, question, found, 3) == ["When are invoices sent?"]
+
+
+@pytest.mark.parametrize(
+    ("question", "earlier", "expected"),
+    [
+        (
+            "What about unbinding?",
+            ["How do I bind a bucket?"],
+            "What about unbinding? (bind bucket)",
+        ),
+        ("Can I undo it later?", ["Delete a bucket"], "Can I undo it later? (delete bucket)"),
+        ("And keys?", ["Rotate tokens", "How often is it due?"], "And keys? (rotate tokens due)"),
+        (
+            "And keys?",
+            ["When are invoices sent?", "How do I rotate tokens?"],
+            "And keys? (rotate tokens)",
+        ),
+        ("When are invoices sent?", ["How do I bind a bucket?"], "When are invoices sent?"),
+        ("What is a vault?", ["How do I bind a bucket?"], "What is a vault?"),
+        ("What about unbinding?", [], "What about unbinding?"),
+    ],
+)
+def test_only_a_follow_up_borrows_from_the_thread(question, earlier, expected):
+    assert standalone(question, earlier) == expected
