@@ -10,6 +10,7 @@ from citescout.agents.file_tools import file_tools
 from citescout.agents.kit import Graph, Kit
 from citescout.middleware.correction import CorrectionMiddleware
 from citescout.middleware.reading import ReadingMiddleware
+from citescout.middleware.state import QuestionState
 from citescout.middleware.tool_loop import ToolLoopMiddleware
 from citescout.prompts import prompt
 
@@ -46,5 +47,6 @@ def create_explorer(kit: Kit) -> Graph:
             CorrectionMiddleware(),
             *speaking(kit),
         ],
+        state_schema=QuestionState,  # the stock one stores messages in a form of its own
         name=NODE,
     )

@@ -28,7 +28,9 @@ def create_searcher(kit: Kit, *, alone: bool = False) -> Graph:
             *(opening if alone else []),
             FirstSearchMiddleware(library),
             kit.ledger(SEARCHER),
-            PicksMiddleware(library, effort=effort, max_calls=MAX_CALLS[effort]),
+            PicksMiddleware(
+                library, effort=effort, max_calls=MAX_CALLS[effort], shares_model=model is kit.model
+            ),
             CorrectionMiddleware(),
             *kit.guards(model),
             prompt_caching(),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from citescout.agents.configuration import load_settings
 from citescout.agents.libraries import index_fully, open_library
 from citescout.middleware.answer import Answer
-from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.middleware.events import Event
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.index import IndexReport
 from citescout.retrieval.notices import warnings_of
@@ -24,7 +24,6 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from citescout.agents.kit import Graph
     from citescout.graphs.runner import Run, Runner
 
-Event = Indexing | Activity | Draft | Answer
 StrPath = str | PathLike[str]
 
 

@@ -1,22 +1,24 @@
 """Puts questions to the graphs."""
 
+import json
 from asyncio import AbstractEventLoop
 from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from threading import RLock
 from typing import Any
 
 from langchain_core.messages import HumanMessage
-from langgraph.checkpoint.base import BaseCheckpointSaver
+from langchain_core.runnables import RunnableConfig
 
 from citescout.agents.kit import Graph
 from citescout.agents.settings import Settings
 from citescout.graphs.factory import create_graph, create_kit
-from citescout.graphs.streaming import MODES, Translator
-from citescout.graphs.threads import open_threads
+from citescout.graphs.streaming import STREAMING, Translator
+from citescout.graphs.threads import SqliteThreads, ThreadTurn, open_threads
 from citescout.middleware.answer import Answer
-from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.middleware.events import Event
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.library import Library
 from citescout.retrieval.queries import checked
@@ -30,30 +32,32 @@ class Run:
 
     graph: Graph
     input: dict[str, Any]
-    options: dict[str, Any]
+    config: RunnableConfig
+    turn: "ThreadTurn | nullcontext[None]"
+    """Held from the first step to the last."""
 
     def answer(self) -> Answer:
-        return Answer.from_dict(self.graph.invoke(self.input, **self.options)["answer"])
+        with self.turn:
+            return Answer.from_dict(self.graph.invoke(self.input, self.config)["answer"])
 
     async def aanswer(self) -> Answer:
-        return Answer.from_dict((await self.graph.ainvoke(self.input, **self.options))["answer"])
+        async with self.turn:
+            return Answer.from_dict((await self.graph.ainvoke(self.input, self.config))["answer"])
 
-    def events(self) -> Iterator[Indexing | Activity | Draft | Answer]:
+    def events(self) -> Iterator[Event]:
         translator = Translator()
-        for part in self.graph.stream(self.input, **self._streaming):
-            yield from translator.events(part)
+        with self.turn:
+            for part in self.graph.stream(self.input, self.config, **STREAMING):
+                yield from translator.events(part)
         yield translator.answer()
 
-    async def aevents(self) -> AsyncIterator[Indexing | Activity | Draft | Answer]:
+    async def aevents(self) -> AsyncIterator[Event]:
         translator = Translator()
-        async for part in self.graph.astream(self.input, **self._streaming):
-            for event in translator.events(part):
-                yield event
+        async with self.turn:
+            async for part in self.graph.astream(self.input, self.config, **STREAMING):
+                for event in translator.events(part):
+                    yield event
         yield translator.answer()
-
-    @property
-    def _streaming(self) -> dict[str, Any]:
-        return self.options | {"stream_mode": MODES, "subgraphs": True}
 
 
 class Runner:
@@ -87,15 +91,19 @@ class Runner:
         messages = {"messages": [HumanMessage(checked(question))]}
         graph = self.graph(changes, loop)
         if thread is None:
-            return Run(graph, messages, {})
-        if not str(thread).strip():
+            return Run(graph, messages, {}, nullcontext())
+        if not (thread := str(thread).encode(errors="replace").decode()).strip():
             raise UsageError("The thread's name is empty. Give a name, or leave it out.")
         with self._lock:
-            graph = graph.copy(update={"checkpointer": self._threads})
-        # One checkpoint a question: whatever ends a run, a thread never holds half a step.
-        options = {"config": {"configurable": {"thread_id": str(thread)}}, "durability": "exit"}
-        return Run(graph, messages, options)
+            threads = self._threads
+        docs = [str(root) for root in self._library.folder.roots]
+        config = RunnableConfig(
+            configurable={"thread_id": thread}, metadata={"docs": json.dumps(docs)}
+        )
+        return Run(
+            graph.copy(update={"checkpointer": threads}), messages, config, threads.turn(thread)
+        )
 
     @cached_property
-    def _threads(self) -> BaseCheckpointSaver[Any]:
+    def _threads(self) -> SqliteThreads:
         return open_threads()

@@ -4,37 +4,59 @@ from collections.abc import Iterator
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk
-from langgraph.types import StreamMode
 
 from citescout.middleware.answer import Answer
 from citescout.middleware.citation import without_verdict
-from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.middleware.events import Activity, Draft, Event, Indexing
+from citescout.middleware.usage import Entry, Usage
 from citescout.retrieval.claims import renumbered
 
-MODES: list[StreamMode] = ["custom", "messages", "values"]
+STREAMING: dict[str, Any] = {"stream_mode": ["custom", "messages", "values"], "subgraphs": True}
 
 _EVENTS: dict[str, type[Activity] | type[Indexing]] = {"activity": Activity, "indexing": Indexing}
 
+_TODO_MARKS = {"completed": "[x]", "in_progress": "[>]"}
+
 
 class Translator:
-    """Follows one run, streamed in `MODES` with subgraphs."""
+    """Follows one run, streamed with the options in `STREAMING`."""
 
     def __init__(self) -> None:
         self._state: dict[str, Any] = {}
+        self._earlier: set[str] | None = None
+        self._calls: dict[str, Entry] = {}
         self._message_id: str | None = None
         self._draft = ""
 
-    def events(self, part: Any) -> Iterator[Activity | Draft | Indexing]:
+    def events(self, part: Any) -> Iterator[Event]:
         namespace, mode, data = part
         if mode == "custom":
             fields = dict(data)
             yield _EVENTS[fields.pop("event")](**fields)
-        elif namespace:  # a searcher's own state and words
-            return
         elif mode == "values":
-            self._state = data
+            yield from self._spending(data.get("ledger", {}))
+            if not namespace:
+                yield from self._plan(data.get("todos"))
+                self._state = data
+        elif not namespace:
+            yield from self._writing(data[0])
+
+    def _spending(self, ledger: dict[str, Entry]) -> Iterator[Usage]:
+        if self._earlier is None:  # the first state is the thread as it was found
+            self._earlier = set(ledger)
+        new = ledger.keys() - self._earlier - self._calls.keys()
+        if calls := {key: ledger[key] for key in new if ledger[key]["calls"]}:
+            self._calls |= calls
+            yield Usage.of(self._calls.values())
+
+    def _plan(self, todos: list[dict[str, str]] | None) -> Iterator[Activity]:
+        if todos and self._state and todos != self._state.get("todos"):
+            lines = [f"{_TODO_MARKS.get(t['status'], '[ ]')} {t['content']}" for t in todos]
+            yield Activity("files", "plan", "\n".join(lines))
+
+    def _writing(self, chunk: object) -> Iterator[Draft]:
         # Whatever a model says before it has evidence is from memory, so it is never shown.
-        elif isinstance(chunk := data[0], AIMessageChunk) and self._state.get("evidence"):
+        if isinstance(chunk, AIMessageChunk) and self._state.get("evidence"):
             if chunk.id != self._message_id:
                 self._message_id, self._draft = chunk.id, ""
             self._draft += chunk.text

@@ -3,9 +3,11 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator
+from hashlib import sha1
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.sqlite import SqliteSaver
 
@@ -18,6 +20,32 @@ FORMAT = 1
 
 class SqliteThreads(SqliteSaver):
     """One saver for both `invoke` and `ainvoke`, whichever event loop that runs on."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(sqlite3.connect(file, timeout=60, check_same_thread=False))
+        self.file = file
+
+    def names(self) -> list[str]:
+        """The most recently used first."""
+        query = "SELECT thread_id FROM checkpoints GROUP BY 1 ORDER BY max(checkpoint_id) DESC"
+        with self.cursor(transaction=False) as cursor:
+            return [name for (name,) in cursor.execute(query)]
+
+    def turn(self, thread: str) -> "ThreadTurn":
+        return ThreadTurn(self, thread)
+
+    def keep_latest(self, thread: str) -> None:
+        """Each checkpoint holds the whole thread, so the earlier ones are only dead weight."""
+        latest = (
+            "SELECT max(checkpoint_id) FROM checkpoints "
+            "WHERE thread_id = :id AND checkpoint_ns = ''"
+        )
+        with self.cursor() as cursor:
+            for table in ("writes", "checkpoints"):
+                cursor.execute(
+                    f"DELETE FROM {table} WHERE thread_id = :id AND checkpoint_id < ({latest})",
+                    {"id": thread},
+                )
 
     async def aget_tuple(self, *args: Any, **kwargs: Any) -> CheckpointTuple | None:
         return await asyncio.to_thread(self.get_tuple, *args, **kwargs)
@@ -33,21 +61,58 @@ class SqliteThreads(SqliteSaver):
         await asyncio.to_thread(self.put_writes, *args, **kwargs)
 
 
-def open_threads(file: Path | None = None) -> SqliteThreads:
-    file = file or data_dir() / "threads.sqlite"
+class ThreadTurn:
+    """Makes questions on one thread wait for each other, across processes too.
+
+    Two at once would each continue from the same point, and one of them would be lost.
+    """
+
+    def __init__(self, threads: SqliteThreads, thread: str) -> None:
+        self._threads, self._thread = threads, thread
+        name = sha1(thread.encode(), usedforsecurity=False).hexdigest()[:16]
+        self._lock = FileLock(threads.file.parent / "locks" / name, thread_local=False)
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            self._threads.keep_latest(self._thread)
+        finally:
+            self._lock.release()
+
+    async def __aenter__(self) -> None:
+        while not self._lock.is_locked:
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                await asyncio.sleep(0.05)
+
+    async def __aexit__(self, *error: object) -> None:
+        await asyncio.to_thread(self.__exit__)
+
+
+def threads_file() -> Path:
+    return data_dir() / "threads.sqlite"
+
+
+def open_threads() -> SqliteThreads:
+    file = threads_file()
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(file, timeout=30, check_same_thread=False)
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            raise CitescoutError(
-                f"The threads in {file} have format {version}, and this citescout reads up to "
-                f"{FORMAT}. Upgrade citescout."
-            )
-        threads = SqliteThreads(connection)
-        threads.setup()
-        if version < FORMAT:
-            connection.execute(f"PRAGMA user_version = {FORMAT}")
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # Switching a new file to write-ahead logging fails, not waits, if two try at once.
+        with FileLock(file.parent / "locks" / "setup"):
+            threads = SqliteThreads(file)
+            (version,) = threads.conn.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise CitescoutError(
+                    f"The threads in {file} have format {version}, and this citescout reads up "
+                    f"to {FORMAT}. Upgrade citescout."
+                )
+            threads.setup()
+            threads.conn.execute("PRAGMA secure_delete = ON")
+            if version < FORMAT:
+                threads.conn.execute(f"PRAGMA user_version = {FORMAT}")
     except (OSError, sqlite3.DatabaseError) as error:
         raise CitescoutError(
             f"Can't open the threads in {file}: {error}. "

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from citescout.middleware.answer import Answer
+from citescout.middleware.usage import Usage
+
 
 @dataclass(frozen=True)
 class Indexing:
@@ -15,10 +18,10 @@ class Indexing:
 
 @dataclass(frozen=True)
 class Activity:
-    """A node did something: began a `search`, used a `tool`, `found` passages, or will `write`."""
+    """A node began a `search`, used a `tool`, `found` passages, made a `plan` or will `write`."""
 
     node: str
-    action: Literal["search", "tool", "found", "write"]
+    action: Literal["search", "tool", "found", "plan", "write"]
     detail: str
 
 
@@ -27,3 +30,7 @@ class Draft:
     """The whole answer so far, not yet checked. Each draft replaces the one before."""
 
     text: str
+
+
+Event = Indexing | Activity | Usage | Draft | Answer
+"""`Usage` is what the question has cost so far. The `Answer` comes last."""

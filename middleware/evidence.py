@@ -38,12 +38,13 @@ class EvidenceMiddleware(AgentMiddleware[Any, Any, Any]):
         shown = from_rows(state["sources"])
         new = [p for p in evidence if not any(p.path == s.path and p.text in s.text for s in shown)]
         content = numbered(new, len(shown) + 1) or "The searches found nothing new."
-        report(Activity("coordinator", "write", f"{len(evidence)} passages"))
+        gathered = f"{len(evidence)} passages"
+        report(Activity("coordinator", "write", gathered))
         return {
             "evidence": to_rows(evidence),
             "sources": to_rows([*shown, *new]),
             "messages": [last.model_copy(update={"content": content})],
-            "ledger": work_done(state["turn"], "coordinator", started),
+            "ledger": work_done(state["turn"], "coordinator", "evidence", gathered, started),
         }
 
     abefore_model = in_thread(before_model)

@@ -43,7 +43,11 @@ class FanOutMiddleware(StepsMiddleware):
             if done and reply and not reply.tool_calls and not reply.invalid_tool_calls:
                 return reply
             if queries := self._next_round(state, list(_wanted(reply))):
-                return with_update(_delegation(reply, queries), rounds=[*state["rounds"], queries])
+                return with_update(
+                    _delegation(reply, queries),
+                    rounds=[*state["rounds"], queries],
+                    ignores_tools=state["ignores_tools"] or bool(reply and not reply.tool_calls),
+                )
         return (yield request.override(tools=[]))
 
     def _next_round(self, state: State, wanted: Sequence[str]) -> list[str]:

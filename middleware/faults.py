@@ -73,7 +73,7 @@ def retry_after(error: Exception) -> float | None:
         return None
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     """One short line: the status, and the provider's own words."""
     detail = getattr(error, "body", None)
     while isinstance(detail, dict):
@@ -84,6 +84,6 @@ def describe(error: Exception) -> str:
     return f"{label}: {message}" if message else label
 
 
-def _status(error: Exception) -> int | None:
+def _status(error: BaseException) -> int | None:
     status = getattr(error, "status_code", None)
     return status if isinstance(status, int) and status > 0 else None

@@ -48,6 +48,6 @@ class FirstSearchMiddleware(AgentMiddleware[Any, Any, Any]):
             shown = previews(passages[:PREVIEWS], query, self._library.index.description)
             content = f"{asked}Find: {query}\n\n{shown}"
             update["messages"] = [task.model_copy(update={"content": content})]
-        return update | {"ledger": work_done(turn, node, started)}
+        return update | {"ledger": work_done(turn, node, "search", query, started)}
 
     abefore_agent = in_thread(before_agent)

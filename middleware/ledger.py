@@ -17,10 +17,12 @@ from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
 from citescout.middleware._hooks import AsyncHandler, Handler, Request, Response, Result
+from citescout.middleware.faults import describe
 from citescout.middleware.pricing import Prices
 from citescout.middleware.sizes import message_tokens, text_tokens
 from citescout.middleware.state import State, Turn, Update
-from citescout.middleware.usage import Entry
+from citescout.middleware.tool_calls import spelled
+from citescout.middleware.usage import Action, Entry
 
 
 @dataclass
@@ -32,6 +34,7 @@ class _Call:
     written: str = ""
     ended: float | None = None
     reply: AIMessage | None = None
+    error: str = ""
     rejected: bool = False
 
 
@@ -89,7 +92,7 @@ class Tab(BaseCallbackHandler):
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         call = self._calls[run_id]
-        call.ended = time.time()
+        call.ended, call.error = time.time(), f"failed: {describe(error)}"
         # A provider bills a reply that it began, and not a request that it turned away.
         call.rejected = not call.written and not isinstance(error, asyncio.CancelledError)
 
@@ -97,7 +100,10 @@ class Tab(BaseCallbackHandler):
         return {str(run_id): self._entry(call) for run_id, call in list(self._calls.items())}
 
     def _entry(self, call: _Call) -> Entry:
-        entry = blank_entry(self.turn, call.node, call.started, call.ended)
+        detail = call.error or "\n".join(map(spelled, call.reply.tool_calls if call.reply else []))
+        entry = _blank(
+            self.turn, call.node, "model", detail, call.started, call.ended or time.time()
+        )
         entry["model"], entry["calls"] = call.model, 1
         if call.rejected:
             return entry
@@ -140,10 +146,21 @@ def model_name(about: Any) -> str:
     return ":".join(filter(None, [about.get("ls_provider"), about.get("ls_model_name")]))
 
 
-def blank_entry(turn: Turn, node: str, started: float, ended: float | None = None) -> Entry:
+def work_done(
+    turn: Turn, node: str, action: Action, detail: str, started: float
+) -> dict[str, Entry]:
+    """A ledger update for time that a node has just spent without a model."""
+    return {uuid4().hex: _blank(turn, node, action, detail, started, time.time())}
+
+
+def _blank(
+    turn: Turn, node: str, action: Action, detail: str, started: float, ended: float
+) -> Entry:
     return Entry(
         turn=turn["id"],
         node=node,
+        action=action,
+        detail=detail,
         model="none",
         calls=0,
         input_tokens=0,
@@ -151,15 +168,10 @@ def blank_entry(turn: Turn, node: str, started: float, ended: float | None = Non
         cache_read_tokens=0,
         cache_write_tokens=0,
         started=started,
-        seconds=(ended or time.time()) - started,
+        seconds=ended - started,
         cost=0.0,
         estimated=False,
     )
-
-
-def work_done(turn: Turn, node: str, started: float) -> dict[str, Entry]:
-    """A ledger update for time that a node has just spent without a model."""
-    return {uuid4().hex: blank_entry(turn, node, started)}
 
 
 class LedgerMiddleware(AgentMiddleware[Any, Any, Any]):

@@ -30,7 +30,7 @@ class OneSearchMiddleware(AgentMiddleware[Any, Any, Any]):
         return {
             "rounds": [[query]],
             "evidence": to_rows(evidence),
-            "ledger": work_done(state["turn"], self._node, started),
+            "ledger": work_done(state["turn"], self._node, "search", query, started),
         }
 
     abefore_agent = in_thread(before_agent)

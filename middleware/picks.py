@@ -22,10 +22,13 @@ Effort = Literal["low", "medium", "high"]
 class PicksMiddleware(StepsMiddleware):
     """Decides whether the model is needed, bounds its calls, and ends with a finding regardless."""
 
-    def __init__(self, library: Library, *, effort: Effort, max_calls: int) -> None:
+    def __init__(
+        self, library: Library, *, effort: Effort, max_calls: int, shares_model: bool
+    ) -> None:
         self._library = library
         self._effort = effort
         self._max_calls = max_calls
+        self._shares_model = shares_model
 
     def steps(self, request: Request) -> Steps:
         state: State = request.state
@@ -35,7 +38,7 @@ class PicksMiddleware(StepsMiddleware):
         calls = sum(isinstance(message, AIMessage) for message in since)
         results = [message for message in since if isinstance(message, ToolMessage)]
         read, seen = passages_in(results)
-        if not calls and not self._needs_model(found):
+        if not calls and not self._needs_model(state, found):
             return _finish(node, found, [])
         try:
             reply = yield request
@@ -55,11 +58,12 @@ class PicksMiddleware(StepsMiddleware):
         named.sort(key=lambda passage: reply.text.find(passage.id))
         return _finish(node, found, named or read or (seen if reply.tool_calls else []))
 
-    def _needs_model(self, found: Found) -> bool:
-        if found["error"] or self._effort == "low":
+    def _needs_model(self, state: State, found: Found) -> bool:
+        if found["error"] or self._effort != "medium":
+            return self._effort == "high" and not found["error"]
+        if self._shares_model and state["ignores_tools"]:  # it would pick no better than it planned
             return False
-        passages = from_rows(found["passages"])
-        return self._effort == "high" or not is_sure(self._library, found["query"], passages)
+        return not is_sure(self._library, found["query"], from_rows(found["passages"]))
 
 
 def _finish(node: str, found: Found, picked: list[Passage]) -> Result:

@@ -44,8 +44,9 @@ class QuestionMiddleware(AgentMiddleware[Any, Any, Any]):
             "evidence": [],
             "sources": [],
             "outage": "",
+            "ignores_tools": False,
             "warnings": Overwrite(dict.fromkeys(warnings, False)),
-            "ledger": work_done(turn, self._node, turn["started"]),
+            "ledger": work_done(turn, self._node, "question", question, turn["started"]),
             "answer": None,
         }
 

@@ -60,6 +60,8 @@ class QuestionState(AgentState[Any]):
     """The passages that the model has been shown, in the order of their numbers."""
     outage: NotRequired[Annotated[str, OmitFromInput, OmitFromOutput]]
     """Why no more model calls are tried for this question."""
+    ignores_tools: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]
+    """Whether the model answered when it was asked to delegate."""
     warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]
     """Each warning, and whether it makes the answer partial."""
     ledger: NotRequired[Annotated[dict[str, Entry], OmitFromInput, _merge]]
@@ -74,6 +76,7 @@ class SearcherState(AgentState[Any]):
     turn: NotRequired[Annotated[Turn, OmitFromOutput]]
     rounds: NotRequired[Annotated[list[list[str]], OmitFromOutput]]
     outage: NotRequired[Annotated[str, OmitFromOutput]]
+    ignores_tools: NotRequired[Annotated[bool, OmitFromOutput]]
     node: NotRequired[Annotated[str, PrivateStateAttr]]
     findings: NotRequired[Annotated[dict[str, Found], OmitFromInput, _merge]]
     warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]

@@ -1,5 +1,6 @@
 """What passes between the tools and the middleware around them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
@@ -9,6 +10,7 @@ from citescout.middleware.events import Activity
 from citescout.middleware.reporting import report
 from citescout.middleware.state import Rows, from_rows, to_rows
 from citescout.retrieval.passage import Passage
+from citescout.retrieval.previews import excerpt
 
 
 class Artifact(TypedDict):
@@ -35,11 +37,17 @@ def passages_in(results: Iterable[ToolMessage]) -> tuple[list[Passage], list[Pas
     return list(dict.fromkeys(read)), list(dict.fromkeys(seen))
 
 
+def spelled(call: ToolCall) -> str:
+    """A tool call in one short line."""
+    values = (value for name, value in call["args"].items() if name != "subagent_type")
+    arguments = ", ".join(json.dumps(value, ensure_ascii=False) for value in values)
+    return f"{call['name']}({excerpt(arguments, '', 200)})"
+
+
 def announce(node: str, reply: AIMessage) -> AIMessage:
     """Report the tool calls that are about to run."""
     for call in reply.tool_calls:
-        arguments = ", ".join(str(value) for value in call["args"].values())
-        report(Activity(node, "tool", f"{call['name']}({arguments})"))
+        report(Activity(node, "tool", spelled(call)))
     return reply
 
 

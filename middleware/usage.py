@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from typing_extensions import TypedDict  # the one that Studio can draw a schema of
 
+Action = Literal["question", "search", "evidence", "model"]
+
 
 class Entry(TypedDict):
-    """One line of the ledger in graph state: a model call, or a search with `calls` 0."""
+    """One line of the ledger in graph state: a model call, or work in code with `calls` 0."""
 
     turn: str
     node: str
+    action: Action
+    detail: str
+    """The question, the query, or the tool calls that the model made."""
     model: str
     calls: int
     input_tokens: int

@@ -14,7 +14,7 @@ from citescout.cli.options import (
 )
 from citescout.cli.output import inert, print_json, warn
 from citescout.middleware.answer import Answer
-from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.middleware.events import Event
 from citescout.scout import Scout
 
 
@@ -49,7 +49,7 @@ def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> A
 
     from citescout.cli.display import Working
 
-    async def follow(show: Callable[[Indexing | Activity | Draft], None]) -> Answer:
+    async def follow(show: Callable[[Event], None]) -> Answer:
         async for event in scout.astream(question, thread=thread, **settings):
             if isinstance(event, Answer):
                 answer = event

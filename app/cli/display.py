@@ -16,7 +16,7 @@ from rich.text import Text
 
 from citescout.cli.output import inert, inline, link_to, place_of
 from citescout.middleware.answer import Answer
-from citescout.middleware.events import Activity, Draft, Indexing
+from citescout.middleware.events import Activity, Draft, Event, Indexing
 from citescout.middleware.usage import Usage
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.previews import excerpt
@@ -38,13 +38,13 @@ class Working:
         self._nodes: dict[str, list[Activity]] = {}
         self._draft = ""
 
-    def show(self, event: Indexing | Activity | Draft) -> None:
+    def show(self, event: Event) -> None:
         match event:
             case Indexing():
                 self._indexing = event if event.done < event.total else None
             case Activity(action="write"):
                 self._spinner.update(text=Text(f"Reading {event.detail}"))
-            case Activity():
+            case Activity(action="search" | "tool" | "found"):
                 self._spinner.update(text="Searching")
                 self._nodes.setdefault(event.node, []).append(event)
             case Draft():

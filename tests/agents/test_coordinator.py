@@ -111,6 +111,7 @@ def test_a_model_that_ignores_tools_and_marks_still_fans_out_and_cites(docs, pro
     answer = Scout(docs, "ollama:small").ask(QUESTION)
     assert answer.text == "The old key keeps working for 24 hours [1]."
     assert len(answer.queries) >= 3
+    assert [request.role for request in provider.requests()] == ["coordinator", "writer"]
     assert not any("fortnight" in part for part in provider.requests("writer")[0].parts)
     assert_true_citations(answer, docs)
 

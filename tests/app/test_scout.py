@@ -9,7 +9,7 @@ import pytest
 from langchain_anthropic import ChatAnthropic
 from langgraph.checkpoint.memory import InMemorySaver
 
-from citescout import Activity, Answer, CitescoutError, Draft, Indexing, Scout, UsageError
+from citescout import Activity, Answer, CitescoutError, Draft, Indexing, Scout, Usage, UsageError
 from citescout.retrieval.places import data_dir
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative
@@ -30,11 +30,14 @@ def test_a_stream_reports_work_then_drafts_then_the_answer(docs, provider):
     provider.script = by_role(coordinator=[None, Reply("PARTIAL: Old keys work 24 hours [2].")])
     *events, answer = Scout(docs, SONNET, effort="high").stream(QUESTION)
     kinds = list(dict.fromkeys(type(event) for event in events))
-    assert (kinds, type(answer)) == ([Indexing, Activity, Draft], Answer)
+    assert (kinds, type(answer)) == ([Indexing, Usage, Activity, Draft], Answer)
     searches = {
         e.node: e.detail for e in events if isinstance(e, Activity) and e.action == "search"
     }
     assert searches == {f"searcher {n}": query for n, query in enumerate(answer.queries, 1)}
+    spent = [event.total_tokens for event in events if isinstance(event, Usage)]
+    assert spent == sorted(spent)
+    assert (len(spent), spent[-1]) == (5, provider.billed())
     drafts = [event.text for event in events if isinstance(event, Draft)]
     assert (drafts[0], drafts[-1]) == ("Old", "Old keys work 24 hours [1].")
 
