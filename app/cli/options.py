@@ -38,6 +38,18 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **kwargs: Any) -> None:
         # An abbreviation that works today would stop working when a similar flag is added.
         super().__init__(allow_abbrev=False, **kwargs)
+        self.verbs: dict[str, Parser] = {}
+
+    def add_verbs(self) -> "Commands":
+        """Subcommands that, unlike argparse's own, leave this command its positional arguments."""
+        commands = Parser(prog=self.prog).add_subparsers()
+        self.verbs = commands.choices
+        return commands
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if args and args[0] in self.verbs:
+            return self.verbs[args[0]].parse_known_args(args[1:], namespace)
+        return super().parse_known_args(args, namespace)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")

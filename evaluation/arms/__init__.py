@@ -1,0 +1,1 @@
+"""The strategies that can be compared. Each turns a question into an `Outcome`."""

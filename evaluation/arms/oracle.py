@@ -1,0 +1,64 @@
+"""The arm that is handed the gold, to show the most that better search could gain."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware
+from langgraph.runtime import Runtime
+
+from citescout.agents.answering import opening, speaking
+from citescout.agents.kit import Kit
+from citescout.evaluation.arms.asking import put
+from citescout.evaluation.arms.outcome import Attempt, Outcome
+from citescout.evaluation.arms.searching import query_for
+from citescout.evaluation.sets.question import Gold, Question
+from citescout.middleware.state import State, Update, to_rows
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.splitting import split
+
+NODE = "oracle"
+
+
+class _GivenEvidence(AgentMiddleware[Any, Any, Any]):
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._passages = passages
+
+    def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
+        return {"evidence": to_rows(self._passages)}
+
+
+def oracle_arm(kit: Kit) -> Attempt:
+    """`rag` mode with a perfect search: the same writer, budget and checks."""
+
+    def attempt(question: Question) -> Outcome:
+        given = _GivenEvidence(_gold_passages(kit, question))
+        middleware = [*opening(kit, NODE), given, *speaking(kit)]
+        return put(create_agent(kit.model.chat, middleware=middleware, name=NODE), question)
+
+    return attempt
+
+
+def _gold_passages(kit: Kit, question: Question) -> list[Passage]:
+    """The golds take turns, so that a long one can't use up the budget."""
+    candidates = [_passages_of(kit, gold, question) for gold in question.gold]
+    chosen: list[Passage] = []
+    room = kit.evidence_chars
+    for passage in (p for turn in zip_longest(*candidates) for p in turn if p is not None):
+        if len(passage.text) <= room and not any(map(passage.overlaps, chosen)):
+            chosen.append(passage)
+            room -= len(passage.text)
+    return chosen
+
+
+def _passages_of(kit: Kit, gold: Gold, question: Question) -> list[Passage]:
+    passages = split(kit.library.reader.document(gold.path))
+    if gold.lines:
+        first, last = gold.lines
+        touched = filter(gold.is_touched_by, passages)
+        return [p.lines(max(first, p.first_line), min(last, p.last_line)) for p in touched]
+    # The label doesn't say where in the file to look, so the reference answer helps to find out.
+    query = f"{query_for(question)} {question.answer}"
+    best = kit.library.search([query], 10, [gold.path], ranking="keyword")
+    return [*(hit.passage for hit in best), *passages]

@@ -1,0 +1,33 @@
+"""The arms that only retrieve."""
+
+from citescout.evaluation.arms.grep import Grep
+from citescout.evaluation.arms.outcome import Attempt, Event, Outcome
+from citescout.evaluation.sets.question import Question
+from citescout.retrieval.library import Library
+from citescout.retrieval.planning import standalone
+
+
+def grep_arm(library: Library, depth: int) -> Attempt:
+    grep = Grep(library)
+
+    def attempt(question: Question) -> Outcome:
+        found = grep.search(query := query_for(question), depth)
+        return Outcome(found, events=[Event("grep", query, found)])
+
+    return attempt
+
+
+def ranking_arm(library: Library, depth: int) -> Attempt:
+    def attempt(question: Question) -> Outcome:
+        hits = library.search([query := query_for(question)], depth)
+        found = [hit.passage for hit in hits]
+        signals = sorted({signal for hit in hits for signal in hit.ranks})
+        return Outcome(found, events=[Event("search", query, found)], tools=signals)
+
+    return attempt
+
+
+def query_for(question: Question) -> str:
+    """A follow-up is completed just as `ask` completes it, so that no arm has an edge."""
+    earlier = [said.text for said in question.history if said.role == "user"]
+    return standalone(question.question, earlier)

@@ -1,0 +1,1 @@
+"""How a run is shown: tables for any medium, and one HTML page."""

@@ -1,0 +1,39 @@
+"""The HTML report: one file, with no script, that loads nothing."""
+
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+
+from citescout.evaluation.metrics import shown
+from citescout.evaluation.records import Record
+from citescout.evaluation.report.plot import plot_of
+from citescout.evaluation.report.tables import facts_of, finding_of, tables_of
+from citescout.evaluation.run import Run
+from citescout.evaluation.summary import Summary
+
+
+def render_page(run: Run, summary: Summary) -> str:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    source = (files("citescout.evaluation.report") / "page.html").read_text(encoding="utf-8")
+    return environment.from_string(source).render(
+        run=run,
+        summary=summary,
+        facts=facts_of(summary),
+        tables=tables_of(summary),
+        plot=plot_of(summary),
+        finding_of=finding_of,
+        gist=_gist,
+        shown=shown,
+    )
+
+
+def _gist(record: Record, metric: str) -> tuple[str, bool]:
+    """A word for how an attempt went, and whether that was badly."""
+    scores = record.all_scores
+    if record.error:
+        return "failed", True
+    if "refused_unanswerable" in scores:
+        return ("refused", False) if scores["refused_unanswerable"] else ("answered", True)
+    return (shown(metric, scores[metric]), not scores[metric]) if metric in scores else ("", False)

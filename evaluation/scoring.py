@@ -1,0 +1,170 @@
+"""Scores one outcome against one question. docs/evaluation.md defines each figure."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from statistics import fmean
+
+from citescout.evaluation.arms.outcome import Outcome, Reply
+from citescout.evaluation.sets.question import Question
+from citescout.retrieval.citations import Citation
+from citescout.retrieval.errors import UsageError
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.reader import Reader
+from citescout.retrieval.words import key_terms, terms
+
+Scores = dict[str, float]
+Places = Sequence[Passage | Citation]
+
+ADAPTIVE_FLOOR = 10
+SHORT_ANSWER = 58
+"""Characters up to which a right answer can be expected to hold the reference word for word."""
+CHARS_PER_TOKEN = 4
+
+_TREC_NAMES = {
+    "success_1": "hit@1",
+    "success_5": "hit@5",
+    "recall_5": "recall@5",
+    "recall_10": "recall@10",
+    "map": "map",
+    "recip_rank": "mrr",
+    "ndcg_cut_10": "ndcg@10",
+}
+
+
+def ranking_scores(question: Question, passages: Sequence[Passage]) -> Scores:
+    """By trec_eval, over the distinct files in order of first appearance."""
+    from pytrec_eval import RelevanceEvaluator
+
+    files = list(dict.fromkeys(passage.path for passage in passages))
+    grades = {gold.path: gold.grade for gold in sorted(question.gold, key=lambda g: g.grade)}
+    adaptive = files[: max(ADAPTIVE_FLOOR, len(grades))]
+    scores = {"adaptive_recall": len(grades.keys() & adaptive) / len(grades)}
+    if not files:
+        return scores | dict.fromkeys(_TREC_NAMES.values(), 0.0)
+    measures = {"success.1,5", "recall.5,10", "map", "recip_rank", "ndcg_cut.10"}
+    run = {path: -float(rank) for rank, path in enumerate(files)}
+    found = RelevanceEvaluator({"q": grades}, measures).evaluate({"q": run})["q"]
+    return scores | {ours: found[theirs] for theirs, ours in _TREC_NAMES.items()}
+
+
+def gold_ranks(question: Question, passages: Sequence[Passage]) -> list[int | None]:
+    """For each gold, the rank of the first passage that touches it."""
+    return [
+        next((rank for rank, found in enumerate(passages, 1) if gold.is_touched_by(found)), None)
+        for gold in question.gold
+    ]
+
+
+class Scorer:
+    """Reads the files itself, so that no arm's word is taken for what they hold."""
+
+    def __init__(self, reader: Reader, question: Question, budget: int) -> None:
+        self._question = question
+        self._budget = budget
+        self._lines = cache(lambda path: reader.document(path).text.split("\n"))
+
+    def score(self, outcome: Outcome, *, retrieves: bool, answers: bool) -> Scores:
+        """What an arm should have given and didn't counts as nothing, so failing never helps."""
+        question, passages = self._question, outcome.passages or ()
+        scores: Scores = {"tokens": outcome.usage.total_tokens}
+        if outcome.usage.cost is not None:
+            scores["cost"] = outcome.usage.cost
+        if retrieves:
+            scores["text_tokens"] = sum(len(found.text) for found in passages) / CHARS_PER_TOKEN
+        if retrieves and question.gold:
+            scores |= ranking_scores(question, passages) | self._evidence(passages)
+        if answers:
+            scores |= self._answer(outcome.reply)
+        if answers and retrieves:
+            scores |= self._sources(outcome)
+        if retrieves and outcome.usage.total_tokens:
+            scores["tool_share"] = outcome.tool_tokens / outcome.usage.total_tokens
+        return scores
+
+    def _evidence(self, passages: Sequence[Passage]) -> Scores:
+        reached = self._reached(passages)
+        shares = []
+        for gold in self._question.gold:
+            if gold.lines:
+                first, last = gold.lines
+                lines = dict(enumerate(self._lines(gold.path)[first - 1 : last], first))
+                found = [line for n, line in lines.items() if (gold.path, n) in reached]
+                shares.append(_size(found) / _size(lines.values()))
+        if shares:
+            return {"evidence": fmean(shares)}
+        if not self._is_quotable():
+            return {}
+        in_gold = sorted(place for place in reached if place[0] in self._question.gold_files)
+        text = " ".join(reached[place] for place in in_gold)
+        return {"evidence": float(_holds(text, self._question.answer))}
+
+    def _reached(self, passages: Sequence[Passage]) -> dict[tuple[str, int], str]:
+        """The lines that someone reads who goes down the passages until the budget runs out."""
+        reached: dict[tuple[str, int], str] = {}
+        left = self._budget
+        for passage in passages:
+            lines = self._lines(passage.path)[passage.first_line - 1 : passage.last_line]
+            for number, line in enumerate(lines, passage.first_line):
+                left -= 0 if (passage.path, number) in reached else len(line) + 1
+                if left < 0:
+                    return reached
+                reached[passage.path, number] = line
+        return reached
+
+    def _answer(self, reply: Reply | None) -> Scores:
+        question = self._question
+        refused = reply is not None and reply.status == "not_found"
+        if not question.answerable:
+            return {"refused_unanswerable": float(refused)}
+        text = reply.text if reply and not refused else ""
+        text = re.sub(r"(?<!\w)\[\d+\]", " ", text)  # or the mark [3] would match the answer "3"
+        scores = {"answered_answerable": float(reply is not None and not refused)}
+        if wanted := set(key_terms(question.answer)):
+            scores["answer_terms"] = len(wanted.intersection(terms(text))) / len(wanted)
+        is_short = 0 < len(_words(question.answer)) <= SHORT_ANSWER
+        if is_short and (self._is_quotable() or not question.gold):
+            references = (question.answer, *question.answer_aliases)
+            scores["answer_match"] = float(any(_holds(text, answer) for answer in references))
+        return scores
+
+    def _sources(self, outcome: Outcome) -> Scores:
+        question, cited = self._question, outcome.reply.citations if outcome.reply else ()
+        read: Places = [*outcome.read, *cited]
+        scores: Scores = {"files_read": len({found.path for found in read})}
+        if cited:
+            scores["citation_validity"] = fmean(map(self._is_true, cited))
+        if cited and question.gold:
+            scores["citation_precision"] = fmean(map(question.has_as_gold, cited))
+        if question.gold:
+            seen = [*read, *outcome.seen, *(outcome.passages or ())]
+            stages: dict[str, Places] = {"seen": seen, "read": read, "cited": cited}
+            for stage, found in stages.items():
+                touched = (any(map(gold.is_touched_by, found)) for gold in question.gold)
+                scores[f"gold_{stage}"] = fmean(touched)
+        return scores
+
+    def _is_true(self, citation: Citation) -> bool:
+        try:
+            lines = self._lines(citation.path)[citation.first_line - 1 : citation.last_line]
+        except UsageError:  # a citation of no document is as false as can be
+            return False
+        quote = citation.quote.split()
+        return bool(quote) and " ".join(quote) in " ".join(" ".join(lines).split())
+
+    def _is_quotable(self) -> bool:
+        texts = (" ".join(self._lines(path)) for path in self._question.gold_files)
+        return any(_holds(text, self._question.answer) for text in texts)
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(len(line.strip()) for line in lines)
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _holds(text: str, phrase: str) -> bool:
+    """Word for word, whatever the case and punctuation."""
+    return bool(wanted := _words(phrase)) and f" {wanted} " in f" {_words(text)} "

@@ -1,0 +1,1 @@
+"""Question sets: their format, how they are read and written, and how they are made."""
