@@ -112,7 +112,10 @@ class Experiments:
             {
                 "id": self._example_id(question),
                 "inputs": _inputs(question),
-                "outputs": {"answer": question.answer, "gold": list(map(str, question.gold))},
+                "reference_outputs": {
+                    "answer": question.answer,
+                    "gold": list(map(str, question.gold)),
+                },
                 "metadata": {"id": question.id, "kind": question.kind},
             }
             for question in questions.questions

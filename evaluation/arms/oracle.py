@@ -54,10 +54,8 @@ def _gold_passages(kit: Kit, question: Question) -> list[Passage]:
 
 def _passages_of(kit: Kit, gold: Gold, question: Question) -> list[Passage]:
     passages = split(kit.library.reader.document(gold.path))
-    if gold.lines:
-        first, last = gold.lines
-        touched = filter(gold.is_touched_by, passages)
-        return [p.lines(max(first, p.first_line), min(last, p.last_line)) for p in touched]
+    if gold.lines:  # whole passages, as a search gives them: a bare line may mean nothing
+        return list(filter(gold.is_touched_by, passages))
     # The label doesn't say where in the file to look, so the reference answer helps to find out.
     query = f"{query_for(question)} {question.answer}"
     best = kit.library.search([query], 10, [gold.path], ranking="keyword")

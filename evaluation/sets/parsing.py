@@ -18,6 +18,7 @@ _TRUE = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "vero", "waar", "
 _FALSE = {"false", "no", "n", "0", "falsch", "faux", "falso", "onwaar", "nein", "non"}
 _RANGE = r"(?P<first>\d{1,9})(?:\s*[-–—]\s*(?P<last>\d{1,9}))?"
 _LOCATION = re.compile(rf"(?P<path>.+?)(?:\s*:\s*{_RANGE})?")
+_WHOLE = re.compile(r"\d{1,9}(?:\.0)?")  # data frames write 5 as 5.0 or "5"
 _SEPARATOR = re.compile(r"[;|\n]")
 
 
@@ -108,8 +109,8 @@ def _gold(item: Any) -> Gold:
     match item.get("lines"):
         case None:
             return Gold(_path(item["path"]), None, grade)
-        case [int(first), int(last)]:
-            return Gold(_path(item["path"]), _ordered(first, last), grade)
+        case [first, last] if _WHOLE.fullmatch(str(first)) and _WHOLE.fullmatch(str(last)):
+            return Gold(_path(item["path"]), _ordered(int(float(first)), int(float(last))), grade)
         case other:
             raise ValueError(f"lines must be [first, last], not {json.dumps(other)}.")
 

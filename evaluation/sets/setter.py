@@ -56,8 +56,8 @@ class Setter:
         self._library = kit.library
         self._paper = paper
         self._random = random.Random(seed)
-        self._writer = Consultant(kit, "eval make", prompt("setter"))
-        self._vetter = Consultant(kit, "eval make", prompt("vetter"))
+        self._writer = Consultant(kit, "make", prompt("setter"))
+        self._vetter = Consultant(kit, "make", prompt("vetter"))
 
     def write(self, kinds: Sequence[str], count: int, jobs: int, progress: Progress) -> None:
         """Adds up to `count` questions to the paper, shared equally among the kinds."""

@@ -1,0 +1,48 @@
+import pytest
+
+from citescout import Citation, Passage
+from citescout.evaluation.arms.grep import Grep
+from citescout.evaluation.arms.outcome import Outcome, Reply
+from citescout.evaluation.metrics import estimate, paired
+from citescout.evaluation.scoring import Scorer, ranking_scores
+from citescout.evaluation.sets.question import Gold, Question
+from citescout.retrieval.folder import Folder
+from citescout.retrieval.library import Library
+
+
+def test_ranks_are_of_distinct_files():
+    question = Question("", "", (Gold("b"), Gold("d"), Gold("z")))
+    scores = ranking_scores(question, [Passage(path, 1, 1, "", "") for path in "aabcd"])
+    expected = {"hit@1": 0, "recall@5": 2 / 3, "mrr": 1 / 2, "map": 1 / 3, "ndcg@10": 0.4982}
+    assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-4)
+
+
+def test_adaptive_recall_makes_room_for_all_the_gold():
+    gold = tuple(Gold(str(n)) for n in range(20))
+    scores = ranking_scores(Question("", "", gold), [Passage(g.path, 1, 1, "", "") for g in gold])
+    assert (scores["recall@10"], scores["adaptive_recall"]) == (0.5, 1)
+
+
+def test_evidence_stops_at_the_budget_and_quotes_are_checked(write_docs):
+    reader = Library(Folder([write_docs({"a.md": "aaaa\nbbbb\n3 cc\n"})])).reader
+    question = Question("", "", (Gold("a.md", (2, 3)),), answer="3")
+    cited = [Citation(1, "a.md", 1, 1, "bbbb"), Citation(3, "a.md", 2, 2, "bbbb")]
+    outcome = Outcome([reader.lines("a.md")], Reply("answered", "No idea [3].", cited))
+    scores = Scorer(reader, question, 12).score(outcome, retrieves=True, answers=True)
+    names = ("evidence", "citation_validity", "citation_precision", "answer_match")
+    assert [scores[name] for name in names] == [0.5, 0.5, 0.5, 0]
+
+
+def test_pairing_cancels_how_hard_a_question_is():
+    theirs = {str(n): (n % 2 * 0.9, 1) for n in range(100)}
+    ours = {name: (score + 0.05, 1) for name, (score, _) in theirs.items()}
+    assert estimate(theirs).low == pytest.approx(0.45 - 1.96 * 0.045, abs=0.015)
+    assert estimate(paired(ours, theirs)).low == pytest.approx(0.05)
+
+
+def test_grep_prefers_rare_words_in_any_form(write_docs):
+    common = {f"{n}.md": "server server server catalogue" for n in range(3)}
+    library = Library(Folder([write_docs(common | {"z.md": "Retry Policies", "y.md": "a cat"})]))
+    library.index.refresh()
+    assert Grep(library).search("What is the server's policy?", 1)[0].path == "z.md"
+    assert [found.path for found in Grep(library).search("cats", 5)] == ["y.md"]
