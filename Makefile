@@ -6,7 +6,7 @@ FOLDERS := $(wildcard app agents evaluation graphs middleware prompts retrieval)
 # The editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' | sort | cksum | cut -d' ' -f1)
 
-.PHONY: ask test lint studio install pins
+.PHONY: ask test lint eval benchmark studio install pins
 
 ask: install
 	@$(BIN)/citescout ask "$(Q)" --docs docs
@@ -19,6 +19,15 @@ lint: install .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Fails if search gets worse. Each floor is two or three questions below what is measured.
+eval: install
+	$(BIN)/citescout eval evalsets/quillfeed --model none --arms grep,keyword,hybrid,fanout \
+		--require 'keyword>=0.74' --require 'hybrid>=0.89' --require 'hybrid-grep>=0.1' \
+		--require 'evidence:fanout>=0.92' --require 'citation_validity:fanout>=1'
+
+benchmark: install
+	$(BIN)/python benchmarks/public_sets.py "$(SETS)"
 
 studio: install .venv/dev
 	$(BIN)/langgraph dev

@@ -42,7 +42,8 @@ class Repository:
         return dict(zip(parts[1::2], parts[::2], strict=True))
 
     def patch(self, commit: Commit) -> str:
-        plain = ("--no-ext-diff", "--no-textconv", "--unified=0")
+        """The changes to files that existed before."""
+        plain = ("--no-ext-diff", "--no-textconv", "--unified=0", "--diff-filter=a")
         return self._git("diff-tree", *plain, commit.parent, commit.id).decode(errors="replace")
 
     def export(self, commit_id: str, target: Path) -> None:

@@ -51,7 +51,7 @@ class TaskMaker:
             return "changed no existing file"
         if len(existing) > self._most_files:
             return f"changed more than {self._most_files} files"
-        text = scrub(commit.message, changes, self._repository.patch(commit))[:LONGEST_MESSAGE]
+        text = scrub(commit.message, existing, self._repository.patch(commit))[:LONGEST_MESSAGE]
         if len(key_terms(text)) < FEWEST_TERMS:
             return "said too little once names were removed"
 

@@ -114,14 +114,16 @@ class Setter:
         reply = self._ask(self._writer, f"{numbered(sources)}\n\n{prompt(f'setter_{kind}')}")
         said = [(name.lower(), text.strip()) for name, text in _FIELD.findall(reply)]
         first = dict(reversed(said))
-        if not (text := first.get("question")):
+        # Small models drop the labels, or give the sentence as the answer and no quote.
+        asked = (line.strip() for line in reply.split("\n") if line.strip().endswith("?"))
+        if not (text := first.get("question") or next(asked, "")):
             raise _UnfitError("the model wrote no question")
         if _NEEDS_THE_PASSAGE.search(text):
             raise _UnfitError("it spoke of the passage, which a user hasn't seen")
         if kind == "unanswerable":
             self._vet(text, passage)
             return Question("", text, answerable=False, kind=kind)
-        quotes = [quote for name, quote in said if name == "quote"]
+        quotes = [quote for name, quote in said if name == "quote"] or [first.get("answer", "")]
         gold = tuple(_source_of(quotes, source) for source in sources)
         return Question("", text, gold, first.get("answer", ""), kind=kind)
 

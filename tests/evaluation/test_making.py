@@ -38,6 +38,14 @@ def test_make_drops_an_invented_quote(cli, docs, provider):
     assert not Path("s").exists()
 
 
+def test_make_takes_a_reply_without_labels_or_quote(cli, write_docs, provider):
+    docs = write_docs({"a.md": "# Otters\n\nOtters eat sea urchins on most days of the week.\n"})
+    provider.script = lambda request: Reply("What do otters eat?\nAnswer: Otters eat sea urchins.")
+    cli("make", "--docs", docs, "--out", "s", "--count", "1")
+    [made] = read_set(Path("s")).questions
+    assert (made.question, str(made.gold[0])) == ("What do otters eat?", "a.md:3-3")
+
+
 def test_from_git_gives_each_task_its_parent_and_nothing_later(cli, write_docs):
     def commit(message, files):
         git = ["git", "-C", write_docs(files), "-c", "user.name=t", "-c", "user.email=t@t.invalid"]
