@@ -42,13 +42,20 @@ class _NoModel(BaseChatModel):
 def choose_model(spec: str | BaseChatModel | None, settings: Settings) -> Model:
     """The model for a `provider:name`, a ready chat model, `none`, or no choice at all."""
     if spec is None:
-        spec = DEFAULT_MODEL if os.environ.get("ANTHROPIC_API_KEY") else "none"
+        spec = chosen_name(spec)
     if spec == "none":
         return Model(_NoModel(), "none", 1_000_000)
     chat = _connect(spec, settings) if isinstance(spec, str) else spec
     known = getattr(chat, "num_ctx", None) or (chat.profile or {}).get("max_input_tokens")
     window = settings.context_window or known or ASSUMED_WINDOW
-    return Model(chat, model_name(chat._get_ls_params()), window)
+    return Model(chat, chosen_name(chat), window)
+
+
+def chosen_name(spec: str | BaseChatModel | None) -> str:
+    """What a choice of model comes to, without making its client."""
+    if spec is None:
+        return DEFAULT_MODEL if os.environ.get("ANTHROPIC_API_KEY") else "none"
+    return spec if isinstance(spec, str) else model_name(spec._get_ls_params())
 
 
 def _connect(spec: str, settings: Settings) -> BaseChatModel:

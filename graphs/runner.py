@@ -96,9 +96,8 @@ class Runner:
             raise UsageError("The thread's name is empty. Give a name, or leave it out.")
         with self._lock:
             threads = self._threads
-        docs = [str(root) for root in self._library.folder.roots]
         config = RunnableConfig(
-            configurable={"thread_id": thread}, metadata={"docs": json.dumps(docs)}
+            configurable={"thread_id": thread}, metadata={"docs": self._library.folder.identity}
         )
         return Run(
             graph.copy(update={"checkpointer": threads}), messages, config, threads.turn(thread)

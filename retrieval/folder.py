@@ -81,6 +81,11 @@ class Folder:
         self._bases = [(root.prefix, root) for root in reversed(self._roots)]  # innermost first
         self._seen: dict[str, Stamp] = {}
 
+    @classmethod
+    def from_identity(cls, identity: str) -> "Folder":
+        roots, include, exclude = json.loads(identity)
+        return cls([Path(root) for root in roots], include=include, exclude=exclude)
+
     def __str__(self) -> str:
         return ", ".join(shown(str(root.location)) for root in self._roots)
 

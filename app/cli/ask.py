@@ -62,7 +62,7 @@ def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> A
         return asyncio.run(follow(working.show))
 
 
-def print_answer(scout: Scout, answer: Answer) -> None:
+def print_answer(scout: Scout, answer: Answer, *, usage: bool = True) -> None:
     from rich.console import Console
 
     from citescout.cli import display
@@ -77,4 +77,5 @@ def print_answer(scout: Scout, answer: Answer) -> None:
         console.print(display.sources(answer, scout._library.folder), crop=False)
     console.line()
     console.print(display.summary(answer), soft_wrap=True)
-    console.print(display.usage_table(answer.usage))
+    if usage:
+        console.print(display.usage_table(answer.usage))

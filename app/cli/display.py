@@ -21,7 +21,7 @@ from citescout.middleware.usage import Usage
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.previews import excerpt
 
-_STATUS_STYLES = {"answered": "green", "partial": "yellow", "not_found": "red"}
+STATUS_STYLES = {"answered": "green", "partial": "yellow", "not_found": "red"}
 
 
 def create_bars() -> Progress:
@@ -111,7 +111,7 @@ def summary(answer: Answer) -> Text:
     facts.append(f"{searches} search" + "es" * (searches != 1))
     if answer.overlap is not None:
         facts[-1] += f", {answer.overlap:.0%} overlap"
-    status = (answer.status.replace("_", " "), _STATUS_STYLES[answer.status])
+    status = (answer.status.replace("_", " "), STATUS_STYLES[answer.status])
     return Text.assemble(status, (" · " + " · ".join(facts), "dim"))
 
 

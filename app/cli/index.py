@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from citescout.agents.libraries import index_fully
 from citescout.cli.options import SOURCE, Commands, Options, add_command, add_json, library_of
-from citescout.cli.output import inline, print_json, progress_bars, warn
+from citescout.cli.output import counted, inline, print_json, progress_bars, warn
 from citescout.retrieval.index import IndexReport
 from citescout.retrieval.library import EMBED_WHEN_INDEXING
 from citescout.retrieval.notices import warnings_of
@@ -50,7 +50,7 @@ def _tell(report: IndexReport, options: Options) -> None:
         print_json(asdict(report))
     else:
         changes = f"{report.added:,} added, {report.changed:,} changed, {report.removed:,} removed"
-        print(f"{report.files:,} files, {report.passages:,} passages ({changes})", flush=True)
+        print(f"{_size(report)} ({changes})", flush=True)
 
 
 def status(options: Options) -> None:
@@ -66,7 +66,7 @@ def status(options: Options) -> None:
         return
     print(f"Docs      {inline(str(library.folder))}")
     print(f"Index     {inline(str(library.index.directory))}")
-    print(f"Indexed   {report.files:,} files, {report.passages:,} passages")
+    print(f"Indexed   {_size(report)}")
     print(f"Vectors   {vectors:,} passages ({vectors / max(report.passages, 1):.0%})")
     if report.pending:
         print(f"Pending   {report.pending:,} files; the next question or `index` takes them in")
@@ -74,6 +74,10 @@ def status(options: Options) -> None:
     _list("Skipped", report.skipped, limit)
     _list("Left out", report.left_out, limit)
     _list("Indexed with a remark", report.remarks, limit)
+
+
+def _size(report: IndexReport) -> str:
+    return f"{counted(report.files, 'file')}, {counted(report.passages, 'passage')}"
 
 
 def _list(title: str, reasons: Mapping[str, str], limit: int | None) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from citescout.agents.configuration import export_dotenv
-from citescout.cli import ask, augment, eval, index, read, search
+from citescout.cli import ask, augment, chat, eval, index, read, search, trace
 from citescout.cli.options import Parser
 from citescout.cli.output import warn
 from citescout.retrieval.errors import CitescoutError, UsageError
@@ -20,7 +20,7 @@ def create_parser() -> Parser:
         description="Ask a folder of documents a question; get an answer with checked citations.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (ask, search, read, index, augment, eval):
+    for module in (ask, chat, search, read, index, augment, trace, eval):
         module.add_to(commands)
     return parser
 

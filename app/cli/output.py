@@ -25,6 +25,10 @@ def inline(text: str) -> str:
     return inert(" ".join(text.split()))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def warn(message: str, label: str = "warning") -> None:
     print(f"{label}: {inline(message)}", file=sys.stderr)
 

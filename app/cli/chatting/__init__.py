@@ -1,0 +1,1 @@
+"""`citescout chat`: a conversation in the terminal, full-screen or line by line."""

@@ -1,0 +1,53 @@
+"""Threads as a question set for `citescout eval`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from citescout.evaluation.sets.layout import require_vacant, write_set
+from citescout.evaluation.sets.question import Gold, Question, Said
+from citescout.graphs.traces import Trace
+from citescout.retrieval.claims import without_marks
+from citescout.retrieval.errors import UsageError
+from citescout.retrieval.folder import Folder
+from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+
+ABOUT = "Exported from threads. The gold is what citescout cited, so check it before you trust it."
+
+
+def export(traces: Sequence[Trace], target: Path) -> tuple[int, list[str]]:
+    """Write the set, with a copy of the docs. Returns its size, and what was left out."""
+    require_vacant(target)
+    if len({trace.docs for trace in traces}) > 1:
+        raise UsageError("A set has one corpus, and these threads have several. Name some of them.")
+    folder, left_out = Folder.from_identity(traces[0].docs), list[str]()
+    questions = [question for trace in traces for question in _questions(trace, folder, left_out)]
+    if not questions:
+        raise UsageError("These threads have no finished question whose sources still stand.")
+    write_set(target, questions, labels="model-labelled", description=ABOUT, docs=folder)
+    return len(questions), left_out
+
+
+def _questions(trace: Trace, folder: Folder, left_out: list[str]) -> Iterator[Question]:
+    reader = Library(folder, ranking="keyword").reader
+    history: tuple[Said, ...] = ()
+    for number, asked in enumerate(trace.questions, 1):
+        name, answer = f"{trace.name}-{number}", asked.answer
+        if answer is None or not (answer.citations or answer.status == "not_found"):
+            left_out.append(f"Left out {name}, which has no answer.")
+            continue
+        text = without_marks(answer.text)
+        quotes = [Passage(c.path, c.first_line, c.last_line, "", c.quote) for c in answer.citations]
+        if all(map(reader.holds, quotes)):
+            yield Question(
+                name,
+                asked.text,
+                gold=tuple(Gold(q.path, (q.first_line, q.last_line)) for q in quotes),
+                answer=text if quotes else "",
+                answerable=bool(quotes),
+                kind="single_hop" if quotes else "unanswerable",
+                history=history,
+            )
+        else:
+            left_out.append(f"Left out {name}, whose sources have changed since.")
+        history += (Said("user", asked.text), Said("assistant", text))

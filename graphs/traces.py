@@ -1,0 +1,68 @@
+"""Reads stored threads back as what was asked, what each node did, and what it cost."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from citescout.graphs.threads import SqliteThreads
+from citescout.middleware.answer import Answer
+from citescout.middleware.usage import Entry, Usage
+from citescout.retrieval.errors import UsageError
+
+
+@dataclass(frozen=True)
+class TracedQuestion:
+    text: str
+    started: float
+    steps: list[Entry]
+    """In the order that they began."""
+    answer: Answer | None
+    """Without its evidence. `None` if the question was interrupted or failed."""
+
+    @property
+    def seconds(self) -> float:
+        ends = (step["started"] + step["seconds"] for step in self.steps)
+        return max(ends, default=self.started) - self.started
+
+    @property
+    def status(self) -> str:
+        return self.answer.status if self.answer else "unfinished"
+
+
+@dataclass(frozen=True)
+class Trace:
+    name: str
+    docs: str
+    """The `Folder.identity` of what its latest question was put to."""
+    questions: list[TracedQuestion]
+
+    @property
+    def steps(self) -> list[Entry]:
+        return [step for question in self.questions for step in question.steps]
+
+    @property
+    def usage(self) -> Usage:
+        return Usage.of(self.steps)
+
+
+def read_trace(threads: SqliteThreads, name: str) -> Trace:
+    stored = threads.get_tuple({"configurable": {"thread_id": name, "checkpoint_ns": ""}})
+    if stored is None:
+        guess = get_close_matches(name, threads.names(), 1)
+        hint = f"Did you mean {guess[0]}?" if guess else "`citescout trace` lists them."
+        raise UsageError(f"There is no thread {name!r}. {hint}")
+    state = stored.checkpoint["channel_values"]
+    notes = (message.response_metadata for message in state.get("messages", []))
+    answers = {note["turn"]: Answer.from_dict(note["answer"]) for note in notes if "turn" in note}
+    entries: list[Entry] = sorted(state.get("ledger", {}).values(), key=lambda e: e["started"])
+    steps = defaultdict(list)
+    for entry in entries:
+        if entry["action"] != "question":
+            steps[entry["turn"]].append(entry)
+    questions = [
+        TracedQuestion(e["detail"], e["started"], steps[e["turn"]], answers.get(e["turn"]))
+        for e in entries
+        if e["action"] == "question"
+    ]
+    return Trace(name, str(stored.metadata.get("docs")), questions)

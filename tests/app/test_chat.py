@@ -1,0 +1,154 @@
+import asyncio
+import io
+import threading
+from contextlib import nullcontext
+from functools import wraps
+from pathlib import Path
+
+import pytest
+
+from citescout import Scout
+from citescout.cli.chatting.conversation import Conversation
+from citescout.cli.chatting.screen import ChatApp
+from citescout.cli.chatting.source import SourceScreen, editor_command
+from citescout.cli.main import main
+from tests.support.checks import QUESTION, SONNET
+from tests.support.script import Fault, Reply, by_role, cooperative
+
+
+def in_event_loop(test):
+    return wraps(test)(lambda **fixtures: asyncio.run(test(**fixtures)))
+
+
+def screen(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def sees(pilot, *texts):
+    for _ in range(1200):
+        if all(text in screen(pilot.app) for text in texts):
+            return
+        await asyncio.sleep(0.025)
+    raise AssertionError(f"no {texts} in\n{screen(pilot.app)}")
+
+
+async def say(pilot, line):
+    await sees(pilot, "ready ·")
+    pilot.app.query_one("Input").value = line
+    await pilot.press("enter")
+
+
+def chat(docs, model=SONNET, thread=None, size=(140, 50), **settings):
+    return ChatApp(Conversation(Scout(docs, model, **settings), thread)).run_test(size=size)
+
+
+@in_event_loop
+async def test_work_shows_as_it_happens_and_the_screen_stays_alive(docs, provider):
+    release = threading.Event()
+
+    def searcher(request):
+        if not request.results:
+            return Reply(calls=[("grep_docs", {"text": "hours"})])
+        release.wait(30)
+
+    provider.script = by_role(searcher=searcher)
+    async with chat(docs, effort="high") as pilot:
+        await say(pilot, QUESTION)
+        await sees(pilot, f"  searcher 1  {QUESTION}", '    grep_docs("hours")', "1 How long does")
+        await sees(pilot, f"searching · fanout · {SONNET} · docs", "$0.00")
+        await pilot.press(*"next")
+        await sees(pilot, "next")
+        release.set()
+        await sees(pilot, "after a rotation [1].", "[1] security/keys.md:7-8", "ready ·")
+        await sees(pilot, f"{provider.billed():,}")
+
+
+@in_event_loop
+async def test_a_citation_opens_its_source_and_the_editor(docs, provider, monkeypatch):
+    Path("editor").write_text('#!/bin/sh\necho "$@" > edited\n')
+    Path("editor").chmod(0o755)
+    monkeypatch.setenv("EDITOR", "./editor --wait")
+    async with chat(docs, size=(80, 24)) as pilot:
+        monkeypatch.setattr(pilot.app, "suspend", nullcontext)  # there is no terminal to hand over
+        await say(pilot, QUESTION)
+        await sees(pilot, "[1] security/keys.md:7-8")
+        await pilot.press("ctrl+o", "enter")
+        await sees(pilot, "8  The old key keeps working", "## Revoking keys")
+        assert pilot.app.screen.query_one("#quoted").size.height == 2
+        await pilot.press("e", "escape")
+        assert Path("edited").read_text() == f"--wait +7 {docs}/security/keys.md\n"
+        assert not isinstance(pilot.app.screen, SourceScreen)
+
+
+def test_editors_that_take_the_line_another_way(monkeypatch):
+    monkeypatch.setenv("EDITOR", "code -w")
+    assert editor_command(Path("/a b.md"), 3) == ["code", "-w", "--goto", "/a b.md:3"]
+
+
+@in_event_loop
+async def test_interrupt_errors_new_thread_and_quit(docs, provider):
+    provider.script = by_role(coordinator=[Reply("Never.", delay=600), Fault(401)])
+    async with chat(docs, thread="first") as pilot:
+        await say(pilot, "[bold]Stuck?")
+        while not provider.requests():
+            await asyncio.sleep(0.02)
+        await pilot.press("escape")
+        await sees(pilot, "[bold]Stuck?", "Interrupted.")
+        await say(pilot, "Denied?")
+        await sees(pilot, "rejected the key")
+        provider.script = cooperative
+        await say(pilot, QUESTION)
+        await sees(pilot, "answered", "thread first")
+        await pilot.press("ctrl+n")
+        await sees(pilot, "New thread")
+        assert "Stuck?" not in screen(pilot.app)
+        await pilot.press("ctrl+q")
+    assert pilot.app.return_code == 0
+
+
+@in_event_loop
+async def test_slash_commands(docs, provider, write_docs):
+    todos = [{"content": "Find the rules", "status": "in_progress"}]
+    provider.script = by_role(files=[Reply(calls=[("write_todos", {"todos": todos})])])
+    async with chat(docs, "none") as pilot:
+        for line, shown in [
+            ("/mode files", "needs a model"),
+            (f"/model {SONNET}", f"fanout · {SONNET}"),
+            ("/mode files", f"files · {SONNET}"),
+            (QUESTION, "[>] Find the rules"),
+            ("/sync", "Indexed 3 files, 3 changes."),
+            ("/mode rag", "rag · "),
+            (QUESTION, "answered"),
+            ("/verbose", "read security/keys.md:"),
+            ("/dance", "no command /dance"),
+        ]:
+            await say(pilot, line)
+            await sees(pilot, shown)
+
+
+@in_event_loop
+async def test_a_thread_reopens_with_its_answers(docs):
+    await Scout(docs).aask(QUESTION, thread="t")
+    async with chat(docs, "none", "t") as pilot:
+        await sees(pilot, QUESTION, "24 hours", "[1] security/keys.md")
+
+
+@pytest.fixture
+def plain(docs, monkeypatch, capsys):
+    def plain(lines, *arguments, expect=0):
+        monkeypatch.setattr("sys.stdin", io.StringIO(lines))
+        assert main(["chat", "--docs", "docs", *arguments]) == expect
+        return capsys.readouterr()
+
+    return plain
+
+
+def test_without_a_terminal_it_reads_lines_and_can_continue(plain, provider):
+    assert "no thread about" in plain("", "--continue", expect=2).err
+    shown = plain(f"{QUESTION}\n\n/model none\n/quit\nNever asked?\n").out
+    assert "[1] security/keys.md:7-8" in shown
+    assert "Mode fanout, model none." in shown
+    output = plain("/dance\n/verbose\nWhen are invoices sent?\n", "--continue", expect=1)
+    assert "searcher 1" in output.err
+    asked = [text for role, text in provider.requests("coordinator")[-1].messages if role == "user"]
+    assert asked == [QUESTION, "When are invoices sent?"]

@@ -1,0 +1,128 @@
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from citescout import Scout
+from citescout.cli.main import main
+from citescout.graphs.threads import threads_file
+from tests.support.checks import QUESTION, SONNET, assert_true_citations
+from tests.support.script import Reply, by_role, cooperative
+
+BACKUPS = "How long are database backups kept?"
+
+
+@pytest.fixture
+def trace(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "160")
+
+    def trace(*arguments, expect=0):
+        status = main(["trace", *arguments])
+        output = capsys.readouterr()
+        assert status == expect, output.err
+        return output.out or output.err
+
+    return trace
+
+
+@pytest.fixture
+def threads(docs, provider):
+    def searcher(request):
+        return None if request.results else Reply(calls=[("grep_docs", {"text": "days"})])
+
+    provider.script = by_role(searcher=searcher)
+    scout = Scout(docs, SONNET, effort="high", fanout=2)
+    scout.ask(QUESTION, thread="keys")
+    scout.ask(BACKUPS, thread="keys")
+    scout.ask("Xylophones <script>[red]?", thread="<b>odd", model="none")
+
+
+def asked_in(trace, thread):
+    (found,) = json.loads(trace(thread, "--json"))["threads"]
+    return [(q["text"], q["answer"] is not None) for q in found["questions"]]
+
+
+def test_the_list_has_the_latest_first(threads, trace, provider):
+    odd, keys = trace().splitlines()[2:]
+    assert re.match(r"<b>odd .* 1 +0 +\$0 +Xylophones <script>\[red\]\?", odd)
+    assert re.match(rf"keys .* 2 +{provider.billed():,} +\$0\.\d+ +How long", keys)
+
+
+def test_a_tree_shows_nodes_tool_calls_tokens_and_time(threads, trace):
+    shown = trace("keys")
+    assert re.search(r"── coordinator +[\d,]+ tokens, [\d.]+ s", shown)
+    assert re.search(r'│   . +.── searcher 2 .*\n.*search: .*\n.* in, \d+ out .*\n.*grep_docs\("days"\)', shown)
+    assert "[1] operations/backups.md:" in shown
+
+
+def test_usage_is_totalled_by_day_model_and_node(threads, trace, provider):
+    rows = json.loads(trace("--usage", "--json"))["usage"]
+    assert [(row["day"], row["model"], row["name"], row["input_tokens"]) for row in rows] == [
+        (str(date.today()), SONNET, role, provider.billed("input", role))
+        for role in ("coordinator", "searcher")
+    ]
+    assert f"In all: {provider.billed():,} tokens" in trace("--usage")
+
+
+def test_the_timeline_is_self_contained_and_escaped(threads, trace, provider):
+    trace("--html", "page.html")
+    page = Path("page.html").read_text()
+    assert page.count('class="bar model"') == len(provider.requests())
+    assert "Xylophones &lt;script&gt;" in page
+    assert not re.search(r"<script|<b>|src=|href=", page)
+
+
+def test_threads_export_as_a_set_that_eval_runs(threads, trace, capsys):
+    assert trace("--export", "set") == "Wrote 3 questions to set\n"
+    odd, _, second = map(json.loads, Path("set/questions.jsonl").read_text().splitlines())
+    assert (odd["answerable"], second["gold"][0]["path"]) == (False, "operations/backups.md")
+    assert second["history"][0] == {"role": "user", "text": QUESTION}
+    assert main(["eval", "set", "--arms", "keyword"]) == 0
+
+
+def test_a_question_whose_source_changed_is_not_exported(threads, trace, write_docs):
+    write_docs({"operations/backups.md": "Gone."})
+    assert trace("keys", "--export", "set") == "Wrote 1 question to set\n"
+
+
+def test_deleting_needs_names_and_takes_only_those(threads, trace):
+    assert "Name the threads" in trace("--delete", expect=2)
+    assert "Did you mean keys?" in trace("<b>odd", "kees", "--delete", expect=2)
+    trace("keys", "--delete")
+    assert [found["name"] for found in json.loads(trace("--json"))["threads"]] == ["<b>odd"]
+
+
+def test_a_thread_keeps_one_checkpoint(threads):
+    with sqlite3.connect(threads_file()) as connection:
+        assert connection.execute("SELECT count(*) FROM checkpoints").fetchone() == (2,)
+
+
+def test_a_thread_survives_kill_9_mid_answer(docs, provider, trace):
+    scout, reached = Scout(docs, SONNET), threading.Event()
+    scout.ask(QUESTION, thread="t")
+    provider.script = by_role(searcher=lambda request: reached.set() or Reply("NONE", delay=600))
+    command = ["-m", "citescout", "ask", "Doomed?", "--docs", docs, "--effort", "high", "--thread", "t"]
+    with subprocess.Popen([sys.executable, *command]) as process:
+        assert reached.wait(60)
+        process.kill()
+    provider.script = cooperative
+    assert_true_citations(scout.ask(BACKUPS, thread="t"), docs)
+    assert asked_in(trace, "t") == [(QUESTION, True), ("Doomed?", False), (BACKUPS, True)]
+
+
+def test_two_processes_on_one_thread_lose_no_question(docs, trace):
+    def chat(name):
+        command = [sys.executable, "-m", "citescout", "chat", "--docs", docs, "--thread", "t"]
+        lines = "".join(f"Backups {name} {n}?\n" for n in range(6))
+        subprocess.run(command, input=lines, text=True, check=True, capture_output=True)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(chat, "ab"))
+    assert sorted(asked_in(trace, "t")) == [(f"Backups {p} {n}?", True) for p in "ab" for n in range(6)]
