@@ -21,7 +21,7 @@ LAYOUT = 2
 
 _MANIFEST, _VERSION = "\0manifest", "\0version"  # paths that no file can have
 _SEPARATOR = b"\xff"  # never part of UTF-8
-_K1, _B = 1.2, 0.75  # BM25's usual constants
+_K1, _B = 0.6, 0.75  # BM25's constants; K1 is half the usual, since it counts passages, not words
 
 
 @dataclass(frozen=True)
