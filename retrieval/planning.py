@@ -20,7 +20,6 @@ _CONTINUES = re.compile(
 )
 _ASKS_MEANING = re.compile(r"what (?:is|are) (?!the\b)", re.IGNORECASE)
 _BORROWED_FROM_THREAD = 8
-_BORROWED_FROM_DOCS = 4
 
 
 def standalone(question: str, earlier: Sequence[str]) -> str:
@@ -69,7 +68,9 @@ def _variants(library: Library, question: str, found: Sequence[Passage]) -> Iter
         )
     core = topic.rarest(max(2, len(topic.weights) * 2 // 3))
     vocabulary = _vocabulary(library, topic, found[:5])
-    yield " ".join([*core, *vocabulary[:_BORROWED_FROM_DOCS]])
+    # The first stays near the question. The second reaches pages that use few of its words.
+    yield " ".join([*core, *vocabulary[:4]])
+    yield " ".join([*topic.rarest(2), *vocabulary[:6]])
     for passage in found:
         yield " ".join([*core, *plain(passage.heading).split(" > ")[-2:]]).strip()
     yield from (f"{' '.join(core[:1])} {word}".strip() for word in vocabulary)
