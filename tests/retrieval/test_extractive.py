@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from citescout.retrieval.extractive import extract
 from citescout.retrieval.passage import Passage
@@ -94,3 +96,28 @@ def test_source_code_is_quoted_whole(answer):
 )
 def test_statements(text, expected):
     assert [s.text for s in statements(Passage("a.md", 1, 1, "", text))] == expected
+
+
+_PIECES = st.sampled_from(
+    [
+        *("quota", "Quota Limit", "It is 5.", "Run this:", "Why?", "and", "`x_y`", "数据", '"', "-"),
+        *(" ", " ", "\n", "\n\n", "\r", "\n# ", "\n- ", "\n```\n", "\n| a | quota |", "\n|---|---|"),
+        *("<!--", "\x0c", "word " * 80),
+    ]
+)
+_TEXTS = st.lists(_PIECES, max_size=40).map("".join)
+
+
+@settings(
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(page=_TEXTS, source=_TEXTS, question=_TEXTS)
+def test_evidence_and_quotes_always_stand_at_their_lines(library_of, page, source, question):
+    library = library_of({"a.md": f"{page} quota", "b.py": source})
+    evidence = evidence_for(library, question)
+    quotes = extract(library, question, evidence).quotes
+    assert all(map(library.reader.holds, [*evidence, *quotes]))
+    assert all(any(quote.text in passage.text for passage in evidence) for quote in quotes)

@@ -1,0 +1,105 @@
+"""What each stage of retrieval is worth: the defaults, and the same with one stage taken out.
+
+    python -m benchmarks.retrieval_ablation SET_DIR... [--index-dir DIR]
+
+Each cell holds nDCG@10 over files, then the share of the gold that is in the first 8,000
+characters, where a set's labels allow it. Only answerable questions count.
+"""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from citescout.evaluation.arms.outcome import Outcome
+from citescout.evaluation.scoring import Scorer
+from citescout.evaluation.sets.layout import read_set
+from citescout.evaluation.sets.question import Question
+from citescout.retrieval.evidence import Finding, consolidate, first_search
+from citescout.retrieval.folder import Folder
+from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.planning import next_hop, plan_variants
+from citescout.retrieval.ranking import Ranking, Stages
+
+BUDGET = 8000
+Arm = Callable[[Library, str], Sequence[Passage]]
+
+
+def searching(ranking: Ranking | Stages) -> Arm:
+    return lambda library, question: [
+        hit.passage for hit in library.search([question], 30, ranking=ranking)
+    ]
+
+
+def asking(*, variants: int = 2, hops: int = 3, pruned: bool = True) -> Arm:
+    """The steps of `ask` with no model, up to its evidence."""
+
+    def arm(library: Library, question: str) -> list[Passage]:
+        queries = [question, *plan_variants(library, question, [question], variants)]
+        found = [Finding(query, first_search(library, question, query)) for query in queries]
+        found += [
+            Finding(query, first_search(library, question, query), round=2)
+            for query in next_hop(library, question, found, hops)
+        ]
+        return consolidate(library, question, found, BUDGET, pruned=pruned)
+
+    return arm
+
+
+SEARCH = {
+    "`search`": searching("hybrid"),
+    "without the cross-encoder": searching(Stages(rerank=0)),
+    "without vectors": searching(Stages(vectors=0)),
+    "without the file signal": searching(Stages(file=0)),
+    "without demoting copies": searching(Stages(demote_copies=False)),
+    "`search --keyword`": searching("keyword"),
+}
+VECTORS = {"vectors alone": searching("vector")}
+ASK = {
+    "`ask`": asking(),
+    "without a second round": asking(hops=0),
+    "without variants either": asking(variants=0, hops=0),
+    "without pruning": asking(pruned=False),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("sets", nargs="+", type=Path)
+    parser.add_argument("--index-dir", type=Path)
+    parser.add_argument("--search-only", action="store_true")
+    arguments = parser.parse_args()
+
+    arms = SEARCH | VECTORS | ({} if arguments.search_only else ASK)
+    table = {name: [name] for name in ("", "---", *arms)}
+    for source in arguments.sets:
+        question_set = read_set(source)
+        if question_set.corpus is None:
+            parser.error(f"{source} has no corpus folder")
+        library = Library(Folder([question_set.corpus]), arguments.index_dir)
+        library.refresh()
+        has_vectors = not library.embed()
+        questions = [question for question in question_set.questions if question.gold]
+        table[""].append(question_set.name)
+        table["---"].append("---")
+        for name, arm in arms.items():
+            can_run = has_vectors or name not in VECTORS
+            table[name].append(cell(library, questions, arm) if can_run else "no vectors")
+    for row in table.values():
+        print(f"| {' | '.join(row)} |")
+
+
+def cell(library: Library, questions: Sequence[Question], arm: Arm) -> str:
+    scores = [
+        Scorer(library.reader, question, BUDGET).score(
+            Outcome(arm(library, question.question)), retrieves=True, answers=False
+        )
+        for question in questions
+    ]
+    columns = ([row[name] for row in scores if name in row] for name in ("ndcg@10", "evidence"))
+    return " / ".join(f"{fmean(column):.3f}".removeprefix("0") for column in columns if column)
+
+
+if __name__ == "__main__":
+    main()
