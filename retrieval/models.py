@@ -11,6 +11,7 @@ from citescout.retrieval.index import Index
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.progress import Progress
 from citescout.retrieval.vector_cache import VectorCache
+from citescout.retrieval.words import is_latin
 
 if TYPE_CHECKING:
     from citescout.retrieval.encoders.local import CrossEncoder
@@ -49,6 +50,8 @@ class Models:
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The cross-encoder's logit for each text. Pairs seen before cost nothing."""
+        if not is_latin(query):
+            return None
         with self._lock:
             if self._cross_encoder is None and not self._no_local_models:
                 from citescout.retrieval.encoders import local
@@ -58,6 +61,10 @@ class Models:
                 except EncoderError as error:
                     self._no_local_models = str(error)
         return self._cross_encoder.score(query, texts) if self._cross_encoder else None
+
+    def can_embed(self, query: str) -> bool:
+        """The default embedder knows English only. Someone's own choice is trusted."""
+        return self._embeddings is not None or is_latin(query)
 
     def nearest(
         self, query: str, limit: int, within: Collection[str] | None, also: Sequence[Passage]

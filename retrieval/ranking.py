@@ -1,7 +1,7 @@
 """Orders passages for a query: cheap signals choose a shortlist, and a cross-encoder reads it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from citescout.retrieval.duplicates import originals_first
@@ -88,6 +88,10 @@ class Ranker:
     def _rank(
         self, query: str, k: int, stages: Stages, within: Collection[str] | None, shortlist: int
     ) -> tuple[list[Passage], dict[str, dict[Passage, int]]]:
+        if stages.keywords and not self._models.can_embed(query):
+            stages = replace(stages, vectors=0)
+        elif len(query.split()) == 1:  # one word is a name to look up, more than a meaning
+            stages = replace(stages, vectors=stages.vectors / 4)
         is_final = not (stages.file or stages.vectors or stages.rerank or stages.demote_copies)
         signals = self._cheap_signals(query, k if is_final else max(k, CANDIDATES), stages, within)
         scores = blend((getattr(stages, name), signal) for name, signal in signals.items())

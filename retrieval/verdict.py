@@ -12,7 +12,7 @@ from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.questions import Topic, parts, terms_of
 from citescout.retrieval.sentences import is_row, is_source, readable, statements
-from citescout.retrieval.words import holds_phrase, verbatim
+from citescout.retrieval.words import holds_phrase, is_latin, verbatim
 
 Status = Literal["answered", "partial", "not_found"]
 
@@ -42,7 +42,7 @@ def verdict(library: Library, question: str, evidence: Sequence[Passage]) -> Sta
     if not evidence:
         return "not_found"
     topic, pieces = Topic.of(library, question), parts(library, question)
-    if not _is_latin(question) or library.relevance(question, []) is None:
+    if library.relevance(question, []) is None:
         return _by_words(library, question, pieces, evidence)
     leading = evidence[:_READ]
     logit = max(_best_logit(library, q, leading) for q in {question, topic.corrected(question)})
@@ -81,7 +81,8 @@ def _by_words(
     """Without the cross-encoder, all there is to go by is how many of the words were found."""
     whole = _overlap(Topic.of(library, question), evidence[:_READ])
     by_part = [_overlap(Topic.of(library, part), evidence) for part in pieces]
-    if max([whole, *by_part]) < (0.35 if _bar(question) > 0 else 0.2):
+    is_simple = _bar(question) > 0 and is_latin(question)  # pairs of characters match less often
+    if max([whole, *by_part]) < (0.35 if is_simple else 0.2):
         return "not_found"
     return "answered" if min(by_part, default=whole) >= 0.55 else "partial"
 
@@ -101,9 +102,3 @@ def _closest(library: Library, part: str, evidence: Sequence[Passage]) -> list[P
 
 def _best_logit(library: Library, query: str, passages: Sequence[Passage]) -> float:
     return max(library.relevance(query, [readable(p) for p in passages]) or [_UNRELATED])
-
-
-def _is_latin(text: str) -> bool:
-    """Whether the cross-encoder's vocabulary can spell it."""
-    letters = [character for character in text if character.isalpha()]
-    return 4 * sum(letter > "\u024f" for letter in letters) <= len(letters)

@@ -72,8 +72,11 @@ def parse(query: str) -> Wording:
 def verbatim(query: str) -> tuple[Phrase, ...]:
     """What a query asks for to the letter: its quoted phrases, or the one identifier that it is."""
     wording = parse(query)
-    if len(query.split()) == 1 and len(wording.compounds) == 1:
-        return wording.compounds
+    if (
+        len(query.split()) == 1
+        and len(names := wording.compounds or [*wording.humped.values()]) == 1
+    ):
+        return (names[0],)
     return wording.quoted
 
 
@@ -118,6 +121,12 @@ def key_terms(text: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     return "".join(_stemmer().analyze(word))
+
+
+def is_latin(text: str) -> bool:
+    """Whether it is mostly in the one script that the default models can read."""
+    letters = [character for character in text if character.isalpha()]
+    return 4 * sum(letter > "\u024f" for letter in letters) <= len(letters)
 
 
 def one_edit_from(word: str) -> set[str]:

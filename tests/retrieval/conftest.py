@@ -31,3 +31,11 @@ def encoders(tmp_path_factory):
                 raise
             pytest.skip(str(error))
     return local
+
+
+@pytest.fixture(params=["keyword", "hybrid"])
+def ranking(request):
+    """Runs a test with the models and without."""
+    if request.param == "hybrid":
+        request.getfixturevalue("encoders")
+    return request.param

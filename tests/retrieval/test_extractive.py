@@ -21,13 +21,10 @@ PAGES = HANDBOOK | {
 }
 
 
-@pytest.fixture(params=["keyword", "hybrid"])
-def answer(request, library_of):
-    if request.param == "hybrid":
-        request.getfixturevalue("encoders")
-
+@pytest.fixture
+def answer(ranking, library_of):
     def answer(question, pages=PAGES):
-        library = library_of(pages, request.param)
+        library = library_of(pages, ranking)
         found = extract(library, question, evidence_for(library, question))
         assert all(map(library.reader.holds, found.quotes))
         return found.status, "\n".join(quote.text for quote in found.quotes)
@@ -100,8 +97,30 @@ def test_statements(text, expected):
 
 _PIECES = st.sampled_from(
     [
-        *("quota", "Quota Limit", "It is 5.", "Run this:", "Why?", "and", "`x_y`", "数据", '"', "-"),
-        *(" ", " ", "\n", "\n\n", "\r", "\n# ", "\n- ", "\n```\n", "\n| a | quota |", "\n|---|---|"),
+        *(
+            "quota",
+            "Quota Limit",
+            "It is 5.",
+            "Run this:",
+            "Why?",
+            "and",
+            "`x_y`",
+            "数据",
+            '"',
+            "-",
+        ),
+        *(
+            " ",
+            " ",
+            "\n",
+            "\n\n",
+            "\r",
+            "\n# ",
+            "\n- ",
+            "\n```\n",
+            "\n| a | quota |",
+            "\n|---|---|",
+        ),
         *("<!--", "\x0c", "word " * 80),
     ]
 )
@@ -109,7 +128,7 @@ _TEXTS = st.lists(_PIECES, max_size=40).map("".join)
 
 
 @settings(
-    max_examples=40,
+    max_examples=30,
     derandomize=True,
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],

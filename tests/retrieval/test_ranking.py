@@ -64,8 +64,8 @@ def paths(library, query, k=10, **options):
         ("`with` statement", "keyword.md"),
     ],
 )
-def test_words_as_developers_type_them(library_of, query, path):
-    assert paths(library_of(PAGES), query)[0] == path
+def test_words_as_developers_type_them(library_of, ranking, query, path):
+    assert paths(library_of(PAGES, ranking), query)[0] == path
 
 
 def test_a_short_unknown_word_is_not_taken_for_a_typo(library_of):
