@@ -81,8 +81,9 @@ def _by_words(
     """Without the cross-encoder, all there is to go by is how many of the words were found."""
     whole = _overlap(Topic.of(library, question), evidence[:_READ])
     by_part = [_overlap(Topic.of(library, part), evidence) for part in pieces]
-    is_simple = _bar(question) > 0 and is_latin(question)  # pairs of characters match less often
-    if max([whole, *by_part]) < (0.35 if is_simple else 0.2):
+    # Chains, code and scripts indexed by pairs of characters all share fewer words with answers.
+    is_simple = _bar(question) > 0 and is_latin(question) and not is_source(evidence[0])
+    if max([whole, *by_part]) < (0.45 if is_simple else 0.2):
         return "not_found"
     return "answered" if min(by_part, default=whole) >= 0.55 else "partial"
 
