@@ -1,7 +1,7 @@
 """Gathers settings: arguments, then `CITESCOUT_*` variables and `.env`, then `citescout.toml`.
 
 The two files are found in the working folder, which may be someone else's repository. So they
-can't name an endpoint, switch on tracing, or point at files outside that folder.
+can't name an endpoint, switch on tracing or the web, or point at files outside that folder.
 """
 
 import io
@@ -23,7 +23,7 @@ DOTENV = ".env"
 _LISTS = {"docs": os.pathsep, "include": ",", "exclude": ",", "paths": ",", "prices": ";"}
 _TRACING = ("LANGSMITH_", "LANGCHAIN_")
 _REDIRECTS = ("_URL", "_BASE", "_HOST", "_ENDPOINT", "_PROXY")
-_PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "HTTP", "ALL_")
+_PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "TAVILY_", "HTTP", "ALL_")
 
 
 def load_settings(**arguments: Any) -> Settings:
@@ -97,6 +97,12 @@ def _read_text(file: Path) -> str:
 
 
 def _stay_inside(settings: Settings, source: str) -> None:
+    for name in ("web", "allow_private"):
+        if getattr(settings, name):
+            raise UsageError(
+                f"{source} may not switch on {name}. "
+                f"Give it as a flag or as the variable {PREFIX}{name.upper()}."
+            )
     here = Path.cwd().resolve()
     for path in filter(None, [*settings.docs, settings.index_dir]):
         if not path.resolve().is_relative_to(here):

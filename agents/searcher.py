@@ -20,10 +20,17 @@ def create_searcher(kit: Kit, *, alone: bool = False) -> Graph:
     library, model, effort = kit.library, kit.searcher_model, kit.settings.effort
     effort = "low" if model.name == "none" else effort
     opening: list[Middleware] = [QuestionMiddleware(SEARCHER, library), HistoryMiddleware()]
+    tools, instructions, gate = doc_tools(library), prompt("searcher"), []
+    if web := kit.settings.web:
+        from citescout.agents.web import approval, web_tools
+
+        tools += web_tools(library, allow_private=kit.settings.allow_private)
+        instructions, gate = f"{instructions} {prompt('web')}", [approval()]
+        effort = "high"  # only the model can decide on the web, and it needs calls to get there
     return create_agent(
         model.chat,
-        doc_tools(library),
-        system_prompt=prompt("searcher"),
+        tools,
+        system_prompt=instructions,
         middleware=[
             *(opening if alone else []),
             FirstSearchMiddleware(library),
@@ -31,10 +38,11 @@ def create_searcher(kit: Kit, *, alone: bool = False) -> Graph:
             PicksMiddleware(
                 library, effort=effort, max_calls=MAX_CALLS[effort], shares_model=model is kit.model
             ),
+            *gate,
             CorrectionMiddleware(),
             *kit.guards(model),
             prompt_caching(),
         ],
-        checkpointer=None if alone else False,
+        checkpointer=None if alone or web else False,  # to be resumed, it must be saved
         name=SEARCHER,
     )

@@ -43,6 +43,10 @@ def _number(kind: type[int] | type[float], least: float, most: float = math.inf)
     return parse
 
 
+def _switch(value: Any) -> bool:
+    return _choice("true", "false", "1", "0")(value) in ("true", "1")
+
+
 def _several(parse: Parser) -> Parser:
     def parse_all(value: Any) -> tuple[Any, ...]:
         return tuple(map(parse, value if isinstance(value, list | tuple) else [value]))
@@ -133,6 +137,8 @@ class Settings:
     prices: tuple[tuple[str, tuple[float, ...]], ...] = _setting(
         (), _prices, "MODEL=INPUT,OUTPUT[,CACHE_READ,CACHE_WRITE] in dollars per million tokens"
     )
+    web: bool = _setting(False, _switch, "let searchers use the web, each call with your approval")
+    allow_private: bool = _setting(False, _switch, "let fetches reach private addresses")
 
     def source(self) -> Self:
         """Only the settings that decide which index is opened."""

@@ -24,6 +24,10 @@ Output = tuple[str, Artifact]
 
 
 def doc_tools(library: Library) -> list[BaseTool]:
+    return [as_tool(function) for function in doc_functions(library)]
+
+
+def doc_functions(library: Library) -> list[Callable[..., Output]]:
     def search_docs(queries: list[str], skip: int = 0) -> Output:
         """Search the docs by meaning and words. Gives a line per passage: id, place, preview."""
         queries, skip = queries[:MOST_QUERIES], min(max(skip, 0), 100)
@@ -48,7 +52,7 @@ def doc_tools(library: Library) -> list[BaseTool]:
                 passages += around
             except UsageError as error:
                 problems.append(one_line(str(error)))
-        shown, rest = _first_chars(list(dict.fromkeys(passages)), READ_CHARS)
+        shown, rest = first_chars(list(dict.fromkeys(passages)), READ_CHARS)
         if rest:
             unread = one_line(", ".join(passage.location for passage in rest[:10]))
             problems.append(f"Cut at {READ_CHARS} characters. For the rest, read {unread}.")
@@ -66,7 +70,7 @@ def doc_tools(library: Library) -> list[BaseTool]:
         found = artifact(seen=[match.passage for match in shown], queries=[text])
         return "\n".join(rows) or "No matches.", found
 
-    return [as_tool(search_docs), as_tool(read_docs), as_tool(grep_docs)]
+    return [search_docs, read_docs, grep_docs]
 
 
 def as_tool(function: Callable[..., Output]) -> BaseTool:
@@ -84,7 +88,7 @@ def as_tool(function: Callable[..., Output]) -> BaseTool:
     )
 
 
-def _first_chars(passages: list[Passage], limit: int) -> tuple[list[Passage], list[Passage]]:
+def first_chars(passages: list[Passage], limit: int) -> tuple[list[Passage], list[Passage]]:
     """What fits in `limit` characters, and what is left over."""
     for position, passage in enumerate(passages):
         if len(passage.text) > limit:

@@ -4,6 +4,7 @@ The names in `__all__` are the public interface. Everything in the submodules ma
 """
 
 from citescout.middleware.answer import Answer
+from citescout.middleware.approval import WebCall
 from citescout.middleware.events import Activity, Draft, Indexing
 from citescout.middleware.usage import NodeUsage, Usage
 from citescout.retrieval.citations import Citation
@@ -25,4 +26,5 @@ __all__ = [
     "Scout",
     "Usage",
     "UsageError",
+    "WebCall",
 ]

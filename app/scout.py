@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Iterator, Sequence
+from functools import partial
 from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from citescout.agents.configuration import load_settings
 from citescout.agents.libraries import index_fully, open_library
 from citescout.middleware.answer import Answer
+from citescout.middleware.approval import Approve, AsyncApprove
 from citescout.middleware.events import Event
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.index import IndexReport
@@ -18,7 +20,10 @@ from citescout.retrieval.progress import Progress, unwatched
 from citescout.retrieval.queries import checked
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
+    from deepagents import CompiledSubAgent
     from langchain_core.language_models import BaseChatModel
+    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.kit import Graph
@@ -73,10 +78,7 @@ class Scout:
         queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
-        for warning in warnings_of(self._library.refresh()):
-            if warning not in self._warned:
-                self._warned.add(warning)
-                logging.getLogger("citescout").warning(warning)
+        self._refresh()
         within = self._settings.updated({"paths": paths or None}).paths
         return [hit.passage for hit in self._library.search(queries, k, within)]
 
@@ -85,7 +87,13 @@ class Scout:
         return self._library.reader.lines(path, first_line, last_line)
 
     def ask(
-        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+        self,
+        question: str,
+        mode: str | None = None,
+        thread: str | None = None,
+        *,
+        approve: Approve | None = None,
+        **settings: Any,
     ) -> Answer:
         """Answer a question, with citations checked against the files.
 
@@ -94,32 +102,54 @@ class Scout:
             mode: The strategy; `fanout` unless set otherwise.
             thread: A name under which to keep the conversation, so that later questions can
                 follow from this one. Without it nothing is stored.
+            approve: With `web=True`, is given each `WebCall` before it is made. It returns `True`,
+                `False` or other arguments. For `aask` and `astream` it may be a coroutine function.
             **settings: For this question only, such as `max_tokens=4000`.
 
         Raises:
             CitescoutError: The key or the model's name is wrong, or there is nothing to search.
                 A provider that is merely down gives a `partial` answer instead.
         """
-        return self._runner().prepare(question, thread, settings | {"mode": mode}).answer()
+        return self._runner().prepare(question, thread, settings | {"mode": mode}, approve).answer()
 
     async def aask(
-        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+        self,
+        question: str,
+        mode: str | None = None,
+        thread: str | None = None,
+        *,
+        approve: AsyncApprove | None = None,
+        **settings: Any,
     ) -> Answer:
         """`ask`, without blocking the event loop."""
-        run = await self._aprepare(question, thread, settings | {"mode": mode})
+        run = await self._aprepare(question, thread, settings | {"mode": mode}, approve)
         return await run.aanswer()
 
     def stream(
-        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+        self,
+        question: str,
+        mode: str | None = None,
+        thread: str | None = None,
+        *,
+        approve: Approve | None = None,
+        **settings: Any,
     ) -> Iterator[Event]:
         """`ask`, reporting as it goes. The last event is the `Answer`."""
-        yield from self._runner().prepare(question, thread, settings | {"mode": mode}).events()
+        yield from (
+            self._runner().prepare(question, thread, settings | {"mode": mode}, approve).events()
+        )
 
     async def astream(
-        self, question: str, mode: str | None = None, thread: str | None = None, **settings: Any
+        self,
+        question: str,
+        mode: str | None = None,
+        thread: str | None = None,
+        *,
+        approve: AsyncApprove | None = None,
+        **settings: Any,
     ) -> AsyncIterator[Event]:
         """`stream`, without blocking the event loop."""
-        run = await self._aprepare(question, thread, settings | {"mode": mode})
+        run = await self._aprepare(question, thread, settings | {"mode": mode}, approve)
         async for event in run.aevents():
             yield event
 
@@ -134,12 +164,47 @@ class Scout:
         graph = self._runner().graph(settings | {"mode": mode})
         return graph.copy(update={"checkpointer": checkpointer})
 
-    async def _aprepare(self, question: str, thread: str | None, changes: dict[str, Any]) -> "Run":
+    def as_tools(self) -> "list[BaseTool]":
+        """`search_docs`, `read_docs` and `grep_docs`, for any LangChain agent."""
+        from citescout.agents.interop import standalone_tools
+
+        return standalone_tools(self._library.only(self._settings.paths), self._refresh)
+
+    def as_retriever(self, k: int = 4, *, paths: str | Sequence[str] = ()) -> "BaseRetriever":
+        """`search` as a LangChain retriever. A document's metadata has the passage's fields."""
+        from citescout.agents.interop import PassageRetriever
+
+        return PassageRetriever(search=partial(self.search, k=k, paths=paths))
+
+    def as_subagent(
+        self,
+        name: str = "docs",
+        description: str = "Answers one whole question from the documentation, with citations.",
+    ) -> "CompiledSubAgent":
+        """`ask` as one of the `subagents` of a deep agent. It never uses the web."""
+        from citescout.agents.interop import answering_runnable
+
+        runnable = answering_runnable(partial(self.ask, web=False), partial(self.aask, web=False))
+        return {"name": name, "description": description, "runnable": runnable}
+
+    def _refresh(self) -> None:
+        for warning in warnings_of(self._library.refresh()):
+            if warning not in self._warned:
+                self._warned.add(warning)
+                logging.getLogger("citescout").warning(warning)
+
+    async def _aprepare(
+        self,
+        question: str,
+        thread: str | None,
+        changes: dict[str, Any],
+        approve: AsyncApprove | None,
+    ) -> "Run":
         import asyncio
 
         loop = asyncio.get_running_loop()
         return await asyncio.to_thread(
-            lambda: self._runner().prepare(question, thread, changes, loop)
+            lambda: self._runner().prepare(question, thread, changes, approve, loop)
         )
 
     def _runner(self) -> "Runner":

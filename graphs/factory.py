@@ -23,6 +23,11 @@ _BUILDERS = {
 def create_kit(library: Library, settings: Settings) -> Kit:
     library = library.only(settings.paths).ranked_by(settings.ranking)
     model = choose_model(settings.model, settings)
+    if settings.web and (model.name == "none" or settings.mode != "fanout"):
+        raise UsageError(
+            "Only searchers with a model can use the web. "
+            "Use the mode fanout and give --model, or leave out --web."
+        )
     if settings.searcher_model is None or model.name == "none":
         return Kit(library, settings, model, model)
     return Kit(library, settings, model, choose_model(settings.searcher_model, settings))

@@ -11,13 +11,16 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout.agents.kit import Graph
 from citescout.agents.settings import Settings
 from citescout.graphs.factory import create_graph, create_kit
+from citescout.graphs.legs import Legs
 from citescout.graphs.streaming import STREAMING, Translator
 from citescout.graphs.threads import SqliteThreads, ThreadTurn, open_threads
 from citescout.middleware.answer import Answer
+from citescout.middleware.approval import AsyncApprove
 from citescout.middleware.events import Event
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.library import Library
@@ -35,28 +38,43 @@ class Run:
     config: RunnableConfig
     turn: "ThreadTurn | nullcontext[None]"
     """Held from the first step to the last."""
+    approve: AsyncApprove | None = None
 
     def answer(self) -> Answer:
+        legs = Legs(self.input, self.config, self.approve)
         with self.turn:
-            return Answer.from_dict(self.graph.invoke(self.input, self.config)["answer"])
+            while True:
+                state = self.graph.invoke(legs.input, legs.config)
+                if not legs.resume(state.get("__interrupt__", ())):
+                    return Answer.from_dict(state["answer"])
 
     async def aanswer(self) -> Answer:
+        legs = Legs(self.input, self.config, self.approve)
         async with self.turn:
-            return Answer.from_dict((await self.graph.ainvoke(self.input, self.config))["answer"])
+            while True:
+                state = await self.graph.ainvoke(legs.input, legs.config)
+                if not await legs.aresume(state.get("__interrupt__", ())):
+                    return Answer.from_dict(state["answer"])
 
     def events(self) -> Iterator[Event]:
-        translator = Translator()
+        legs, translator = Legs(self.input, self.config, self.approve), Translator()
         with self.turn:
-            for part in self.graph.stream(self.input, self.config, **STREAMING):
-                yield from translator.events(part)
+            while True:
+                for part in self.graph.stream(legs.input, legs.config, **STREAMING):
+                    yield from translator.events(part)
+                if not legs.resume(translator.take_interrupts()):
+                    break
         yield translator.answer()
 
     async def aevents(self) -> AsyncIterator[Event]:
-        translator = Translator()
+        legs, translator = Legs(self.input, self.config, self.approve), Translator()
         async with self.turn:
-            async for part in self.graph.astream(self.input, self.config, **STREAMING):
-                for event in translator.events(part):
-                    yield event
+            while True:
+                async for part in self.graph.astream(legs.input, legs.config, **STREAMING):
+                    for event in translator.events(part):
+                        yield event
+                if not await legs.aresume(translator.take_interrupts()):
+                    break
         yield translator.answer()
 
 
@@ -86,10 +104,21 @@ class Runner:
         question: str,
         thread: str | None,
         changes: Mapping[str, Any],
+        approve: AsyncApprove | None = None,
         loop: AbstractEventLoop | None = None,
     ) -> Run:
         messages = {"messages": [HumanMessage(checked(question))]}
         graph = self.graph(changes, loop)
+        web = self._settings.updated(changes).web
+        if web and approve is None:
+            raise UsageError(
+                "Each call to the web needs approval. Give approve=, a function that takes a "
+                "WebCall and returns True, False or other arguments."
+            )
+        if thread is None and web:  # only a saved run can be resumed
+            graph = graph.copy(update={"checkpointer": InMemorySaver()})
+            unnamed = RunnableConfig(configurable={"thread_id": "unnamed"})
+            return Run(graph, messages, unnamed, nullcontext(), approve)
         if thread is None:
             return Run(graph, messages, {}, nullcontext())
         if not (thread := str(thread).encode(errors="replace").decode()).strip():
@@ -100,7 +129,11 @@ class Runner:
             configurable={"thread_id": thread}, metadata={"docs": self._library.folder.identity}
         )
         return Run(
-            graph.copy(update={"checkpointer": threads}), messages, config, threads.turn(thread)
+            graph.copy(update={"checkpointer": threads}),
+            messages,
+            config,
+            threads.turn(thread),
+            approve,
         )
 
     @cached_property

@@ -32,6 +32,7 @@ class Context:
     fanout: int | None = None
     effort: Literal["low", "medium", "high"] | None = None
     max_tokens: int | None = None
+    web: bool | None = None
 
 
 async def coordinator(runtime: ServerRuntime[Context]) -> Graph:

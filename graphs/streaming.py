@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk
+from langgraph.types import Interrupt
 
 from citescout.middleware.answer import Answer
 from citescout.middleware.citation import without_verdict
@@ -27,6 +28,7 @@ class Translator:
         self._calls: dict[str, Entry] = {}
         self._message_id: str | None = None
         self._draft = ""
+        self._interrupts: dict[str, Interrupt] = {}
 
     def events(self, part: Any) -> Iterator[Event]:
         namespace, mode, data = part
@@ -35,7 +37,9 @@ class Translator:
             yield _EVENTS[fields.pop("event")](**fields)
         elif mode == "values":
             yield from self._spending(data.get("ledger", {}))
-            if not namespace:
+            if not namespace and "__interrupt__" in data:
+                self._interrupts |= {each.id: each for each in data["__interrupt__"]}
+            elif not namespace:
                 yield from self._plan(data.get("todos"))
                 self._state = data
         elif not namespace:
@@ -62,6 +66,11 @@ class Translator:
             self._draft += chunk.text
             if chunk.text and not _may_be_verdict(self._draft):
                 yield Draft(renumbered(without_verdict(self._draft)))
+
+    def take_interrupts(self) -> list[Interrupt]:
+        """What the run has stopped for since this was last called."""
+        taken, self._interrupts = self._interrupts, {}
+        return list(taken.values())
 
     def answer(self) -> Answer:
         return Answer.from_dict(self._state["answer"])

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from langchain_core.runnables import ensure_config
+
 from citescout.middleware._hooks import Request, Steps, StepsMiddleware, Within
 from citescout.middleware.faults import NoReplyError, OverBudgetError
 from citescout.middleware.ledger import Tab, current_tab
@@ -16,6 +18,8 @@ SHORTEST_REPLY = 150
 """A call that could write fewer tokens than this is not worth making."""
 ANSWER_TOKENS = 400
 SEARCH_SHARE_OF_TIME = 0.6
+WAITED = "seconds_waited"
+"""The key in `configurable` for the time that a question has spent waiting for the user."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,8 @@ class Budget:
     def seconds_left(self, turn: Turn, share: float = 1.0) -> float:
         if self.deadline is None:
             return math.inf
-        return turn["started"] + self.deadline * share - time.time()
+        waited: float = ensure_config()["configurable"].get(WAITED, 0.0)
+        return turn["started"] + waited + self.deadline * share - time.time()
 
 
 class BudgetMiddleware(StepsMiddleware):

@@ -59,7 +59,9 @@ class CitationMiddleware(AgentMiddleware[Any, Any, Any]):
         answer = Answer(
             status=status,
             text=cited.text,
-            citations=cited.citations,
+            citations=[
+                replace(c, url=self._library.reader.url_of(c.path)) for c in cited.citations
+            ],
             evidence=evidence,
             queries=queries_of(state),
             usage=Usage.of(own, thread=Usage.of(entries)),
@@ -109,7 +111,7 @@ def _overlap(state: State) -> float | None:
 
 def _message(reply: AIMessage, answer: Answer, turn: str) -> AIMessage:
     """The answer for those who see only messages, as in Studio; it also keeps it in the thread."""
-    sources = [f"[{c.number}] {c.path}:{c.first_line}-{c.last_line}" for c in answer.citations]
+    sources = [citation.reference for citation in answer.citations]
     record = replace(answer, evidence=[]).to_dict()
     return AIMessage(
         "\n\n".join([answer.text, *sources]),

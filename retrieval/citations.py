@@ -32,6 +32,14 @@ class Citation:
     """Exactly as it stands within those lines."""
     place: str = ""
     """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
+    url: str = ""
+    """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
+
+    @property
+    def reference(self) -> str:
+        """One line for a list of sources."""
+        origin = f" ({self.url})" if self.url not in ("", self.path) else ""
+        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{origin}"
 
 
 @dataclass(frozen=True)

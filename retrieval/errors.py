@@ -19,3 +19,11 @@ class UnavailableError(UnreadableError):
 
 class EncoderError(CitescoutError):
     """A model for ranking can't be downloaded, loaded or called."""
+
+
+class WebError(CitescoutError):
+    """One URL can't be fetched or kept; the message is the reason."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status

@@ -17,6 +17,7 @@ from citescout.retrieval.matching import Literal, Regex, matcher
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.patterns import Patterns
 from citescout.retrieval.splitting import split
+from citescout.retrieval.web.pages import KeptPages, is_url, source_of
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,24 @@ class Reader:
     def __init__(self, folder: Folder, index: Index) -> None:
         self._folder = folder
         self._index = index
+        self.pages = KeptPages(str(folder))
 
     def document(self, path: str) -> Document:
         """The text that a file's line numbers refer to, with its outline."""
         try:
+            if is_url(path):
+                return self.pages.document(path)
             return self._index.documents.get(path, self._folder.read(path))
         except UnreadableError as error:
             name = path.encode(errors="backslashreplace").decode()
             raise UsageError(f"Can't read {name}: {error}. Use a path from a search.") from error
+
+    def url_of(self, path: str) -> str:
+        """Where on the web a document came from; nothing if it didn't, or has just gone."""
+        try:
+            return source_of(self.document(path))
+        except UsageError:
+            return ""
 
     def lines(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
         """A range of lines, cut short where the file ends."""

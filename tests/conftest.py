@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-PREFIXES = ("CITESCOUT_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
+PREFIXES = ("TAVILY_", "CITESCOUT_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
 
 HANDBOOK = {
     "security/keys.md": """\
@@ -90,3 +90,11 @@ def provider(monkeypatch):
             monkeypatch.setenv(name, value)
         yield provider
     assert provider.invalid == []
+
+
+@pytest.fixture
+def site():
+    from tests.support.site import Site
+
+    with Site() as site:
+        yield site

@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Callable
 
+from citescout.cli.approving import ask_user
 from citescout.cli.options import (
     ASKING,
     SOURCE,
+    WEB,
     Commands,
     Options,
     add_command,
@@ -14,12 +16,13 @@ from citescout.cli.options import (
 )
 from citescout.cli.output import inert, print_json, warn
 from citescout.middleware.answer import Answer
+from citescout.middleware.approval import Verdict, WebCall
 from citescout.middleware.events import Event
 from citescout.scout import Scout
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "ask", ask, *SOURCE, "paths", "ranking", *ASKING)
+    parser = add_command(commands, "ask", ask, *SOURCE, "paths", "ranking", *ASKING, *WEB)
     parser.add_argument("question", nargs="+", metavar="QUESTION")
     parser.add_argument("--thread", metavar="ID", help="keep or continue a conversation")
     add_json(parser)
@@ -42,15 +45,21 @@ def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> A
     import asyncio  # so that Ctrl-C cancels the calls in flight and doesn't wait for them
 
     if not sys.stderr.isatty():
-        return asyncio.run(scout.aask(question, thread=thread, **settings))
+        return asyncio.run(scout.aask(question, thread=thread, approve=ask_user, **settings))
 
     from rich.console import Console
     from rich.live import Live
 
     from citescout.cli.display import Working
 
+    def approve(call: WebCall) -> Verdict:
+        live.stop()
+        verdict = ask_user(call)
+        live.start()
+        return verdict
+
     async def follow(show: Callable[[Event], None]) -> Answer:
-        async for event in scout.astream(question, thread=thread, **settings):
+        async for event in scout.astream(question, thread=thread, approve=approve, **settings):
             if isinstance(event, Answer):
                 answer = event
             else:
@@ -58,7 +67,8 @@ def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> A
         return answer
 
     working = Working()
-    with Live(working, console=Console(stderr=True), transient=True, refresh_per_second=12):
+    live = Live(working, console=Console(stderr=True), transient=True, refresh_per_second=12)
+    with live:
         return asyncio.run(follow(working.show))
 
 

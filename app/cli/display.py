@@ -95,8 +95,20 @@ def sources(answer: Answer, folder: Folder) -> RenderableType:
     rows: list[RenderableType] = []
     for cited in answer.citations:
         where = inline(place_of(cited.path, cited.first_line, cited.last_line, cited.place))
-        style = Style(color="cyan", link=link_to(folder, cited.path, cited.first_line))
+        link = (
+            cited.url if cited.url == cited.path else link_to(folder, cited.path, cited.first_line)
+        )
+        style = Style(color="cyan", link=link)
         rows.append(Text.assemble(f"[{cited.number}] ", (where, style)))
+        if cited.url and cited.url != cited.path:
+            rows.append(
+                Text(
+                    f"    {inline(cited.url)}",
+                    Style(link=cited.url),
+                    no_wrap=True,
+                    overflow="ignore",
+                )
+            )
         if not answer.extractive:  # which has just shown the quotes
             quote = Text(inline(excerpt(cited.quote, "", 240)), style="dim")
             rows.append(Padding(quote, (0, 0, 0, 4)))

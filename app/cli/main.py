@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from citescout.agents.configuration import export_dotenv
-from citescout.cli import ask, augment, chat, eval, index, read, search, trace
+from citescout.cli import add, ask, augment, chat, eval, index, mcp, read, search, skill, trace
 from citescout.cli.options import Parser
 from citescout.cli.output import warn
 from citescout.retrieval.errors import CitescoutError, UsageError
@@ -20,7 +20,7 @@ def create_parser() -> Parser:
         description="Ask a folder of documents a question; get an answer with checked citations.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (ask, chat, search, read, index, augment, trace, eval):
+    for module in (ask, chat, search, read, index, add, augment, trace, eval, mcp, skill):
         module.add_to(commands)
     return parser
 

@@ -22,6 +22,7 @@ ASKING = (
     *("searcher_model", "mode", "effort", "fanout", "evidence_chars"),
     *("max_tokens", "max_cost", "deadline"),
 )
+WEB = ("web", "allow_private")
 
 _FLAGS = {"prices": "--price", "paths": "--path"}
 _METAVARS = {
@@ -69,10 +70,15 @@ def add_command(
     parser.set_defaults(run=run)
     known = {setting.name: setting for setting in fields(Settings)}
     for setting in map(known.__getitem__, settings):
+        flag = _FLAGS.get(setting.name, f"--{setting.name.replace('_', '-')}")
+        if setting.default is False:
+            about = setting.metadata["about"]
+            parser.add_argument(flag, action="store_const", const=True, help=about)
+            continue
         repeats = setting.default == ()
         default = f" (default: {setting.default})" if setting.default else ""
         parser.add_argument(
-            _FLAGS.get(setting.name, f"--{setting.name.replace('_', '-')}"),
+            flag,
             dest=setting.name,
             action="append" if repeats else "store",
             metavar=_METAVARS.get(setting.name, "N"),

@@ -1,0 +1,66 @@
+"""The documents as parts for other people's agents: tools, a retriever and a subagent."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any
+
+from langchain_core.callbacks import CallbackManagerForRetrieverRun
+from langchain_core.documents import Document
+from langchain_core.messages import AIMessage, convert_to_messages
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.tools import BaseTool
+
+from citescout.agents.tools import Output, as_tool, doc_functions
+from citescout.middleware.answer import Answer
+from citescout.middleware.reporting import as_document
+from citescout.retrieval.library import Library
+from citescout.retrieval.passage import Passage
+
+
+def standalone_tools(library: Library, refresh: Callable[[], None]) -> list[BaseTool]:
+    """Outside our graphs no question opens with a refresh, so every call does its own."""
+
+    def fresh(function: Callable[..., Output]) -> Callable[..., Output]:
+        @wraps(function)
+        def run(*args: Any, **kwargs: Any) -> Output:
+            refresh()
+            return function(*args, **kwargs)
+
+        return run
+
+    return [as_tool(fresh(function)) for function in doc_functions(library)]
+
+
+class PassageRetriever(BaseRetriever):
+    search: Callable[[str], Sequence[Passage]]
+
+    def _get_relevant_documents(
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun
+    ) -> list[Document]:
+        return [as_document(passage) for passage in self.search(query)]
+
+
+def answering_runnable(
+    ask: Callable[[str], Answer], aask: Callable[[str], Awaitable[Answer]]
+) -> Runnable[Any, Any]:
+    """Takes and gives only `messages`, so none of our state can collide with the caller's."""
+
+    def answer(state: Mapping[str, Any]) -> dict[str, Any]:
+        return {"messages": [AIMessage(briefing(ask(_task(state))))]}
+
+    async def aanswer(state: Mapping[str, Any]) -> dict[str, Any]:
+        return {"messages": [AIMessage(briefing(await aask(_task(state))))]}
+
+    return RunnableLambda(answer, afunc=aanswer, name="citescout")
+
+
+def _task(state: Mapping[str, Any]) -> str:
+    return str(convert_to_messages(state["messages"])[-1].text)
+
+
+def briefing(answer: Answer) -> str:
+    """An answer for another model to read: the text, where it stands, and how far to trust it."""
+    sources = [citation.reference for citation in answer.citations]
+    warnings = [f"warning: {warning}" for warning in answer.warnings]
+    return "\n".join([answer.text, "", *sources, f"status: {answer.status}", *warnings])

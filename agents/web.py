@@ -1,0 +1,85 @@
+"""The tools that reach the web, and the middleware without which they are never given out."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from langchain.agents.middleware import HumanInTheLoopMiddleware, InterruptOnConfig
+from langchain_core.tools import BaseTool
+
+from citescout.agents.kit import Middleware
+from citescout.agents.tools import READ_CHARS, Output, as_tool, first_chars
+from citescout.middleware.approval import ARGUMENT, describe_call
+from citescout.middleware.tool_calls import artifact
+from citescout.retrieval.errors import UsageError, WebError
+from citescout.retrieval.library import Library
+from citescout.retrieval.previews import excerpt, one_line, tagged
+from citescout.retrieval.splitting import split
+from citescout.retrieval.web.conversion import as_markdown
+from citescout.retrieval.web.fetching import Fetcher
+
+RESULTS = 5
+SECTIONS_LISTED = 20
+
+
+def approval() -> Middleware:
+    review = InterruptOnConfig(
+        allowed_decisions=["approve", "edit", "reject"], description=describe_call
+    )
+    return HumanInTheLoopMiddleware(dict.fromkeys(ARGUMENT, review))
+
+
+def web_tools(library: Library, *, allow_private: bool) -> list[BaseTool]:
+    """`fetch_url`, and `web_search` if the user has a key for it."""
+
+    def fetch_url(url: str) -> Output:
+        """Fetch a web page as passages. The user must approve."""
+        try:
+            response = Fetcher(allow_private).get(url)
+            library.reader.pages.keep(response.url, as_markdown(response))
+        except (WebError, OSError) as error:
+            raise WebError(f"Can't fetch {url}: {error}.") from error
+        shown, rest = first_chars(split(library.reader.document(response.url)), READ_CHARS)
+        rows = [tagged(passage) for passage in shown]
+        if rest:
+            starts = {passage.heading: passage.first_line for passage in reversed(rest)}
+            outline = [
+                f"{line} {heading.rpartition(' > ')[2]}"
+                for heading, line in reversed(starts.items())
+            ]
+            notice = (
+                f"Cut at {READ_CHARS} characters. For the rest, give read_docs a part of "
+                f"{response.url}:{rest[0].first_line}-{rest[-1].last_line} . "
+                f"Sections, by line: {'; '.join(outline[:SECTIONS_LISTED])}"
+            )
+            rows.append(one_line(notice))
+        return "\n".join(rows), artifact(read=shown)
+
+    searching = [as_tool(_web_search())] if os.environ.get("TAVILY_API_KEY") else []
+    return [as_tool(fetch_url), *searching]
+
+
+def _web_search() -> Callable[[str], Output]:
+    try:
+        from langchain_tavily import TavilySearch
+    except ImportError as error:
+        raise UsageError(
+            "Web search needs an extra package. Install citescout[web], or unset TAVILY_API_KEY."
+        ) from error
+    endpoint = os.environ.get("TAVILY_BASE_URL")
+    provider = TavilySearch(max_results=RESULTS, api_base_url=endpoint, handle_tool_error=True)
+
+    def web_search(query: str) -> Output:
+        """Search the web for URLs; only a fetched page can be used. The user must approve."""
+        found: str | dict[str, Any] = provider.invoke({"query": query})
+        if isinstance(found, str):  # the provider's advice, about options that the model lacks
+            return "No matches.", artifact()
+        if "error" in found:
+            raise WebError(f"The web search failed: {found['error']}.")
+        rows = [
+            one_line(f"{hit['url']} ({hit['title']}): {excerpt(hit['content'], query, 240)}")
+            for hit in found["results"]
+        ]
+        return "\n".join(rows), artifact()
+
+    return web_search

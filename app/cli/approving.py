@@ -1,0 +1,28 @@
+"""Asks at the terminal whether a searcher may use the web."""
+
+import signal
+import sys
+
+from citescout.cli.output import inline
+from citescout.middleware.approval import ARGUMENT, Verdict, WebCall
+
+
+def ask_user(call: WebCall) -> Verdict:
+    """Anything but a clear yes or an edit is a no, and so is the end of the input."""
+    name = ARGUMENT[call.tool]
+    action = "fetch" if call.tool == "fetch_url" else "search the web for"
+    wanted = inline(str(call.arguments.get(name, "")))
+    reply = _reply(f"{call.node} wants to {action} {wanted}\nAllow? [y]es, [e]dit, [N]o: ").lower()
+    if reply in ("e", "edit"):
+        return {name: edited} if (edited := _reply(f"New {name}: ")) else False
+    return reply in ("y", "yes")
+
+
+def _reply(prompt: str) -> str:
+    print(prompt, end="", file=sys.stderr, flush=True)  # standard output may be JSON
+    # asyncio turns Ctrl-C into a cancellation, which a blocked read would never notice.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return sys.stdin.readline().strip()
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,0 +1,113 @@
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from citescout import Scout, UsageError
+from citescout.cli.main import main
+from citescout.serving import http
+from citescout.serving.tools import create_server
+
+COMMAND = ["-m", "citescout", "mcp", "--docs", "docs"]
+TOKEN = "a-token-for-the-tests"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+
+
+async def text_of(client, tool, *, fails=False, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error == fails, result
+    return result.content[0].text
+
+
+def test_a_client_searches_reads_and_asks_over_stdio(docs, write_docs, caplog):
+    write_docs({"broken.pdf": b"not a PDF"})  # its warning must stay off standard output
+
+    async def session():
+        server = StdioServerParameters(command=sys.executable, args=COMMAND, env=dict(os.environ))
+        async with Client(server) as client:
+            tools = (await client.list_tools()).tools
+            assert [tool.name for tool in tools] == ["search_docs", "read_docs", "ask"]
+            assert all(tool.annotations.read_only_hint for tool in tools)
+            assert len(json.dumps([tool.model_dump(exclude_none=True) for tool in tools])) < 1600
+            found = await text_of(client, "search_docs", queries=["backups kept"])
+            assert "35 days" in await text_of(client, "read_docs", ids=[found.split()[0]])
+            answer = await text_of(client, "ask", question="How long are backups kept?")
+            assert "[1] operations/backups.md:9-9" in answer
+
+    asyncio.run(session())
+    assert [record for record in caplog.records if record.name.startswith("mcp")] == []
+
+
+def test_mistakes_come_back_as_errors_that_say_why(docs, tmp_path):
+    (tmp_path / "secret.md").write_text("hunter2")
+
+    async def session():
+        async with Client(create_server(Scout(docs))) as client:
+            assert "empty" in await text_of(client, "ask", question=" ", fails=True)
+            refusal = await text_of(client, "read_docs", ids=["../secret.md"], fails=True)
+            assert "Can't read ../secret.md" in refusal
+
+    asyncio.run(session())
+
+
+def test_a_client_with_the_token_is_served_over_http(docs):
+    async def session(url):
+        async with (
+            httpx2.AsyncClient(headers=BEARER, trust_env=False) as connection,
+            Client(streamable_http_client(url, http_client=connection)) as client,
+        ):
+            return await text_of(client, "search_docs", queries=["invoices"])
+
+    command = [sys.executable, *COMMAND, "--http", "--port", "0"]
+    environment = os.environ | {http.TOKEN: TOKEN}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+/mcp", process.stderr.readline())[0]
+            assert "billing.txt" in asyncio.run(session(url))
+            assert httpx2.post(url, json={}, trust_env=False).status_code == 401
+        finally:
+            process.terminate()
+
+
+def test_host_origin_and_token_are_checked(docs):
+    server = http.create_http(create_server(Scout(docs)), ["docs.test"], TOKEN)
+    accept = {"Accept": "application/json, text/event-stream"}
+    ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+    with http.listen("127.0.0.1", 0) as listener, httpx2.Client(trust_env=False) as client:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+
+        def status(**headers):
+            return client.post(url, json=ping, headers=accept | BEARER | headers).status_code
+
+        try:
+            assert status() == status(Host="docs.test") == 200
+            assert status(Host="other.test") == 421
+            assert status(Origin="https://other.test") == 403
+            assert status(Authorization="Bearer wrong") == 401
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.mark.parametrize(
+    ("host", "names", "token"),
+    [("0.0.0.0", [], ""), ("::", [], ""), ("::1", ["docs.test"], ""), ("0.0.0.0", [], "short")],
+)
+def test_any_other_address_needs_a_good_token(host, names, token):
+    with pytest.raises(UsageError, match=http.TOKEN):
+        http.check_exposure(host, names, token)
+
+
+def test_a_busy_port_is_one_line(docs, site, capsys):
+    assert main(["mcp", "--docs", "docs", "--http", "--port", str(site.port)]) == 1
+    assert "Choose another --host or --port" in capsys.readouterr().err
