@@ -1,6 +1,5 @@
 """Puts questions to the graphs."""
 
-import json
 from asyncio import AbstractEventLoop
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import nullcontext

@@ -1,6 +1,5 @@
 """Reads stored threads back as what was asked, what each node did, and what it cost."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches

@@ -7,12 +7,15 @@ from citescout.cli.output import inline
 from citescout.middleware.approval import ARGUMENT, Verdict, WebCall
 
 
+def request_of(call: WebCall) -> str:
+    action = "fetch" if call.tool == "fetch_url" else "search the web for"
+    return inline(f"{call.node} wants to {action} {call.arguments.get(ARGUMENT[call.tool], '')}")
+
+
 def ask_user(call: WebCall) -> Verdict:
     """Anything but a clear yes or an edit is a no, and so is the end of the input."""
     name = ARGUMENT[call.tool]
-    action = "fetch" if call.tool == "fetch_url" else "search the web for"
-    wanted = inline(str(call.arguments.get(name, "")))
-    reply = _reply(f"{call.node} wants to {action} {wanted}\nAllow? [y]es, [e]dit, [N]o: ").lower()
+    reply = _reply(f"{request_of(call)}\nAllow? [y]es, [e]dit, [N]o: ").lower()
     if reply in ("e", "edit"):
         return {name: edited} if (edited := _reply(f"New {name}: ")) else False
     return reply in ("y", "yes")

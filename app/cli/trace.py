@@ -69,13 +69,16 @@ def _done(options: Options, message: str, **facts: object) -> None:
 def _print_data(traces: Sequence["Trace"], options: Options) -> None:
     from citescout.cli.traces.terminal import totals
 
+    rows: list[dict[str, object]]
     if options.usage:
         rows = [
             {"day": day} | asdict(usage.nodes[0]) for (day, *_), usage in totals(traces).items()
         ]
         print_json({"usage": rows})
     else:
-        rows = [asdict(t) | {"docs": json.loads(t.docs)[0], "usage": asdict(t.usage)} for t in traces]
+        rows = [
+            asdict(t) | {"docs": json.loads(t.docs)[0], "usage": asdict(t.usage)} for t in traces
+        ]
         print_json({"threads": rows})
 
 

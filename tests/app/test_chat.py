@@ -14,6 +14,7 @@ from citescout.cli.chatting.source import SourceScreen, editor_command
 from citescout.cli.main import main
 from tests.support.checks import QUESTION, SONNET
 from tests.support.script import Fault, Reply, by_role, cooperative
+from tests.support.site import Page
 
 
 def in_event_loop(test):
@@ -50,6 +51,7 @@ async def test_work_shows_as_it_happens_and_the_screen_stays_alive(docs, provide
         if not request.results:
             return Reply(calls=[("grep_docs", {"text": "hours"})])
         release.wait(30)
+        return None
 
     provider.script = by_role(searcher=searcher)
     async with chat(docs, effort="high") as pilot:
@@ -152,3 +154,34 @@ def test_without_a_terminal_it_reads_lines_and_can_continue(plain, provider):
     assert "searcher 1" in output.err
     asked = [text for role, text in provider.requests("coordinator")[-1].messages if role == "user"]
     assert asked == [QUESTION, "When are invoices sent?"]
+
+
+@pytest.fixture
+def fetching(site, provider):
+    """The searchers ask for one page, and the site also has another."""
+    site.pages["/asked"] = site.pages["/other"] = Page("<p>Keys are rotated every 90 days.</p>")
+    call = Reply(calls=[("fetch_url", {"url": f"{site.url}/asked"})])
+    provider.script = by_role(searcher=lambda r: Reply("NONE") if r.results else call)
+
+
+@pytest.mark.usefixtures("fetching")
+@in_event_loop
+async def test_the_web_waits_for_a_deliberate_choice(docs, site):
+    async with chat(docs, size=(80, 24), web=True, allow_private=True) as pilot:
+        await say(pilot, QUESTION)
+        await sees(pilot, f"searcher 1 wants to fetch {site.url}/asked")
+        await pilot.press(*"yes", "enter")  # as if still typing the next question
+        await sees(pilot, "searcher 2 wants")
+        await pilot.press("up", *["backspace"] * 5, *"other", "enter")
+        await sees(pilot, "searcher 3 wants")
+        assert site.paths == []
+        await pilot.press("left", "enter")
+        await sees(pilot, "ready ·")
+    assert sorted(site.paths) == ["/asked", "/other"]
+
+
+@pytest.mark.usefixtures("fetching")
+def test_the_plain_chat_asks_before_the_web(plain, site):
+    asked = plain(f"{QUESTION}\nn\ny\n\n", "--web", "--allow-private").err
+    assert asked.count("Allow?") == 3
+    assert site.paths == ["/asked"]

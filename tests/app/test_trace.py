@@ -58,7 +58,9 @@ def test_the_list_has_the_latest_first(threads, trace, provider):
 def test_a_tree_shows_nodes_tool_calls_tokens_and_time(threads, trace):
     shown = trace("keys")
     assert re.search(r"── coordinator +[\d,]+ tokens, [\d.]+ s", shown)
-    assert re.search(r'│   . +.── searcher 2 .*\n.*search: .*\n.* in, \d+ out .*\n.*grep_docs\("days"\)', shown)
+    assert re.search(
+        r'│   . +.── searcher 2 .*\n.*search: .*\n.* in, \d+ out .*\n.*grep_docs\("days"\)', shown
+    )
     assert "[1] operations/backups.md:" in shown
 
 
@@ -108,7 +110,18 @@ def test_a_thread_survives_kill_9_mid_answer(docs, provider, trace):
     scout, reached = Scout(docs, SONNET), threading.Event()
     scout.ask(QUESTION, thread="t")
     provider.script = by_role(searcher=lambda request: reached.set() or Reply("NONE", delay=600))
-    command = ["-m", "citescout", "ask", "Doomed?", "--docs", docs, "--effort", "high", "--thread", "t"]
+    command = [
+        "-m",
+        "citescout",
+        "ask",
+        "Doomed?",
+        "--docs",
+        docs,
+        "--effort",
+        "high",
+        "--thread",
+        "t",
+    ]
     with subprocess.Popen([sys.executable, *command]) as process:
         assert reached.wait(60)
         process.kill()
@@ -125,4 +138,6 @@ def test_two_processes_on_one_thread_lose_no_question(docs, trace):
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(chat, "ab"))
-    assert sorted(asked_in(trace, "t")) == [(f"Backups {p} {n}?", True) for p in "ab" for n in range(6)]
+    assert sorted(asked_in(trace, "t")) == [
+        (f"Backups {p} {n}?", True) for p in "ab" for n in range(6)
+    ]

@@ -9,6 +9,7 @@ from citescout.agents.models import chosen_name
 from citescout.cli.output import counted
 from citescout.graphs.threads import open_threads
 from citescout.graphs.traces import TracedQuestion, read_trace
+from citescout.middleware.approval import AsyncApprove
 from citescout.middleware.events import Event
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.notices import warnings_of
@@ -52,8 +53,8 @@ class Conversation:
         threads = open_threads()
         return read_trace(threads, self.thread).questions if self.thread in threads.names() else []
 
-    def ask(self, question: str, **extras: Any) -> AsyncIterator[Event]:
-        return self.scout.astream(question, thread=self.thread, **self._choices, **extras)
+    def ask(self, question: str, approve: AsyncApprove) -> AsyncIterator[Event]:
+        return self.scout.astream(question, thread=self.thread, approve=approve, **self._choices)
 
     def command(self, line: str) -> str:
         """Carry out a slash command and say what came of it. It may block."""

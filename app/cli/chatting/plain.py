@@ -6,6 +6,7 @@ import sys
 from rich.console import Console
 
 from citescout.cli import display
+from citescout.cli.approving import ask_user
 from citescout.cli.ask import print_answer
 from citescout.cli.chatting.conversation import Conversation, is_command
 from citescout.cli.output import inert, warn
@@ -42,7 +43,7 @@ def run_plain(conversation: Conversation) -> bool:
 
 async def _ask(conversation: Conversation, question: str) -> None:
     progress = Console(stderr=True)
-    async for event in conversation.ask(question):
+    async for event in conversation.ask(question, ask_user):
         if isinstance(event, Activity) and conversation.verbose and event.action != "write":
             progress.print(display.activity_line(event))
         elif isinstance(event, Answer):

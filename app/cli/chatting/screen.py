@@ -10,11 +10,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Footer, Input, Static
 
+from citescout.cli.chatting.approval import ApprovalScreen
 from citescout.cli.chatting.conversation import Conversation, is_command
 from citescout.cli.chatting.source import CONTEXT_LINES, SourceScreen
 from citescout.cli.chatting.widgets import Exchange, Side, Sources
 from citescout.cli.output import inert, inline
 from citescout.middleware.answer import Answer
+from citescout.middleware.approval import Verdict, WebCall
 from citescout.middleware.events import Activity, Draft, Event, Indexing
 from citescout.middleware.usage import Usage
 from citescout.retrieval.errors import CitescoutError
@@ -40,10 +42,11 @@ class ChatApp(App[None]):
     .work, .answer { margin-top: 1; }
     .remark { color: $text-muted; margin-bottom: 1; }
     Sources { height: auto; margin-top: 1; background: transparent; }
-    Side { width: 28%; min-width: 29; max-width: 42; height: 100%; padding: 0 1; background: $surface; }
+    Side { width: 28%; min-width: 29; max-width: 42; height: 100%; }
+    Side { padding: 0 1; background: $surface; }
     #status, #title { height: 1; padding: 0 1; background: $panel; text-wrap: nowrap; }
     #quoted { background: $warning 25%; }
-    """  # noqa: E501
+    """
 
     def __init__(self, conversation: Conversation) -> None:
         super().__init__()
@@ -99,7 +102,8 @@ class ChatApp(App[None]):
 
     def action_sources(self) -> None:
         if found := self._transcript.query(Sources):
-            found.last().focus().highlighted = 0
+            found.last().highlighted = 0
+            self.set_focus(found.last())
 
     def action_new_thread(self) -> None:
         self.action_interrupt()
@@ -118,6 +122,10 @@ class ChatApp(App[None]):
         except CitescoutError as error:
             earlier = []
             await self._remark(Text(inline(str(error)), "red"))
+        if not earlier:
+            await self._remark(
+                Text(inline(f"Ask about the documents in {self.conversation.folder}."))
+            )
         for question in earlier:
             exchange = await self._new_exchange(question.text)
             if question.answer:
@@ -131,7 +139,7 @@ class ChatApp(App[None]):
         self._side.reset()
         exchange = await self._new_exchange(question)
         try:
-            async for event in self.conversation.ask(question):
+            async for event in self.conversation.ask(question, self._approve):
                 await self._show(exchange, event)
         except (CitescoutError, OSError) as error:
             exchange.fail(str(error))
@@ -143,12 +151,8 @@ class ChatApp(App[None]):
 
     @work
     async def _command(self, line: str) -> None:
-        conversation, thread, idle = (
-            self.conversation,
-            self.conversation.thread,
-            self._step == READY,
-        )
-        if idle:
+        conversation, thread = self.conversation, self.conversation.thread
+        if idle := self._step == READY:
             self._set_step(line.split()[0])
         try:
             said = Text(inert(await asyncio.to_thread(conversation.command, line)))
@@ -163,6 +167,12 @@ class ChatApp(App[None]):
             exchange.set_verbose(conversation.verbose)
         await self._remark(said)
         self._set_step(READY if idle else self._step)
+
+    async def _approve(self, call: WebCall) -> Verdict:
+        self._set_step("waiting for you")
+        verdict = await self.push_screen_wait(ApprovalScreen(call))
+        self._set_step("searching")
+        return verdict
 
     async def _show(self, exchange: Exchange, event: Event) -> None:
         match event:
@@ -194,5 +204,7 @@ class ChatApp(App[None]):
     def _set_step(self, step: str) -> None:
         self._step, talk = step, self.conversation
         folder = ", ".join(root.name for root in talk.folder.roots)
-        facts = inline(f" · {talk.mode} · {talk.model} · {folder} · thread {talk.thread}")
-        self._status.update(Text.assemble((step, "green" if step == READY else "yellow"), facts))
+        facts = inline(f"· {talk.mode} · {talk.model} · {folder} · thread {talk.thread}")
+        self._status.update(
+            Text.assemble((step, "green" if step == READY else "yellow"), " ", facts)
+        )
