@@ -1,6 +1,7 @@
 """Guarantees the fan-out: the model may choose the queries, and code sees that they are sent."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage, ToolCall
@@ -11,6 +12,7 @@ from citescout.middleware.history import this_turn
 from citescout.middleware.ledger import current_tab
 from citescout.middleware.state import State, findings_of, queries_of
 from citescout.middleware.tool_calls import planned_by_code, planned_in, with_calls
+from citescout.retrieval.evidence import first_search, is_sure
 from citescout.retrieval.library import Library
 from citescout.retrieval.planning import next_hop, plan_variants, too_alike
 
@@ -34,21 +36,36 @@ class FanOutMiddleware(StepsMiddleware):
         state: State = request.state
         done = len(state["rounds"])
         if done < self._rounds:
-            reply = None
-            if not planned_in(this_turn(state["messages"])):
-                try:
-                    reply = yield request
-                except NoReplyError as reason:
-                    _note(reason, is_first=done == 0)
-            if done and reply and not reply.tool_calls and not reply.invalid_tool_calls:
-                return reply
+            reply, settled = None, False
+            if not done:
+                reply, settled = yield from self._plan_with_head_start(request)
+            elif not planned_in(this_turn(state["messages"])):
+                reply = yield from _plan(request)
+                if reply and not reply.tool_calls and not reply.invalid_tool_calls:
+                    return reply
             if queries := self._next_round(state, list(_wanted(reply))):
                 return with_update(
                     _delegation(reply, queries),
                     rounds=[*state["rounds"], queries],
                     ignores_tools=state["ignores_tools"] or bool(reply and not reply.tool_calls),
+                    settled=settled,
                 )
         return (yield request.override(tools=[]))
+
+    def _plan_with_head_start(
+        self, request: Request
+    ) -> Generator[Request, AIMessage, tuple[AIMessage | None, bool]]:
+        """Ranks for the question while the model plans; its searcher finds the scores ready."""
+        state: State = request.state
+        library, question = self._library, state["turn"]["query"]
+        pool = ThreadPoolExecutor(1)
+        sure = pool.submit(
+            lambda: is_sure(library, question, first_search(library, question, question))
+        )
+        pool.shutdown(wait=False)
+        reply = yield from _plan(request)
+        # If it failed, that searcher meets the same fault, and reports it.
+        return reply, sure.exception() is None and sure.result()
 
     def _next_round(self, state: State, wanted: Sequence[str]) -> list[str]:
         question, taken = state["turn"]["query"], queries_of(state)
@@ -61,10 +78,16 @@ class FanOutMiddleware(StepsMiddleware):
         return list(dict.fromkeys(queries))
 
 
-def _note(reason: NoReplyError, *, is_first: bool) -> None:
-    over_budget = isinstance(reason, OverBudgetError)
-    if str(reason) and (is_first or not over_budget):  # answering now loses nothing
-        current_tab().warn(f"Code chose the searches because {reason}.", partial=over_budget)
+def _plan(request: Request) -> Generator[Request, AIMessage, AIMessage | None]:
+    """The model's reply, or `None` if it gave none and code must choose the searches."""
+    try:
+        return (yield request)
+    except NoReplyError as reason:
+        over_budget = isinstance(reason, OverBudgetError)
+        # After a round, answering at once for lack of budget loses nothing.
+        if str(reason) and not (over_budget and request.state.get("rounds")):
+            current_tab().warn(f"Code chose the searches because {reason}.", partial=over_budget)
+        return None
 
 
 def _wanted(reply: AIMessage | None) -> dict[str, str | None]:

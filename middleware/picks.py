@@ -63,7 +63,8 @@ class PicksMiddleware(StepsMiddleware):
             return self._effort == "high" and not found["error"]
         if self._shares_model and state["ignores_tools"]:  # it would pick no better than it planned
             return False
-        return not is_sure(self._library, found["query"], from_rows(found["passages"]))
+        passages = from_rows(found["passages"])
+        return not (state["settled"] or is_sure(self._library, found["query"], passages))
 
 
 def _finish(node: str, found: Found, picked: list[Passage]) -> Result:

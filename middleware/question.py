@@ -45,6 +45,7 @@ class QuestionMiddleware(AgentMiddleware[Any, Any, Any]):
             "sources": [],
             "outage": "",
             "ignores_tools": False,
+            "settled": False,
             "warnings": Overwrite(dict.fromkeys(warnings, False)),
             "ledger": work_done(turn, self._node, "question", question, turn["started"]),
             "answer": None,

@@ -62,6 +62,8 @@ class QuestionState(AgentState[Any]):
     """Why no more model calls are tried for this question."""
     ignores_tools: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]
     """Whether the model answered when it was asked to delegate."""
+    settled: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]
+    """Whether this round's searchers have little to add: the question's own search is sure."""
     warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]
     """Each warning, and whether it makes the answer partial."""
     ledger: NotRequired[Annotated[dict[str, Entry], OmitFromInput, _merge]]
@@ -77,6 +79,7 @@ class SearcherState(AgentState[Any]):
     rounds: NotRequired[Annotated[list[list[str]], OmitFromOutput]]
     outage: NotRequired[Annotated[str, OmitFromOutput]]
     ignores_tools: NotRequired[Annotated[bool, OmitFromOutput]]
+    settled: NotRequired[Annotated[bool, OmitFromOutput]]
     node: NotRequired[Annotated[str, PrivateStateAttr]]
     findings: NotRequired[Annotated[dict[str, Found], OmitFromInput, _merge]]
     warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]

@@ -98,3 +98,20 @@ def site():
 
     with Site() as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    """The real models, converted once. They stay loaded, so later tests' homes need no copy."""
+    from citescout.retrieval.encoders import local
+    from citescout.retrieval.errors import EncoderError
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CITESCOUT_HOME", str(tmp_path_factory.mktemp("encoders")))
+        try:
+            local.embeddings(), local.cross_encoder()
+        except EncoderError as error:
+            if not str(error).startswith("Can't download"):
+                raise
+            pytest.skip(str(error))
+    return local

@@ -69,3 +69,21 @@ def test_a_thread_can_change_mode(docs, provider):
         assert_true_citations(answer, docs)
     assert answer.usage.thread.total_tokens == provider.billed()
     assert [role for role, _ in provider.requests()[-1].messages].count("user") == 5
+
+
+@pytest.mark.parametrize(
+    ("question", "effort", "consulted"),
+    [
+        ("How long are backups kept?", "medium", False),
+        ("How long are backups kept?", "high", True),
+        ("My key leaked. What now?", "medium", True),
+        ("My key leaked. What now?", "low", False),
+    ],
+)
+@pytest.mark.usefixtures("encoders")
+def test_searchers_consult_the_model_only_when_it_may_help(
+    docs, provider, question, effort, consulted
+):
+    answer = Scout(docs, SONNET, ranking="hybrid", effort=effort).ask(question)
+    assert len(answer.queries) == 3
+    assert bool(provider.requests("searcher")) == consulted
