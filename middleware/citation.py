@@ -21,6 +21,7 @@ from citescout.retrieval.passage import Passage
 
 NOT_FOUND = "The documents don't seem to answer this."
 UNFINISHED = "No answer could be given; the warnings say why."
+UNSURE = "These are the closest quotations. They may not answer all of the question."
 COMPARED = 5
 """How many of each searcher's results the overlap is measured on."""
 
@@ -94,7 +95,8 @@ class CitationMiddleware(AgentMiddleware[Any, Any, Any]):
         found = extract(self._library, question, evidence)
         cited = cite_quoted(found.quotes, evidence, self._library.reader.holds)
         status = "partial" if cited.warnings else found.status
-        return status, replace(cited, warnings=[*earlier, *cited.warnings])
+        doubt = [UNSURE] if found.status == "partial" else []
+        return status, replace(cited, warnings=[*earlier, *cited.warnings, *doubt])
 
 
 def without_verdict(text: str) -> str:

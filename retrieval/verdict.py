@@ -1,11 +1,13 @@
 """Judges whether passages answer a question. Refusing one that they do is the worse error.
 
-The cross-encoder was trained on short web questions that one paragraph answers. Its logit is
-trusted for such questions, and less for chained or long ones and for tables and code.
+The cross-encoder was trained on short questions of fact that one paragraph of prose answers. Its
+logit is trusted for those. It runs far lower for right answers to anything else: chained or long
+questions, people's tasks in their own words, and manuals, notes, tables and code.
 """
 
 import re
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal
 
 from citescout.retrieval.library import Library
@@ -21,9 +23,13 @@ _COVERED = 0.8
 _PLAIN_ANSWER = 7.0
 """The logit from which a passage needs no second opinion."""
 _LIKELY_ANSWER = 2.0
-_UNRELATED = -4.0
+_UNRELATED = -7.5
 _FOREIGN_SHARE = 0.3
 """When this much of a question is words that no document uses, it is about something else."""
+_BAR_FOR_A_FACT, _BAR_FOR_A_TASK, _BAR_IN_A_MANUAL, _LOWEST_BAR = 1.5, -3.0, -8.5, -10.5
+_TERSE = 300
+"""Characters. Passages shorter than this, on average, are notes rather than prose."""
+_PERSONAL = re.compile(r"\b(?:i|my|we|our|you)\b", re.IGNORECASE)
 _LINK = re.compile(r"(?<=\w\w\w )(?:where|which|whose|who|that|when)\b|(?<=\w{5})['’]s\b")
 
 
@@ -52,7 +58,7 @@ def verdict(library: Library, question: str, evidence: Sequence[Passage]) -> Sta
     if best < _UNRELATED and topic.share(topic.unknown) >= _FOREIGN_SHARE:
         return "not_found"
     is_hard = _is_hard_to_read(topic, question, leading[:2])
-    if best - 2 * (1 - coverage) < _bar(question) and not is_hard:
+    if best - 2 * (1 - coverage) < _bar(question, leading) and not is_hard:
         return "not_found"
     if logit >= _PLAIN_ANSWER or (is_hard and topic.covered_by(*leading[:2]) >= _COVERED):
         return "answered"
@@ -69,10 +75,15 @@ def _is_hard_to_read(topic: Topic, question: str, passages: Sequence[Passage]) -
     )
 
 
-def _bar(question: str) -> float:
+def _bar(question: str, passages: Sequence[Passage]) -> float:
     """The least support to expect of an answer. No one passage answers a chained question."""
     links, extra_words = len(_LINK.findall(question)), max(0, len(question.split()) - 12)
-    return max(-10.5, 1.5 - 5 * links - 0.8 * extra_words)
+    bars = [max(_LOWEST_BAR, _BAR_FOR_A_FACT - 5 * links - 0.8 * extra_words)]
+    if _PERSONAL.search(question):
+        bars.append(_BAR_FOR_A_TASK)
+    if any("`" in p.text for p in passages) or fmean(len(readable(p)) for p in passages) < _TERSE:
+        bars.append(_BAR_IN_A_MANUAL)
+    return min(bars)
 
 
 def _by_words(
@@ -81,8 +92,10 @@ def _by_words(
     """Without the cross-encoder, all there is to go by is how many of the words were found."""
     whole = _overlap(Topic.of(library, question), evidence[:_READ])
     by_part = [_overlap(Topic.of(library, part), evidence) for part in pieces]
-    # Chains, code and scripts indexed by pairs of characters all share fewer words with answers.
-    is_simple = _bar(question) > 0 and is_latin(question) and not is_source(evidence[0])
+    # What lowers the bar also means fewer shared words, as do code and scripts indexed by pairs.
+    is_simple = (
+        _bar(question, evidence[:_READ]) > 0 and is_latin(question) and not is_source(evidence[0])
+    )
     if max([whole, *by_part]) < (0.45 if is_simple else 0.2):
         return "not_found"
     return "answered" if min(by_part, default=whole) >= 0.55 else "partial"

@@ -50,12 +50,28 @@ def test_the_answer_is_quoted_and_little_else(answer, question, wanted, unwanted
     assert unwanted not in text
 
 
+def test_what_the_docs_do_not_say_is_not_found(answer):
+    assert answer("What is the capital of France?") == ("not_found", "")
+
+
+def test_only_the_cross_encoder_tells_a_near_miss_from_other_words(answer, ranking):
+    status, _ = answer("Does the database support GraphQL subscriptions?")
+    assert status == {"hybrid": "not_found", "keyword": "partial"}[ranking]
+
+
 @pytest.mark.parametrize(
-    "question",
-    ["What is the capital of France?", "Does the database support GraphQL subscriptions?"],
+    ("question", "wanted"),
+    [
+        ("My key leaked. How do I shut it off?", "acme keys revoke"),
+        ("When do I have to pay?", "due in 30 days"),
+        ("How do I get my database back?", "acme backup restore"),
+        ("When are old backups wiped?", "35 days"),
+    ],
 )
-def test_what_the_docs_do_not_say_is_not_found(answer, question):
-    assert answer(question) == ("not_found", "")
+def test_a_question_in_everyday_words_is_not_refused(encoders, library_of, question, wanted):
+    library = library_of(HANDBOOK, "hybrid")
+    found = extract(library, question, evidence_for(library, question))
+    assert wanted in " ".join(quote.text for quote in found.quotes)
 
 
 def test_each_part_is_answered(answer):
