@@ -36,15 +36,15 @@ def measure(folder: Path, options: argparse.Namespace) -> Run:
         embedded, passages = library.coverage()
         names = [arm for arm in options.arms.split(",") if arm != "vector" or embedded == passages]
         records = options.records / folder.name if options.records else None
-        # One question at a time, so that the seconds are those that a user would wait.
-        plan = Plan(parse_arms(names, settings), settings, DEPTH, jobs=1, folder=records)
+        plan = Plan(parse_arms(names, settings), settings, DEPTH, folder=records)
         return evaluate(questions, plan, progress)
 
 
 def cell(found: Estimate | None, sign: str = "") -> str:
     if found is None:
         return ""
-    return f"{found.mean:{sign}.2f} ({found.low:{sign}.2f} to {found.high:{sign}.2f})"
+    text = f"{found.mean:{sign}.2f} ({found.low:{sign}.2f} to {found.high:{sign}.2f})"
+    return text.replace("0.", ".").replace("-", "−")
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -56,11 +56,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def print_set(run: Run, summary: Summary) -> None:
     print(f"### {summary.set} ({summary.questions} questions)\n")
     print_table(
-        ("arm", *FIGURES, "seconds"),
-        (
-            (a.name, *map(cell, map(a.metrics.get, FIGURES)), f"{a.metrics['seconds'].mean:.2f}")
-            for a in summary.arms
-        ),
+        ("arm", *FIGURES),
+        ((a.name, *map(cell, map(a.metrics.get, FIGURES))) for a in summary.arms),
     )
     differences = {
         f"{arm} − {baseline}": [compare(run, metric, arm, baseline) for metric in COMPARED]
