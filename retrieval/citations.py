@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from citescout.retrieval.claims import Claim, claims, disarmed
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.previews import excerpt
-from citescout.retrieval.sentences import statements
+from citescout.retrieval.quotes import header_of
+from citescout.retrieval.sentences import is_row, statements
 from citescout.retrieval.words import key_terms, terms
 
 UNSUPPORTED = "[unsupported]"
@@ -87,17 +88,27 @@ def cite_written(
 
 
 def cite_quoted(quotes: Sequence[Passage], evidence: Sequence[Passage], holds: Holds) -> Cited:
-    """Set out quotations from the evidence as an answer."""
+    """Set out quotations from the evidence as an answer. Rows after a header make a table."""
     notes = _Footnotes(holds)
-    paragraphs = []
+    paragraphs: list[str] = []
+    header: Passage | None = None
     for quote in quotes:
         source = next((p for p in evidence if p.overlaps(quote) and quote.text in p.text), quote)
-        if notes.is_current(source):
-            text = disarmed(quote.text.strip())
-            is_block = text.endswith(("```", "~~~"))
-            paragraphs.append(
-                _marked(Claim(text, is_code=is_block), f"[{notes.add(source, [quote])}]")
-            )
+        if not notes.is_current(source):
+            continue
+        text = disarmed(quote.text.strip())
+        opening = source.lines(quote.first_line, quote.first_line + 1)
+        if quote.first_line == quote.last_line and header_of(opening):
+            header = quote
+            paragraphs.append(disarmed(opening.text.strip()))
+            continue
+        is_block = text.endswith(("```", "~~~"))
+        marked = _marked(Claim(text, is_code=is_block), f"[{notes.add(source, [quote])}]")
+        if header and header.path == quote.path and is_row(quote):
+            paragraphs[-1] += f"\n{marked}"
+        else:
+            header = None
+            paragraphs.append(marked)
     return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
 
 

@@ -137,12 +137,14 @@ def _in_reading_order(
 ) -> tuple[Passage, ...]:
     """Passage by passage, the best first; within one, as it reads, with neighbours joined."""
     stretches: list[Passage] = []
+    header: Passage | None = None
     for place in dict.fromkeys(sources[quote] for quote in chosen):
         passage, start = evidence[place], len(stretches)
         own = [quote for quote in chosen if sources[quote] == place]
         for quote in sorted(own, key=lambda quote: passage.text.find(quote.stretch.text)):
-            if quote.header and quote.header not in stretches:
+            if quote.header and quote.header != header:
                 stretches.append(quote.header)
+            header = quote.header
             stretches.append(quote.stretch)
             if len(stretches) > start + 1 and not quote.header:
                 stretches[-2:] = _joined_if_adjacent(passage, *stretches[-2:])

@@ -123,6 +123,15 @@ def test_a_quotations_own_brackets_cannot_pass_for_marks():
     )
 
 
+def test_quoted_rows_are_set_as_a_table():
+    table = Passage(
+        "t.md", 1, 6, "", "| Plan | GB |\n|--|--|\n| A | 1 |\n| B | 2 |\n\nAsk for more."
+    )
+    cited = cite_quoted([table.lines(n, n) for n in (1, 4, 6)], [table], lambda p: True)
+    assert cited.text == "| Plan | GB |\n|--|--|\n| B | 2 [1] |\n\nAsk for more [1]."
+    assert [(c.first_line, c.last_line) for c in cited.citations] == [(4, 6)]
+
+
 def test_a_draft_is_numbered_as_the_answer_will_be():
     assert (
         renumbered("Backups [3]. Keys [1][3]. `x[5]` and [")
