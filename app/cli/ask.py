@@ -23,7 +23,7 @@ from citescout.scout import Scout
 
 def add_to(commands: Commands) -> None:
     parser = add_command(commands, "ask", ask, *SOURCE, "paths", "ranking", *ASKING, *WEB)
-    parser.add_argument("question", nargs="+", metavar="QUESTION")
+    parser.add_argument("question", nargs="+", metavar="QUESTION", help="in any words")
     parser.add_argument("--thread", metavar="ID", help="keep or continue a conversation")
     add_json(parser)
 

@@ -37,7 +37,9 @@ def add_to(verbs: Commands) -> None:
     add_jobs(parser)
 
     parser = add_command(verbs, "from-git", from_git)
-    parser.add_argument("repository", type=Path, metavar="REPO")
+    parser.add_argument(
+        "repository", type=Path, metavar="REPO", help="a git repository on this machine"
+    )
     _add_output(parser)
     parser.add_argument("--rev", default="HEAD", help="a revision or range (default: HEAD)")
     parser.add_argument(

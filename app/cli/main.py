@@ -1,5 +1,6 @@
 """The `citescout` command: chooses a subcommand, and turns errors into one line."""
 
+import argparse
 import io
 import os
 import sys
@@ -14,11 +15,20 @@ from citescout.retrieval.errors import CitescoutError, UsageError
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # too slow to import for every command
+
+        print(f"citescout {version('citescout')}")
+        parser.exit()
+
+
 def create_parser() -> Parser:
     parser = Parser(
         prog="citescout",
         description="Ask a folder of documents a question; get an answer with checked citations.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (ask, chat, search, read, index, add, augment, trace, eval, mcp, skill):
         module.add_to(commands)
