@@ -114,3 +114,9 @@ def test_grep_finds_the_same_with_and_without_ripgrep(call, monkeypatch, install
 def test_grep_has_a_time_limit(call, monkeypatch):
     monkeypatch.setattr(ripgrep, "SECONDS", 0)
     assert call("grep", text="key") == "The search took over 0 seconds. Narrow it with a glob."
+
+
+def test_a_private_key_under_an_innocent_name_is_never_shown(call, write_docs):
+    write_docs({"notes.txt": f"-----BEGIN PRIVATE KEY-----\n{'Qk9HVVM' * 12}\n"})
+    assert call("grep", text="Qk9HVVM") == "No matches."
+    assert "a private key" in call("read_file", path="notes.txt")
