@@ -6,13 +6,18 @@ FOLDERS := $(wildcard app agents evaluation graphs middleware prompts retrieval)
 # The editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' | sort | cksum | cut -d' ' -f1)
 
-.PHONY: ask test lint eval benchmark studio install pins
+.PHONY: ask test test-services lint eval benchmark studio install pins
 
 ask: install
 	@$(BIN)/citescout ask "$(Q)" --docs docs
 
 test: install .venv/dev
 	$(BIN)/pytest -q -n 2
+
+# The tests that need OpenSearch and Postgres. They start both on loopback, and stop them.
+test-services: install .venv/dev
+	$(BIN)/python -m tests.support.servers
+	$(BIN)/pytest -q -m services tests/services
 
 lint: install .venv/dev
 	$(BIN)/ruff check .

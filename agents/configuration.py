@@ -12,7 +12,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from citescout.agents.settings import Settings
+from citescout.agents.settings import ENDPOINTS, Settings
 from citescout.retrieval.decoding import decode_text
 from citescout.retrieval.errors import UnreadableError, UsageError
 
@@ -28,7 +28,9 @@ _PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "TAVILY_", "H
 
 def load_settings(**arguments: Any) -> Settings:
     settings = Settings()
-    for source, values in ((TOML, _read_toml()), (DOTENV, _named(read_dotenv(Path(DOTENV))))):
+    # What the environment also sets is overridden anyway, as after `--env-file .env`.
+    dotenv = {n: v for n, v in read_dotenv(Path(DOTENV)).items() if os.environ.get(n) != v}
+    for source, values in ((TOML, _read_toml()), (DOTENV, _named(dotenv))):
         _stay_inside(Settings().updated(values, source), source)
         settings = settings.updated(values, source)
     return settings.updated(_named(os.environ), "the environment").updated(arguments)
@@ -102,6 +104,12 @@ def _stay_inside(settings: Settings, source: str) -> None:
             raise UsageError(
                 f"{source} may not switch on {name}. "
                 f"Give it as a flag or as the variable {PREFIX}{name.upper()}."
+            )
+    for name in ENDPOINTS:
+        if getattr(settings, name):
+            raise UsageError(
+                f"{source} may not set {name}, which could send your documents elsewhere. "
+                f"Give it as a flag, as the variable {PREFIX}{name.upper()}, or with --env-file."
             )
     here = Path.cwd().resolve()
     for path in filter(None, [*settings.docs, settings.index_dir]):

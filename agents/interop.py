@@ -29,7 +29,7 @@ def standalone_tools(library: Library, refresh: Callable[[], None]) -> list[Base
 
         return run
 
-    return [as_tool(fresh(function)) for function in doc_functions(library)]
+    return [as_tool(fresh(f), reports_outages=True) for f in doc_functions(library)]
 
 
 class PassageRetriever(BaseRetriever):
@@ -63,4 +63,5 @@ def briefing(answer: Answer) -> str:
     """An answer for another model to read: the text, where it stands, and how far to trust it."""
     sources = [citation.reference for citation in answer.citations]
     warnings = [f"warning: {warning}" for warning in answer.warnings]
-    return "\n".join([answer.text, "", *sources, f"status: {answer.status}", *warnings])
+    as_of = [f"as of: {answer.as_of}"] if answer.as_of else []
+    return "\n".join([answer.text, "", *sources, f"status: {answer.status}", *as_of, *warnings])

@@ -11,11 +11,22 @@ from citescout.retrieval.progress import Progress
 
 
 def open_library(settings: Settings) -> Library:
-    if not settings.docs:
-        raise UsageError("No documents were named. Give --docs DIR, or set CITESCOUT_DOCS.")
-    folder = Folder(settings.docs, include=settings.include, exclude=settings.exclude)
+    """The shared index if one is named, and otherwise the folder's own."""
+    if settings.index_url is None:
+        return open_folder(settings)
+    from citescout.retrieval.cluster.index import ClusterIndex
+
+    index = ClusterIndex(settings.index_url, _folder(settings) if settings.docs else None)
+    return Library(index, ranking=settings.ranking, embeddings=settings.embeddings)
+
+
+def open_folder(settings: Settings) -> Library:
+    """For work on the files themselves, which a shared index has no part in."""
     return Library(
-        folder, settings.index_dir, ranking=settings.ranking, embeddings=settings.embeddings
+        _folder(settings),
+        settings.index_dir,
+        ranking=settings.ranking,
+        embeddings=settings.embeddings,
     )
 
 
@@ -28,3 +39,9 @@ def index_fully(
         return library.refresh()  # which says that there is nothing to search
     notices = library.embed(progress, None if embed else EMBED_WHEN_INDEXING)
     return replace(report, notices=(*report.notices, *notices))
+
+
+def _folder(settings: Settings) -> Folder:
+    if not settings.docs:
+        raise UsageError("No documents were named. Give --docs DIR, or set CITESCOUT_DOCS.")
+    return Folder(settings.docs, include=settings.include, exclude=settings.exclude)

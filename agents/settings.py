@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from citescout.retrieval.cluster.address import Address
+from citescout.retrieval.endpoint import Endpoint
 from citescout.retrieval.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from citescout.retrieval.encoders import Embeddings
 
 Mode = Literal["fanout", "direct", "rag", "files"]
+ENDPOINTS = ("index_url", "threads_url")
+"""The settings that name a server, and may hold a password."""
 Parser = Callable[[Any], Any]
 
 
@@ -64,6 +68,15 @@ def _path(value: Any) -> Path:
     return Path(_text(value)).expanduser().absolute()
 
 
+def _index_url(value: Any) -> Address:
+    return value if isinstance(value, Address) else Address(_text(value).strip())
+
+
+def _threads_url(value: Any) -> Endpoint:
+    url = value.url if isinstance(value, Endpoint) else _text(value).strip()
+    return Endpoint(url, "postgresql", "postgres")
+
+
 def _model(value: Any) -> "str | BaseChatModel":
     if hasattr(value, "bind_tools"):
         model: BaseChatModel = value
@@ -103,6 +116,12 @@ class Settings:
     include: tuple[str, ...] = _setting((), _several(_text), "index only files that match a glob")
     exclude: tuple[str, ...] = _setting((), _several(_text), "leave out files that match a glob")
     index_dir: Path | None = _setting(None, _path, "where to keep the index")
+    index_url: Address | None = _setting(
+        None, _index_url, "a shared index in OpenSearch: https://HOST:PORT/NAME"
+    )
+    threads_url: Endpoint | None = _setting(
+        None, _threads_url, "keep threads in Postgres: postgresql://USER@HOST/DATABASE"
+    )
     ranking: Literal["hybrid", "keyword", "vector"] = _setting(
         "hybrid", _choice("hybrid", "keyword", "vector"), "hybrid, keyword or vector"
     )
@@ -142,7 +161,7 @@ class Settings:
 
     def source(self) -> Self:
         """Only the settings that decide which index is opened."""
-        names = ("docs", "include", "exclude", "index_dir", "embeddings")
+        names = ("docs", "include", "exclude", "index_dir", "index_url", "embeddings")
         return type(self)(**{name: getattr(self, name) for name in names})
 
     def updated(self, values: Mapping[str, Any], origin: str = "") -> Self:
@@ -159,5 +178,6 @@ class Settings:
                 if value is not None:
                     parsed[name] = parsers[name](value)
             except ValueError as rule:
-                raise UsageError(f"{name}{where} must be {rule}, not {value!r}.") from None
+                given = "" if name in ENDPOINTS else f", not {value!r}"
+                raise UsageError(f"{name}{where} must be {rule}{given}.") from None
         return replace(self, **parsed)

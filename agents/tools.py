@@ -9,7 +9,7 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from citescout.middleware.reporting import traced_search
 from citescout.middleware.tool_calls import Artifact, artifact
-from citescout.retrieval.errors import CitescoutError, UsageError
+from citescout.retrieval.errors import CitescoutError, ServiceError, UsageError
 from citescout.retrieval.library import Library
 from citescout.retrieval.locations import locate
 from citescout.retrieval.passage import Passage
@@ -61,8 +61,7 @@ def doc_functions(library: Library) -> list[Callable[..., Output]]:
 
     def grep_docs(text: str, glob: str = "") -> Output:
         """Find lines that hold this exact text, in files that match the glob if one is given."""
-        among = filter(library.allows, library.index.paths())
-        matches = list(islice(library.reader.grep(text, glob, among=among), GREP_MATCHES + 1))
+        matches = list(islice(library.grep(text, glob), GREP_MATCHES + 1))
         shown = matches[:GREP_MATCHES]
         rows = [preview(match.passage, match.line, match.text, text) for match in shown]
         if len(matches) > GREP_MATCHES:
@@ -73,14 +72,19 @@ def doc_functions(library: Library) -> list[Callable[..., Output]]:
     return [search_docs, read_docs, grep_docs]
 
 
-def as_tool(function: Callable[..., Output]) -> BaseTool:
-    """A tool whose mistakes go back to the model as text, for it to correct."""
+def as_tool(function: Callable[..., Output], *, reports_outages: bool = False) -> BaseTool:
+    """A tool whose mistakes go back to the model as text, for it to correct.
+
+    An outage is raised unless `reports_outages`: a model might take it for the docs' silence.
+    """
 
     @wraps(function)
     def run(*args: Any, **kwargs: Any) -> Output:
         try:
             return function(*args, **kwargs)
         except CitescoutError as error:
+            if isinstance(error, ServiceError) and not reports_outages:
+                raise
             raise ToolException(one_line(str(error))) from error
 
     return StructuredTool.from_function(

@@ -40,7 +40,8 @@ class Scout:
         model: `provider:name`, a LangChain chat model, or `"none"` for answers made of quotations.
             If omitted: a current Sonnet when `ANTHROPIC_API_KEY` is set, and otherwise none.
         index_dir: Where to keep the index, in place of the platform's cache.
-        **settings: Any other setting, such as `fanout=4`. What isn't given comes from
+        **settings: Any other setting, such as `fanout=4`, or `index_url=` for a shared index,
+            which needs `docs` only to `index`. What isn't given comes from
             `CITESCOUT_*` variables, `.env` and `citescout.toml`.
 
     Raises:
@@ -64,7 +65,8 @@ class Scout:
         """Bring the index up to date. Optional: `search` and `ask` do so themselves.
 
         They compute vectors only when that takes seconds. This computes up to 50,000, and with
-        `embed` any number; it can be stopped and run again.
+        `embed` any number; it can be stopped and run again. A shared index changes only
+        through this.
         """
         return index_fully(self._library, progress, embed=embed)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from citescout.agents.libraries import open_library
+from citescout.agents.libraries import open_folder
 from citescout.agents.settings import Settings
 from citescout.evaluation.sets.layout import copy_documents
 from citescout.evaluation.sets.parsing import refuse
@@ -63,11 +63,11 @@ class Corpora:
             stage.mkdir(parents=True, exist_ok=True)
             with FileLock(stage.with_suffix(".lock")):
                 _mirror(self._libraries[name].folder, stage)
-                yield open_library(replace(self._settings, docs=(stage,))), questions
+                yield open_folder(replace(self._settings, docs=(stage,))), questions
 
     def _open(self, snapshot: str) -> Library:
         docs = tuple(root / snapshot for root in self._settings.docs)
-        return open_library(replace(self._settings, docs=docs))
+        return open_folder(replace(self._settings, docs=docs))
 
 
 def _digest(folder: Folder, path: str) -> str:

@@ -65,7 +65,9 @@ def plan(kit: Kit, *, passages: bool = False, limit: int | None = None) -> Plan:
     library = kit.library
     library.refresh()
     everything = list(_jobs(kit, passages))
-    jobs = [j for j in everything if not library.index.metadata.find(j.path, j.scope, j.digest)]
+    jobs = [
+        j for j in everything if not library.local_index.metadata.find(j.path, j.scope, j.digest)
+    ]
     unchanged, jobs = len(everything) - len(jobs), jobs[:limit]
     inputs = [text_tokens(prompt(NODE) + job.text) for job in jobs]
     costs = [kit.prices.cost(kit.model.name, input=n, output=TYPICAL_OUTPUT) for n in inputs]
@@ -103,7 +105,7 @@ def _pipeline(kit: Kit, jobs: list[Job], progress: Progress) -> Graph:
         keywords, description = parse_reply(result["messages"][-1].text)
         if keywords or description:
             record = Record(job.path, keywords, description, job.scope, job.digest, kit.model.name)
-            kit.library.index.metadata.append([record])
+            kit.library.local_index.metadata.append([record])
             return update | {"described": 1}
         if any(result["warnings"].values()):
             provider_down.set()
@@ -125,7 +127,7 @@ def _pipeline(kit: Kit, jobs: list[Job], progress: Progress) -> Graph:
 
 
 def _jobs(kit: Kit, each_passage: bool) -> Iterator[Job]:
-    index, room = kit.library.index, min(FILE_CHARS, kit.model.window)
+    index, room = kit.library.local_index, min(FILE_CHARS, kit.model.window)
     for path in filter(kit.library.allows, index.paths()):
         passages = index.store.passages_of(path)
         if each_passage:

@@ -8,6 +8,7 @@ from citescout.agents.rag import create_rag
 from citescout.agents.settings import Settings
 from citescout.graphs.direct import create_direct
 from citescout.retrieval.errors import UsageError
+from citescout.retrieval.folder import Folder
 from citescout.retrieval.library import Library
 
 NEED_A_MODEL = ("direct", "files")
@@ -39,5 +40,10 @@ def create_graph(kit: Kit) -> Graph:
     if kit.model.name == "none" and mode in NEED_A_MODEL:
         raise UsageError(
             f"The mode {mode} needs a model. Give one with --model, or use the mode fanout or rag."
+        )
+    if mode == "files" and not isinstance(kit.library.source, Folder):
+        raise UsageError(
+            "The mode files explores a folder, so it can't use a shared index. "
+            "Use another mode, or give --docs DIR without --index-url."
         )
     return _BUILDERS[mode](kit)

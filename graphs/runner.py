@@ -17,7 +17,8 @@ from citescout.agents.settings import Settings
 from citescout.graphs.factory import create_graph, create_kit
 from citescout.graphs.legs import Legs
 from citescout.graphs.streaming import STREAMING, Translator
-from citescout.graphs.threads import SqliteThreads, ThreadTurn, open_threads
+from citescout.graphs.thread_store import ThreadStore, ThreadTurn
+from citescout.graphs.threads import open_threads
 from citescout.middleware.answer import Answer
 from citescout.middleware.approval import AsyncApprove
 from citescout.middleware.events import Event
@@ -91,6 +92,8 @@ class Runner:
         settings = self._settings.updated(changes)
         if settings.source() != self._settings.source():
             raise UsageError("The documents can't change for one question. Make another Scout.")
+        if settings.threads_url != self._settings.threads_url:
+            raise UsageError("threads_url can't change for one question. Make another Scout.")
         with self._lock:
             graph = next((graph for key, graph in self._graphs if key == (settings, loop)), None)
             if graph is None:
@@ -123,18 +126,12 @@ class Runner:
         if not (thread := str(thread).encode(errors="replace").decode()).strip():
             raise UsageError("The thread's name is empty. Give a name, or leave it out.")
         with self._lock:
-            threads = self._threads
+            turn = self._threads.turn(thread)
         config = RunnableConfig(
-            configurable={"thread_id": thread}, metadata={"docs": self._library.folder.identity}
+            configurable={"thread_id": thread}, metadata={"docs": self._library.source.identity}
         )
-        return Run(
-            graph.copy(update={"checkpointer": threads}),
-            messages,
-            config,
-            threads.turn(thread),
-            approve,
-        )
+        return Run(graph.copy(update={"checkpointer": turn.saver}), messages, config, turn, approve)
 
     @cached_property
-    def _threads(self) -> SqliteThreads:
-        return open_threads()
+    def _threads(self) -> ThreadStore:
+        return open_threads(self._settings.threads_url)

@@ -18,13 +18,17 @@ from citescout.agents.libraries import open_library
 from citescout.agents.models import ASSUMED_WINDOW, Model, choose_model
 from citescout.agents.searcher import create_searcher
 from citescout.agents.settings import Settings
+from citescout.graphs.callers import settings_for
 from citescout.graphs.factory import create_graph, create_kit
 from citescout.retrieval.library import Library
 
 
 @dataclass(frozen=True)
 class Context:
-    """What can be set for a run. Anything left empty comes from the server's own settings."""
+    """What can be set for a run. Anything left empty comes from the server's own settings.
+
+    A deployed server refuses whatever goes beyond those.
+    """
 
     docs: str | None = None
     model: str | None = None
@@ -65,12 +69,12 @@ async def _serve(runtime: ServerRuntime[Any], build: Callable[[Kit], Graph], **f
     chosen = {name: given[name] for name in asdict(Context()) if given.get(name) not in (None, "")}
     # The server forbids file access on its event loop.
     is_run = runtime.execution_runtime is not None
-    return await asyncio.to_thread(lambda: _graph(build, _settings(chosen | fixed), is_run))
+    return await asyncio.to_thread(lambda: _graph(build, _settings(chosen, fixed), is_run))
 
 
-def _settings(chosen: dict[str, Any]) -> Settings:
-    settings = load_settings(**chosen)
-    return settings if settings.docs else settings.updated({"docs": "docs"})
+def _settings(chosen: dict[str, Any], fixed: dict[str, str]) -> Settings:
+    own = load_settings(**fixed)
+    return settings_for(own if own.docs or own.index_url else own.updated({"docs": "docs"}), chosen)
 
 
 @lru_cache(maxsize=32)  # a factory is called for every run and every request for a schema
@@ -80,6 +84,8 @@ def _graph(build: Callable[[Kit], Graph], settings: Settings, is_run: bool) -> G
     else:
         # Studio must be able to draw a graph and read its threads before anything is set up.
         model = Model(choose_model("none", settings).chat, "not chosen yet", ASSUMED_WINDOW)
+        # The graph's shape needs a library but never searches it. This file stands in as the
+        # docs because it is sure to exist, and opening a library indexes nothing.
         kit = Kit(
             _library(Settings(docs=(Path(__file__),))), Settings(mode=settings.mode), model, model
         )

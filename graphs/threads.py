@@ -1,38 +1,33 @@
-"""Threads on disk: LangGraph's checkpoints in one SQLite file."""
+"""Opens the threads, which by default are LangGraph's checkpoints in one SQLite file."""
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator
 from hashlib import sha1
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
-from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.sqlite import SqliteSaver
 
+from citescout.graphs.thread_store import FORMAT, InWorkerThreads, ThreadStore, check_format
+from citescout.retrieval.endpoint import Endpoint
 from citescout.retrieval.errors import CitescoutError
 from citescout.retrieval.places import data_dir
 
-FORMAT = 1
-"""The version of the state that a thread holds, kept as SQLite's `user_version`."""
 
-
-class SqliteThreads(SqliteSaver):
-    """One saver for both `invoke` and `ainvoke`, whichever event loop that runs on."""
+class SqliteThreads(InWorkerThreads, SqliteSaver):
+    """The format is kept as SQLite's `user_version`."""
 
     def __init__(self, file: Path) -> None:
         super().__init__(sqlite3.connect(file, timeout=60, check_same_thread=False))
         self.file = file
 
     def names(self) -> list[str]:
-        """The most recently used first."""
         query = "SELECT thread_id FROM checkpoints GROUP BY 1 ORDER BY max(checkpoint_id) DESC"
         with self.cursor(transaction=False) as cursor:
             return [name for (name,) in cursor.execute(query)]
 
-    def turn(self, thread: str) -> "ThreadTurn":
-        return ThreadTurn(self, thread)
+    def turn(self, thread: str) -> "SqliteTurn":
+        return SqliteTurn(self, thread)
 
     def keep_latest(self, thread: str) -> None:
         """Each checkpoint holds the whole thread, so the earlier ones are only dead weight."""
@@ -47,28 +42,10 @@ class SqliteThreads(SqliteSaver):
                     {"id": thread},
                 )
 
-    async def aget_tuple(self, *args: Any, **kwargs: Any) -> CheckpointTuple | None:
-        return await asyncio.to_thread(self.get_tuple, *args, **kwargs)
 
-    async def alist(self, *args: Any, **kwargs: Any) -> AsyncIterator[CheckpointTuple]:
-        for checkpoint in await asyncio.to_thread(lambda: list(self.list(*args, **kwargs))):
-            yield checkpoint
-
-    async def aput(self, *args: Any, **kwargs: Any) -> Any:
-        return await asyncio.to_thread(self.put, *args, **kwargs)
-
-    async def aput_writes(self, *args: Any, **kwargs: Any) -> None:
-        await asyncio.to_thread(self.put_writes, *args, **kwargs)
-
-
-class ThreadTurn:
-    """Makes questions on one thread wait for each other, across processes too.
-
-    Two at once would each continue from the same point, and one of them would be lost.
-    """
-
+class SqliteTurn:
     def __init__(self, threads: SqliteThreads, thread: str) -> None:
-        self._threads, self._thread = threads, thread
+        self.saver, self._thread = threads, thread
         name = sha1(thread.encode(), usedforsecurity=False).hexdigest()[:16]
         self._lock = FileLock(threads.file.parent / "locks" / name, thread_local=False)
 
@@ -77,7 +54,7 @@ class ThreadTurn:
 
     def __exit__(self, *error: object) -> None:
         try:
-            self._threads.keep_latest(self._thread)
+            self.saver.keep_latest(self._thread)
         finally:
             self._lock.release()
 
@@ -96,19 +73,24 @@ def threads_file() -> Path:
     return data_dir() / "threads.sqlite"
 
 
-def open_threads() -> SqliteThreads:
-    file = threads_file()
+def open_threads(url: Endpoint | None = None) -> ThreadStore:
+    if url is None:
+        return _open_file(threads_file())
+    from citescout.graphs.postgres import PostgresThreads
+
+    threads = PostgresThreads(url)
+    threads.prepare()
+    return threads
+
+
+def _open_file(file: Path) -> SqliteThreads:
     try:
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         # Switching a new file to write-ahead logging fails, not waits, if two try at once.
         with FileLock(file.parent / "locks" / "setup"):
             threads = SqliteThreads(file)
             (version,) = threads.conn.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise CitescoutError(
-                    f"The threads in {file} have format {version}, and this citescout reads up "
-                    f"to {FORMAT}. Upgrade citescout."
-                )
+            check_format(version, file)
             threads.setup()
             threads.conn.execute("PRAGMA secure_delete = ON")
             if version < FORMAT:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from citescout.graphs.threads import SqliteThreads
+from citescout.graphs.thread_store import ThreadStore
 from citescout.middleware.answer import Answer
 from citescout.middleware.usage import Entry, Usage
 from citescout.retrieval.errors import UsageError
@@ -45,7 +45,7 @@ class Trace:
         return Usage.of(self.steps)
 
 
-def read_trace(threads: SqliteThreads, name: str) -> Trace:
+def read_trace(threads: ThreadStore, name: str) -> Trace:
     stored = threads.get_tuple({"configurable": {"thread_id": name, "checkpoint_ns": ""}})
     if stored is None:
         guess = get_close_matches(name, threads.names(), 1)

@@ -28,6 +28,8 @@ class Answer:
     """Whether the text is quotations chosen by code, not a model's writing."""
     overlap: float | None
     """The share of the searchers' top results that repeat another's; `None` with one search."""
+    as_of: str | None = None
+    """With a shared index, when the text that the quotes were checked against was copied."""
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for `json.dumps`."""

@@ -70,6 +70,7 @@ class CitationMiddleware(AgentMiddleware[Any, Any, Any]):
             model=self._model,
             extractive=extractive,
             overlap=_overlap(state),
+            as_of=self._library.as_of,
         )
         fields = answer.to_dict()
         message = _message(reply, answer, state["turn"]["id"])
@@ -114,6 +115,7 @@ def _overlap(state: State) -> float | None:
 def _message(reply: AIMessage, answer: Answer, turn: str) -> AIMessage:
     """The answer for those who see only messages, as in Studio; it also keeps it in the thread."""
     sources = [citation.reference for citation in answer.citations]
+    sources += [f"As of {answer.as_of}."] if answer.as_of else []
     record = replace(answer, evidence=[]).to_dict()
     return AIMessage(
         "\n\n".join([answer.text, *sources]),

@@ -43,10 +43,10 @@ class Documents:
     def read(self, path: str, content: bytes) -> Document:
         kind = kind_of(path)
         if kind not in EXTRACTED:
-            return _parse(path, content)
+            return parse(path, content)
         saved = self._directory / f"{digest_of(content)}.{VERSION}.{kind.name.lower()}.z"
         if (document := _load(path, saved)) is None:
-            document = _parse(path, content)
+            document = parse(path, content)
             _save(document, saved)
         return document
 
@@ -62,7 +62,7 @@ class Documents:
         return len(self._recent) > _RECENT_DOCUMENTS or characters > _RECENT_CHARACTERS
 
 
-def _parse(path: str, content: bytes) -> Document:
+def parse(path: str, content: bytes) -> Document:
     try:
         return read_document(path, content)
     except UnreadableError:
@@ -71,20 +71,28 @@ def _parse(path: str, content: bytes) -> Document:
         raise UnavailableError(f"its reader failed ({error!r:.200})") from error
 
 
-def _load(path: str, saved: Path) -> Document | None:
-    try:
-        text, sections, blocks, remark = json.loads(zlib.decompress(saved.read_bytes()))
-    except (OSError, zlib.error):  # absent, or failing its checksum: it will be extracted again
-        return None
+def pack(document: Document) -> bytes:
+    fields = document.text, document.sections, document.blocks, document.remark
+    return zlib.compress(json.dumps(fields).encode(), 1)
+
+
+def unpack(path: str, packed: bytes) -> Document:
+    text, sections, blocks, remark = json.loads(zlib.decompress(packed))
     return Document(path, text, [Section(*s) for s in sections], [Span(*b) for b in blocks], remark)
 
 
+def _load(path: str, saved: Path) -> Document | None:
+    try:
+        return unpack(path, saved.read_bytes())
+    except (OSError, zlib.error):  # absent, or failing its checksum: it will be extracted again
+        return None
+
+
 def _save(document: Document, saved: Path) -> None:
-    fields = document.text, document.sections, document.blocks, document.remark
     draft = saved.with_suffix(f".{os.urandom(4).hex()}")
     try:
         saved.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(zlib.compress(json.dumps(fields).encode(), 1))
+        draft.write_bytes(pack(document))
         draft.replace(saved)
     except OSError as error:  # a full disk must not keep anybody from reading
         _log.info("The text of %s was not cached: %s", document.path, error)

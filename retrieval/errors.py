@@ -21,6 +21,10 @@ class EncoderError(CitescoutError):
     """A model for ranking can't be downloaded, loaded or called."""
 
 
+class ServiceError(CitescoutError):
+    """The server that keeps the index or the threads is down, or refuses. No answer can stand."""
+
+
 class WebError(CitescoutError):
     """One URL can't be fetched or kept; the message is the reason."""
 

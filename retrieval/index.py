@@ -16,6 +16,7 @@ from citescout.retrieval.metadata import Metadata
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.places import cache_dir
 from citescout.retrieval.progress import Progress, unwatched
+from citescout.retrieval.scope import Filters, matching, nothing_matches
 from citescout.retrieval.store import Store
 from citescout.retrieval.update import Update
 from citescout.retrieval.upkeep import StoreError, StoreFiles, store_errors
@@ -45,6 +46,8 @@ class IndexReport:
     """The rule, for each file or folder (ending in `/`) that is kept out on purpose."""
     remarks: dict[str, str] = field(default_factory=dict)
     """For each searchable file whose encoding was guessed, or of which a part has no text."""
+    as_of: str | None = None
+    """For a shared index, when its folder was last read, in ISO 8601."""
 
 
 class Index:
@@ -79,6 +82,14 @@ class Index:
     def paths(self) -> list[str]:
         """The indexed files, in order."""
         return sorted(self._known().digests)
+
+    def within(self, filters: Filters) -> list[str]:
+        """The paths that pass, of which there must be some."""
+        paths = self.paths()
+        for globs in filters:
+            if not (paths := matching(globs, paths)):
+                raise nothing_matches(globs)
+        return paths
 
     def digest(self, path: str) -> str:
         """Of the content that was indexed for a path; empty if none was."""
@@ -265,6 +276,4 @@ class Index:
     def _tell(self, report: IndexReport) -> IndexReport:
         with self._state:
             notices, self._notices = self._notices, []
-        if lines := ", ".join(map(str, self.metadata.damaged[:5])):
-            notices.append(f"Can't read line {lines} of {self.metadata.file}. Mend or remove it.")
-        return replace(report, notices=(*notices, *report.notices))
+        return replace(report, notices=(*notices, *self.metadata.notices(), *report.notices))

@@ -1,20 +1,24 @@
 """One set of documents, with everything needed to search and read it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from citescout.retrieval.encoders import Embeddings
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.index import Index, IndexReport
-from citescout.retrieval.models import Models
-from citescout.retrieval.patterns import Patterns
+from citescout.retrieval.models import LocalModels, Models
 from citescout.retrieval.progress import Progress, unwatched
 from citescout.retrieval.ranking import SHORTLIST, Hit, Ranker, Ranking, Stages, stages_of
-from citescout.retrieval.reader import Reader
+from citescout.retrieval.reader import FolderReader, Match, Reader
+from citescout.retrieval.scope import passing
+
+if TYPE_CHECKING:
+    from citescout.retrieval.cluster.address import Address
+    from citescout.retrieval.cluster.index import ClusterIndex
 
 EMBED_UNASKED = 500
 """The most passages that a question waits for: a few seconds' work on two cores."""
@@ -24,20 +28,47 @@ EMBED_WHEN_INDEXING = 50_000
 class Library:
     """Safe to share between threads. Only `refresh` walks the folder."""
 
+    source: "Folder | Address"
+    """Where the text is read from."""
+    index: "Index | ClusterIndex"
+    reader: Reader
+    _models: Models
+
     def __init__(
         self,
-        folder: Folder,
+        source: "Folder | ClusterIndex",
         index_dir: Path | None = None,
         *,
         ranking: Ranking | Stages = "hybrid",
         embeddings: Embeddings | None = None,
     ) -> None:
-        self.folder = folder
+        if isinstance(source, Folder):
+            self.source, self.index = source, Index(source, index_dir)
+            self.reader = FolderReader(source, self.index)
+            self._models = LocalModels(self.index, embeddings)
+        else:
+            self.source, self.index = source.address, source
+            self.reader, self._models = source.reader(), source.models(embeddings)
         self._stages = stages_of(ranking)
-        self.index = Index(folder, index_dir)
-        self.reader = Reader(folder, self.index)
-        self._models = Models(self.index, embeddings)
         self._filters: tuple[Sequence[str], ...] = ()
+
+    @property
+    def folder(self) -> Folder:
+        """For work that needs the files themselves."""
+        if not isinstance(self.source, Folder):
+            raise self._no_folder()
+        return self.source
+
+    @property
+    def local_index(self) -> Index:
+        if not isinstance(self.index, Index):
+            raise self._no_folder()
+        return self.index
+
+    @property
+    def as_of(self) -> str | None:
+        """When the text was copied from the files; `None` if they are read as they are now."""
+        return None if isinstance(self.index, Index) else self.index.as_of
 
     def only(self, paths: Sequence[str]) -> Self:
         """A view whose searches see only the files that match one of these globs."""
@@ -53,7 +84,7 @@ class Library:
 
     def allows(self, path: str) -> bool:
         """Whether the path passes the filters of `only`."""
-        return all(_matching(globs, [path]) for globs in self._filters)
+        return bool(passing(self._filters, [path]))
 
     def refresh(self, progress: Progress = unwatched) -> IndexReport:
         """Get ready for a question, or say that there is nothing to search."""
@@ -61,12 +92,14 @@ class Library:
         if not report.passages:
             skipped = f" ({len(report.skipped)} skipped)" if report.skipped else ""
             raise UsageError(
-                f"There are no readable documents in {self.folder}{skipped}. "
+                f"There are no readable documents in {self.source}{skipped}. "
                 "Choose a folder that has some."
             )
         self.relevance("", [])  # loads the cross-encoder, so that a failure is in this report
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
-        return replace(report, notices=(*report.notices, *self.embed(progress, limit)))
+        if self._stages.vectors:
+            self.index.guarded(lambda: self._models.get_ready(progress, limit))
+        return replace(report, notices=(*report.notices, *self._notices()))
 
     def embed(
         self, progress: Progress = unwatched, limit: int | None = EMBED_WHEN_INDEXING
@@ -77,7 +110,7 @@ class Library:
         """
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.embed(progress, limit))
-        return self._models.notices() if self._stages.vectors or self._stages.rerank else ()
+        return self._notices()
 
     def coverage(self) -> tuple[int, int]:
         """How many passages have a vector, and how many there are. Loads no model."""
@@ -94,38 +127,39 @@ class Library:
     ) -> list[Hit]:
         """The best `k` passages, none of them from a file that has changed since indexing."""
         stages = stages_of(ranking or self._stages)
-        within = self.only(paths)._within()
+        index, filters = self.index, self.only(paths)._filters
+        within = index.within(filters) if filters else None
+
+        def rank() -> list[Hit]:
+            return Ranker(index.store, self._models).rank(queries, k, stages, within, shortlist)
+
+        if not isinstance(index, Index):
+            return rank()  # a cluster has no files to compare with, and drops old passages itself
 
         def search() -> list[Hit]:
-            store = self.index.store
-            version = store.version()
-            hits = Ranker(store, self._models).rank(queries, k, stages, within, shortlist)
-            current = set(filter(self.index.is_current, {hit.passage.path for hit in hits}))
+            version, hits = index.store.version(), rank()
+            current = set(filter(index.is_current, {hit.passage.path for hit in hits}))
             hits = [hit for hit in hits if hit.passage.path in current]
-            if self.index.store.version() == version:
+            if index.store.version() == version:
                 return hits
             # Another thread has indexed since the ranking, so a current file may be a newer one.
             return [hit for hit in hits if self.reader.holds(hit.passage)]
 
-        return self.index.guarded(search)
+        return index.guarded(search)
+
+    def grep(self, text: str, glob: str = "") -> Iterator[Match]:
+        """`Reader.grep`, in the files that pass the filters of `only`."""
+        return self.reader.grep(text, glob, filters=self._filters)
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The cross-encoder's logit for each text, or `None` where the ranking does without it."""
         return self._models.relevance(query, texts) if self._stages.rerank else None
 
-    def _within(self) -> list[str] | None:
-        if not self._filters:
-            return None
-        paths = self.index.paths()
-        for globs in self._filters:
-            if not (paths := _matching(globs, paths)):
-                raise UsageError(
-                    f"No document matches {' or '.join(globs)}. "
-                    "Give a path or glob relative to the docs folder, such as 'guides/**'."
-                )
-        return paths
+    def _notices(self) -> tuple[str, ...]:
+        return self._models.notices() if self._stages.vectors or self._stages.rerank else ()
 
-
-def _matching(globs: Sequence[str], paths: Sequence[str]) -> list[str]:
-    matches = Patterns.typed(globs).match_path
-    return [path for path in paths if path in globs or matches(path)]  # a name may hold `[`
+    def _no_folder(self) -> UsageError:
+        return UsageError(
+            f"This needs the files themselves, and {self.source} has only their text. "
+            "Give --docs DIR without --index-url."
+        )

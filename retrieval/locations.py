@@ -14,6 +14,6 @@ def locate(library: Library, wanted: str) -> Passage:
     if lines := _RANGE.fullmatch(wanted):
         first = int(lines["first"])
         return library.reader.lines(lines["path"], first, int(lines["last"] or first))
-    if _ID.fullmatch(wanted) and wanted not in library.index.paths():
+    if _ID.fullmatch(wanted) and not library.reader.has(wanted):
         return library.reader.passage(wanted)
     return library.reader.lines(wanted)

@@ -23,10 +23,10 @@ class Literal:
     """Case counts only if the text has a capital."""
 
     def __init__(self, text: str) -> None:
-        self._text = unicodedata.normalize("NFC", text)
+        self.text = unicodedata.normalize("NFC", text)
         self._folds = text == text.lower()
         # These are the same bytes in every encoding but UTF-16 and UTF-32, and never escaped.
-        words = re.findall(r"[A-Za-z0-9]+", self._text)
+        words = re.findall(r"[A-Za-z0-9]+", self.text)
         self._words = [word.encode() for word in sorted(set(words), key=len, reverse=True)]
 
     def may_be_in(self, content: bytes) -> bool:
@@ -35,7 +35,7 @@ class Literal:
         return all(word in folded for word in self._words) or b"\0" in content
 
     def is_in(self, text: str) -> bool:
-        return any(self._text in (r.lower() if self._folds else r) for r in _readings(text))
+        return any(self.text in (r.lower() if self._folds else r) for r in _readings(text))
 
 
 class Regex:

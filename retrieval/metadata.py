@@ -64,6 +64,10 @@ class Metadata:
                 self._stamp = stamp
             return self._versions
 
+    def notices(self) -> list[str]:
+        lines = ", ".join(map(str, self.damaged[:5]))
+        return [f"Can't read line {lines} of {self.file}. Mend or remove it."] if lines else []
+
     def find(self, path: str, scope: str, digest: str) -> Record | None:
         return self._records.get(path, {}).get((scope, digest))
 

@@ -1,9 +1,10 @@
 """The models that ranking uses: loaded when first needed, and done without when they fail."""
 
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from citescout.retrieval.encoders import Embeddings
 from citescout.retrieval.errors import EncoderError
@@ -18,14 +19,11 @@ if TYPE_CHECKING:
     from citescout.retrieval.vectors import Vectors
 
 
-class Models:
+class Models(ABC):
     """A method returns `None` where its model can't serve, and `notices` then says why."""
 
-    def __init__(self, index: Index, embeddings: Embeddings | None) -> None:
-        self._index = index
+    def __init__(self, embeddings: Embeddings | None) -> None:
         self._embeddings = embeddings
-        self._cache = VectorCache(index.directory / "vectors.sqlite")
-        self._vectors: Vectors | None = None
         self._cross_encoder: CrossEncoder | None = None
         self._no_local_models = ""
         self._vector_trouble = ""
@@ -66,17 +64,55 @@ class Models:
         """The default embedder knows English only. Someone's own choice is trusted."""
         return self._embeddings is not None or is_latin(query)
 
+    @abstractmethod
+    def nearest(
+        self, query: str, limit: int, within: Any, also: Sequence[Passage]
+    ) -> dict[Passage, float] | None:
+        """The nearest passages, and those in `also`, with their cosines, best first."""
+
+    @abstractmethod
+    def embed(self, progress: Progress, limit: int | None) -> None:
+        """Embed the passages that lack a vector, unless they number over `limit`."""
+
+    @abstractmethod
+    def coverage(self) -> tuple[int, int]:
+        """How many passages have a vector from the model used last, and how many there are."""
+
+    def get_ready(self, progress: Progress, limit: int) -> None:
+        """What a question does about vectors before it searches."""
+        self.embed(progress, limit)
+
+    def _chosen_embeddings(self) -> Embeddings:
+        if self._embeddings:
+            return self._embeddings
+        from citescout.retrieval.encoders import local
+
+        if not self._no_local_models:  # one failed download is enough to wait for
+            try:
+                return local.embeddings()
+            except EncoderError as error:
+                self._no_local_models = str(error)
+        raise EncoderError(self._no_local_models)
+
+
+class LocalModels(Models):
+    """Keeps the vectors beside the index, and searches them in memory."""
+
+    def __init__(self, index: Index, embeddings: Embeddings | None) -> None:
+        super().__init__(embeddings)
+        self._index = index
+        self._cache = VectorCache(index.directory / "vectors.sqlite")
+        self._vectors: Vectors | None = None
+
     def nearest(
         self, query: str, limit: int, within: Collection[str] | None, also: Sequence[Passage]
     ) -> dict[Passage, float] | None:
-        """See `Vectors.search`."""
         if not self._backlog and not self._vector_trouble:
             with self._noting_trouble():
                 return self._load_vectors().search(query, limit, within, also)
         return None
 
     def embed(self, progress: Progress, limit: int | None) -> None:
-        """Embed the passages that lack a vector, unless they number over `limit`."""
         self._vector_trouble = ""
         with self._noting_trouble():
             if limit is not None and self._vectors is None:
@@ -87,7 +123,6 @@ class Models:
             self._backlog = self._load_vectors().embed(progress, limit)
 
     def coverage(self) -> tuple[int, int]:
-        """How many passages have a vector from the model used last, and how many there are."""
         contents, known = self._index.store.contents(), set[int]()
         with self._noting_trouble():
             known = self._cache.keys()
@@ -98,19 +133,8 @@ class Models:
             if self._vectors is None:
                 from citescout.retrieval.vectors import Vectors
 
-                embeddings = self._embeddings or self._local_embeddings()
-                self._vectors = Vectors(self._index, self._cache, embeddings)
+                self._vectors = Vectors(self._index, self._cache, self._chosen_embeddings())
             return self._vectors
-
-    def _local_embeddings(self) -> Embeddings:
-        from citescout.retrieval.encoders import local
-
-        if not self._no_local_models:  # one failed download is enough to wait for
-            try:
-                return local.embeddings()
-            except EncoderError as error:
-                self._no_local_models = str(error)
-        raise EncoderError(self._no_local_models)
 
     @contextmanager
     def _noting_trouble(self) -> Iterator[None]:

@@ -52,8 +52,13 @@ class Patterns:
     @classmethod
     def typed(cls, patterns: Iterable[str]) -> "Patterns":
         """Patterns as people type them: in either case, perhaps with `./` or `{md,txt}`."""
-        anchored = (re.sub(r"^\./", "/", _fold(p)) for p in patterns)
+        anchored = (re.sub(r"^\./", "/", fold(p)) for p in patterns)
         return cls(tuple(_parse(line for p in anchored for line in _expand(p))), folded=True)
+
+    @property
+    def including(self) -> list[tuple[str, ...]]:
+        """The steps of each rule that lets paths in, for matching roughly somewhere else."""
+        return [rule.steps for rule in self._rules if not rule.negated]
 
     def with_gitignore(self, text: str) -> "Patterns":
         lines = (line for line in re.split(r"[\r\n]", text) if not line.startswith("#"))
@@ -66,7 +71,7 @@ class Patterns:
         """The rules as they stand in the subfolder `name`."""
         if self._same_below:
             return self
-        name = _fold(name) if self._folded else name
+        name = fold(name) if self._folded else name
         rules = []
         for rule in self._rules:
             steps = rule.steps
@@ -82,7 +87,7 @@ class Patterns:
         """Those that any rule might match. Most match none, and this finds that out quickly."""
         if not self._due:
             return []
-        keys = map(_fold, names) if self._folded else names
+        keys = map(fold, names) if self._folded else names
         exact, endings, others = self._names, self._endings, self._others.match
         return [
             name
@@ -91,7 +96,7 @@ class Patterns:
         ]
 
     def match(self, name: str, *, is_folder: bool = False) -> bool:
-        name = _fold(name) if self._folded else name
+        name = fold(name) if self._folded else name
         for rule in self._due:
             if (is_folder or not rule.folders_only) and _glob(rule.steps[-1]).match(name):
                 return not rule.negated
@@ -153,5 +158,5 @@ def _expand(pattern: str) -> list[str]:
     return done
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name.lower())

@@ -1,17 +1,17 @@
 """Orders passages for a query: cheap signals choose a shortlist, and a cross-encoder reads it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from citescout.retrieval.duplicates import originals_first
 from citescout.retrieval.errors import EncoderError, UsageError
 from citescout.retrieval.front_matter import prose_first
 from citescout.retrieval.fusion import best_first, blend, fuse
+from citescout.retrieval.index_store import IndexStore
 from citescout.retrieval.models import Models
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.sentences import readable
-from citescout.retrieval.store import Store
 from citescout.retrieval.words import holds_phrase, verbatim
 
 Ranking = Literal["hybrid", "keyword", "vector"]
@@ -60,7 +60,9 @@ class Hit:
 
 
 class Ranker:
-    def __init__(self, store: Store, models: Models) -> None:
+    """`within` is handed on as the store's index gave it."""
+
+    def __init__(self, store: IndexStore[Any], models: Models) -> None:
         self._store = store
         self._models = models
 
@@ -69,7 +71,7 @@ class Ranker:
         queries: Sequence[str],
         k: int,
         stages: Stages,
-        within: Collection[str] | None = None,
+        within: object = None,
         shortlist: int = SHORTLIST,
     ) -> list[Hit]:
         """The best `k` passages for all the queries together."""
@@ -86,7 +88,7 @@ class Ranker:
         return hits
 
     def _rank(
-        self, query: str, k: int, stages: Stages, within: Collection[str] | None, shortlist: int
+        self, query: str, k: int, stages: Stages, within: object, shortlist: int
     ) -> tuple[list[Passage], dict[str, dict[Passage, int]]]:
         if stages.keywords and not self._models.can_embed(query):
             stages = replace(stages, vectors=0)
@@ -112,7 +114,7 @@ class Ranker:
         return order, {name: _ranks(signal) for name, signal in signals.items()}
 
     def _cheap_signals(
-        self, query: str, limit: int, stages: Stages, within: Collection[str] | None
+        self, query: str, limit: int, stages: Stages, within: object
     ) -> dict[str, dict[Passage, float]]:
         signals = {"keywords": self._store.search(query, limit, within)} if stages.keywords else {}
         if stages.vectors:

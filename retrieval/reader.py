@@ -1,5 +1,6 @@
 """Reads the docs as they are now: by passage, by line range, or by exact text."""
 
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from citescout.retrieval.formats.kinds import kind_of
 from citescout.retrieval.index import Index
 from citescout.retrieval.matching import Literal, Regex, matcher
 from citescout.retrieval.passage import Passage
-from citescout.retrieval.patterns import Patterns
+from citescout.retrieval.scope import Filters, passing
 from citescout.retrieval.splitting import split
 from citescout.retrieval.web.pages import KeptPages, is_url, source_of
 
@@ -29,20 +30,16 @@ class Match:
     text: str
 
 
-class Reader:
+class Reader(ABC):
     """Raises `UsageError` for anything that is not in the docs."""
 
-    def __init__(self, folder: Folder, index: Index) -> None:
-        self._folder = folder
-        self._index = index
-        self.pages = KeptPages(str(folder))
+    def __init__(self, owner: str) -> None:
+        self.pages = KeptPages(owner)
 
     def document(self, path: str) -> Document:
         """The text that a file's line numbers refer to, with its outline."""
         try:
-            if is_url(path):
-                return self.pages.document(path)
-            return self._index.documents.get(path, self._folder.read(path))
+            return self.pages.document(path) if is_url(path) else self._read(path)
         except UnreadableError as error:
             name = path.encode(errors="backslashreplace").decode()
             raise UsageError(f"Can't read {name}: {error}. Use a path from a search.") from error
@@ -67,7 +64,7 @@ class Reader:
         return Passage(path, first_line, last_line, section.heading, text, section.place)
 
     def passage(self, passage_id: str) -> Passage:
-        passage = self._index.guarded(lambda: self._index.store.passage(passage_id))
+        passage = self._find(passage_id)
         if passage is None or not self.holds(passage):
             raise UsageError(f"No passage has the id {passage_id!r} now. Search again.")
         return passage
@@ -90,7 +87,13 @@ class Reader:
         return passage.text in now.text
 
     def grep(
-        self, text: str, glob: str = "", regex: bool = False, *, among: Iterable[str] | None = None
+        self,
+        text: str,
+        glob: str = "",
+        regex: bool = False,
+        *,
+        among: Iterable[str] | None = None,
+        filters: Filters = (),
     ) -> Iterator[Match]:
         """Lines that hold `text`, in file order. Case counts only if `text` has a capital.
 
@@ -98,32 +101,70 @@ class Reader:
         at once; a regular expression that runs out of time raises during the iteration. `among`
         names the files to look in, in place of the indexed ones.
         """
-        paths = self._index.paths() if among is None else among
-        if glob:
-            matches = Patterns.typed([glob]).match_path
-            paths = [path for path in paths if path == glob or matches(path)]  # a name may hold `[`
-        wanted = matcher(text, regex=regex)
+        wanted, filters = matcher(text, regex=regex), [*filters, [glob]] if glob else filters
+        paths = self._candidates(wanted, filters) if among is None else passing(filters, among)
         return (match for path in paths for match in self._matches(path, wanted))
+
+    @abstractmethod
+    def has(self, path: str) -> bool:
+        """Whether a file of this name is indexed."""
+
+    @abstractmethod
+    def _read(self, path: str) -> Document:
+        """Raises `UnreadableError` with the reason."""
+
+    @abstractmethod
+    def _find(self, passage_id: str) -> Passage | None: ...
+
+    @abstractmethod
+    def _candidates(self, wanted: Literal | Regex, filters: Filters) -> Iterable[str]:
+        """In order, at least those indexed files that pass the filters and hold a match."""
+
+    def _read_if_holding(self, path: str, wanted: Literal | Regex) -> Document | None:
+        """`None` where a quick look shows that the file holds no match."""
+        return self._read(path)
 
     def _matches(self, path: str, wanted: Literal | Regex) -> Iterator[Match]:
         try:
-            content = self._folder.read(path)
-            if kind_of(path) in EXTRACTED:
-                text = self._index.documents.read(path, content).text
-            else:
-                text = decode_text(content) if wanted.may_be_in(content) else ""
-            if not text or not wanted.is_in(text):
+            if (document := self._read_if_holding(path, wanted)) is None:
                 return
-            passages = split(self._index.documents.read(path, content))
         except UnreadableError:  # gone since the last refresh, so it holds no match
             return
+        passages = split(document)
         for passage, following in zip_longest(passages, passages[1:]):
             if wanted.is_in(passage.text):
                 for number, line in enumerate(passage.text.split("\n"), passage.first_line):
                     rows = filter(wanted.is_in, line.split("\r"))
                     yield from (Match(passage, number, row) for row in rows)
             if following and following.first_line == passage.last_line:
-                yield from _across_the_cut(passage, following, text, wanted)
+                yield from _across_the_cut(passage, following, document.text, wanted)
+
+
+class FolderReader(Reader):
+    def __init__(self, folder: Folder, index: Index) -> None:
+        super().__init__(str(folder))
+        self._folder = folder
+        self._index = index
+
+    def has(self, path: str) -> bool:
+        return bool(self._index.digest(path))
+
+    def _read(self, path: str) -> Document:
+        return self._index.documents.get(path, self._folder.read(path))
+
+    def _find(self, passage_id: str) -> Passage | None:
+        return self._index.guarded(lambda: self._index.store.passage(passage_id))
+
+    def _candidates(self, wanted: Literal | Regex, filters: Filters) -> Iterable[str]:
+        return passing(filters, self._index.paths())
+
+    def _read_if_holding(self, path: str, wanted: Literal | Regex) -> Document | None:
+        content = self._folder.read(path)
+        if kind_of(path) in EXTRACTED:
+            text = self._index.documents.read(path, content).text
+        else:
+            text = decode_text(content) if wanted.may_be_in(content) else ""
+        return self._index.documents.read(path, content) if text and wanted.is_in(text) else None
 
 
 def _across_the_cut(

@@ -12,6 +12,7 @@ from pathlib import Path
 import tantivy
 from tantivy import FieldType, Occur, Query
 
+from citescout.retrieval.index_store import best_then_by_place, file_scores
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.store_query import BODY, QueryBuilder
 from citescout.retrieval.words import analyzer, indexable, parse
@@ -21,7 +22,6 @@ LAYOUT = 2
 
 _MANIFEST, _VERSION = "\0manifest", "\0version"  # paths that no file can have
 _SEPARATOR = b"\xff"  # never part of UTF-8
-_K1, _B = 0.6, 0.75  # BM25's constants; K1 is half the usual, since it counts passages, not words
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,19 @@ def content_key(passage: Passage) -> int:
     return int.from_bytes(digest[:8]) >> 1
 
 
+def searchable(passages: Sequence[Passage], notes: Notes | None) -> Iterator[str]:
+    """The text by which each passage of one file is found, ready for the analyzer."""
+    if not passages:
+        return
+    about = indexable(f"{passages[0].path.rpartition('.')[0]} {notes.file if notes else ''}")
+    for passage in passages:
+        body = indexable(f"{passage.heading}\n{passage.text}")
+        note = indexable(notes.passages.get(passage.id, "")) if notes else ""
+        yield f"{about}\n{body}\n{note}"
+
+
 class Store:
-    """An index in `directory`. Any number may read; the caller sees to it that one writes.
+    """The `IndexStore` in `directory`. Any number may read; the caller sees to it that one writes.
 
     Where a method takes `within`, it looks only at the files with those paths.
     """
@@ -65,33 +76,21 @@ class Store:
         return self._record(_VERSION)
 
     def count(self) -> int:
-        """How many passages there are."""
         return max(0, self._index.searcher().num_docs - len((_MANIFEST, _VERSION)))
 
     def search(
         self, query: str, limit: int, within: Collection[str] | None = None
     ) -> dict[Passage, float]:
-        """The best passages with their BM25 scores, best first. Words are OR-ed."""
         return self._passages(self._narrowed(self._queries.build(parse(query)), within), limit)
 
     def score_files(self, query: str, paths: Collection[str]) -> dict[str, float]:
-        """BM25 for whole files, which sees words that are spread over several passages.
-
-        A word's frequency is the number of passages that hold it, so no text is indexed twice.
-        """
         sizes = self._passages_per_file(Query.all_query(), paths)
-        usual = sum(sizes.values()) / max(1, len(sizes))
-        scores = dict.fromkeys(paths, 0.0)
-        for concept in self._queries.concepts(parse(query)):
-            for path, n in self._passages_per_file(concept.query, paths).items():
-                damping = _K1 * (1 - _B + _B * sizes.get(path, n) / usual)
-                scores[path] += concept.rarity * n / (n + damping)
-        return scores
+        concepts = self._queries.concepts(parse(query))
+        words = ((c.rarity, self._passages_per_file(c.query, paths)) for c in concepts)
+        return file_scores(paths, sizes, words)
 
     def lookup(self, word: str) -> tuple[str | None, float]:
-        """How the docs spell a word (`None` if they never use it), and how rare it is in them."""
-        forms = self._queries.forms(word)
-        return next(iter(forms), None), self._queries.rarity(forms)
+        return self._queries.lookup(word)
 
     def passage(self, passage_id: str) -> Passage | None:
         if not re.fullmatch("[a-z2-7]{8}", passage_id):
@@ -145,9 +144,8 @@ class Store:
         return found[0][1] if found else None
 
     def _passages(self, query: Query, limit: int) -> dict[Passage, float]:
-        found = [(_unpack(stored), score) for score, stored in self._stored(query, limit)]
-        # Ties are settled by place, so that the order doesn't depend on the index's history.
-        return dict(sorted(found, key=lambda hit: (-hit[1], hit[0].path, hit[0].first_line)))
+        found = self._stored(query, limit)
+        return best_then_by_place((_unpack(stored), score) for score, stored in found)
 
     def _stored(self, query: Query, limit: int) -> list[tuple[float, bytes]]:
         searcher = self._index.searcher()
@@ -194,19 +192,13 @@ class Batch:
 
     def add(self, passages: Sequence[Passage], notes: Notes | None = None) -> None:
         """Add all the passages of one file."""
-        if not passages:
-            return
-        path = passages[0].path
-        about = indexable(f"{path.rpartition('.')[0]} {notes.file if notes else ''}")
-        for passage in passages:
+        for passage, words in zip(passages, searchable(passages, notes), strict=True):
             document = tantivy.Document()
             document.add_integer("id", int.from_bytes(passage.digest))
-            document.add_text("path", path)
+            document.add_text("path", passage.path)
             document.add_integer("content", content_key(passage))
             document.add_bytes("stored", _pack(passage))
-            body = indexable(f"{passage.heading}\n{passage.text}")
-            note = indexable(notes.passages.get(passage.id, "")) if notes else ""
-            document.add_text(BODY, f"{about}\n{body}\n{note}")
+            document.add_text(BODY, words)
             self._writer.add_document(document)
 
     def commit(self, manifest: bytes) -> None:

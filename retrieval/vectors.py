@@ -1,25 +1,22 @@
 """Finds passages by meaning. Imports numpy, so keyword ranking never imports this."""
 
 import threading
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from citescout.retrieval.embedder import Embedder, packed
 from citescout.retrieval.encoders import Embeddings
-from citescout.retrieval.errors import EncoderError
 from citescout.retrieval.index import Index
+from citescout.retrieval.index_store import best_then_by_place
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.progress import Progress
 from citescout.retrieval.sentences import readable
 from citescout.retrieval.store import Contents, content_key
 from citescout.retrieval.vector_cache import VectorCache
 
-_PROBE = "A model is known by its vector for this sentence, since its name may stay the same."
-_SAME_MODEL = 0.995  # a cosine that allows for other processors and for noisy services
 _BATCH = 64  # the most work that an interruption loses
 
 
@@ -38,8 +35,7 @@ class Vectors:
     def __init__(self, index: Index, cache: VectorCache, embeddings: Embeddings) -> None:
         self._index = index
         self._cache = cache
-        self._embeddings = embeddings
-        self._query_vector = lru_cache(maxsize=256)(self._embed_query)
+        self._embedder = Embedder(embeddings)
         self._loaded: _Space | None = None
         self._lock = threading.Lock()
         self._recognise_model()
@@ -58,8 +54,8 @@ class Vectors:
                 return len(missing)
             for start in range(0, len(missing), _BATCH):
                 keys = missing[start : start + _BATCH]
-                vectors = self._embed_texts([readable(contents[key][0]) for key in keys])
-                self._cache.save(dict(zip(keys, map(_packed, vectors), strict=True)))
+                vectors = self._embedder.texts([readable(contents[key][0]) for key in keys])
+                self._cache.save(dict(zip(keys, map(packed, vectors), strict=True)))
                 progress("Embedding", start + len(keys), len(missing))
             # Unused vectors stay for a while: switching branches brings old text back.
             if len(known) > 2 * len(contents):
@@ -79,12 +75,12 @@ class Vectors:
         keys = [key for key in contents if key in space.rows]
         if not keys:
             return {}
-        every = np.einsum("ij,j->i", space.matrix, self._query_vector(query))  # no BLAS threads
+        every = np.einsum("ij,j->i", space.matrix, self._embedder.query(query))  # no BLAS threads
         cosines = every if within is None else every[[space.rows[key] for key in keys]]
         nearest = [p for row in np.argsort(-cosines)[:limit] for p in contents[keys[row]]]
         rows = {p: space.rows.get(content_key(p)) for p in (*nearest[:limit], *also)}
         found = [(p, float(every[row])) for p, row in rows.items() if row is not None]
-        return dict(sorted(found, key=lambda hit: (-hit[1], hit[0].path, hit[0].first_line)))
+        return best_then_by_place(found)
 
     def _space(self) -> _Space | None:
         if not self._lock.acquire(timeout=2):  # held for long only by a thread that is embedding
@@ -106,37 +102,7 @@ class Vectors:
         return _Space(version, contents, rows, matrix.reshape(len(rows), -1).astype(np.float32))
 
     def _recognise_model(self) -> None:
-        probe = self._embed_texts([_PROBE])[0]
         for model, saved in self._cache.probes().items():
-            other = np.frombuffer(saved, np.float16)
-            if other.shape == probe.shape and other @ probe >= _SAME_MODEL:
+            if self._embedder.made(saved):
                 return self._cache.choose(model, saved)
-        return self._cache.choose(None, _packed(probe))
-
-    def _embed_texts(self, texts: list[str]) -> NDArray[np.float32]:
-        with _calling_the_model():
-            vectors = np.array(self._embeddings.embed_documents(texts), np.float32)
-            if vectors.ndim != 2 or len(vectors) != len(texts):
-                raise ValueError(f"it gave {len(vectors)} vectors for {len(texts)} texts")
-        return _unit(vectors)
-
-    def _embed_query(self, query: str) -> NDArray[np.float32]:
-        with _calling_the_model():
-            return _unit(np.array(self._embeddings.embed_query(query), np.float32))
-
-
-@contextmanager
-def _calling_the_model() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # each provider raises errors of its own
-        raise EncoderError(f"The embedding model failed: {str(error).rstrip('.')}.") from error
-
-
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    lengths = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return np.asarray(vectors / lengths, np.float32)
-
-
-def _packed(vector: NDArray[np.float32]) -> bytes:
-    return vector.astype(np.float16).tobytes()
+        return self._cache.choose(None, packed(self._embedder.probe))

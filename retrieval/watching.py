@@ -3,16 +3,24 @@
 import time
 from collections.abc import Iterator
 from threading import Event
+from typing import TYPE_CHECKING
 
 from citescout.retrieval.index import Index, IndexReport
 from citescout.retrieval.progress import Progress, unwatched
+
+if TYPE_CHECKING:
+    from citescout.retrieval.cluster.index import ClusterIndex
 
 _IDLE_FACTOR = 10
 """The pause is at least this many walks long, so that a huge folder doesn't take a whole core."""
 
 
 def watch(
-    index: Index, progress: Progress = unwatched, *, interval: float = 1, stop: Event | None = None
+    index: "Index | ClusterIndex",
+    progress: Progress = unwatched,
+    *,
+    interval: float = 1,
+    stop: Event | None = None,
 ) -> Iterator[IndexReport]:
     """Yield a report after the first refresh, then after each that changed something.
 

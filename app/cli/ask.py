@@ -6,7 +6,7 @@ from collections.abc import Callable
 from citescout.cli.approving import ask_user
 from citescout.cli.options import (
     ASKING,
-    SOURCE,
+    INDEX,
     WEB,
     Commands,
     Options,
@@ -22,7 +22,9 @@ from citescout.scout import Scout
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "ask", ask, *SOURCE, "paths", "ranking", *ASKING, *WEB)
+    parser = add_command(
+        commands, "ask", ask, *INDEX, "paths", "ranking", *ASKING, *WEB, "threads_url"
+    )
     parser.add_argument("question", nargs="+", metavar="QUESTION", help="in any words")
     parser.add_argument("--thread", metavar="ID", help="keep or continue a conversation")
     add_json(parser)
@@ -84,7 +86,7 @@ def print_answer(scout: Scout, answer: Answer, *, usage: bool = True) -> None:
         print(inert(answer.text))
     if answer.citations:
         console.line()
-        console.print(display.sources(answer, scout._library.folder), crop=False)
+        console.print(display.sources(answer, scout._library.source), crop=False)
     console.line()
     console.print(display.summary(answer), soft_wrap=True)
     if usage:

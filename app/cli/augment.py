@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from citescout.agents.configuration import load_settings
+from citescout.agents.libraries import open_folder
 from citescout.cli.options import (
     MODEL,
     SOURCE,
@@ -40,22 +41,22 @@ def add_to(commands: Commands) -> None:
 
 def augment(options: Options) -> None:
     """Have a model write search keywords and a description for each file."""
-    library = library_of(options).ranked_by("keyword")
+    library = library_of(options, open_folder).ranked_by("keyword")
     with progress_bars() as progress:
         library.refresh(progress)
     (_import if options.imported else _generate)(library, options)
 
 
 def _import(library: Library, options: Options) -> None:
-    records, warnings = read_records(options.imported, library.index.paths())
+    records, warnings = read_records(options.imported, library.local_index.paths())
     for warning in warnings:
         warn(warning)
     if not records:
         raise CitescoutError(f"{options.imported} describes none of the documents. Check --docs.")
     if not options.dry_run:
-        library.index.metadata.append(records)
+        library.local_index.metadata.append(records)
         library.refresh()
-    file = library.index.metadata.file
+    file = library.local_index.metadata.file
     if options.json:
         print_json({"imported": len(records), "file": str(file), "warnings": warnings})
     else:
@@ -90,7 +91,7 @@ def _generate(library: Library, options: Options) -> None:
         outcome = pipeline.augment(kit, plan.jobs, progress, concurrency=options.concurrency)
     for failure in outcome.failures:
         warn(failure)
-    file = library.index.metadata.file
+    file = library.local_index.metadata.file
     if options.json:
         print_json(estimate | asdict(outcome) | {"file": str(file)})
     else:

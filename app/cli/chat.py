@@ -3,11 +3,13 @@
 import os
 import sys
 
-from citescout.cli.options import ASKING, SOURCE, WEB, Commands, Options, add_command, open_scout
+from citescout.cli.options import ASKING, INDEX, WEB, Commands, Options, add_command, open_scout
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "chat", chat, *SOURCE, "paths", "ranking", *ASKING, *WEB)
+    parser = add_command(
+        commands, "chat", chat, *INDEX, "paths", "ranking", *ASKING, *WEB, "threads_url"
+    )
     add = parser.add_mutually_exclusive_group().add_argument
     add("--thread", metavar="ID", help="start or continue the thread of this name")
     add("--continue", dest="resume", action="store_true", help="continue the latest on these docs")

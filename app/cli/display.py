@@ -18,6 +18,7 @@ from citescout.cli.output import inert, inline, link_to, place_of
 from citescout.middleware.answer import Answer
 from citescout.middleware.events import Activity, Draft, Event, Indexing
 from citescout.middleware.usage import Usage
+from citescout.retrieval.cluster.address import Address
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.previews import excerpt
 
@@ -91,7 +92,7 @@ def markdown(text: str) -> Markdown:
     return _Markdown(inert(text))
 
 
-def sources(answer: Answer, folder: Folder) -> RenderableType:
+def sources(answer: Answer, folder: Folder | Address) -> RenderableType:
     rows: list[RenderableType] = []
     for cited in answer.citations:
         where = inline(place_of(cited.path, cited.first_line, cited.last_line, cited.place))
@@ -123,6 +124,8 @@ def summary(answer: Answer) -> Text:
     facts.append(f"{searches} search" + "es" * (searches != 1))
     if answer.overlap is not None:
         facts[-1] += f", {answer.overlap:.0%} overlap"
+    if answer.as_of:
+        facts.append(f"as of {inline(answer.as_of)}")
     status = (answer.status.replace("_", " "), STATUS_STYLES[answer.status])
     return Text.assemble(status, (" · " + " · ".join(facts), "dim"))
 

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import open_library
+from citescout.agents.libraries import open_folder
 from citescout.cli.eval_options import add_jobs, at_least_one, comma_separated, visible_progress
 from citescout.cli.options import (
     MODEL,
@@ -76,7 +76,7 @@ def make(options: Options) -> None:
         raise UsageError(f"--kinds must be among {', '.join(KINDS)}, not {','.join(kinds)!r}.")
     require_vacant(options.out)
     settings = load_settings(**given_settings(options))
-    kit = create_kit(open_library(settings), settings)
+    kit = create_kit(open_folder(settings), settings)
     if kit.library.folder.contains(options.out):
         raise UsageError(f"{options.out} is among the documents, whose answers it would give away.")
     setter = Setter(kit, paper := Paper(), seed=options.seed)

@@ -4,10 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from citescout.agents.configuration import load_settings
 from citescout.agents.libraries import index_fully
-from citescout.cli.options import SOURCE, Commands, Options, add_command, add_json, library_of
+from citescout.cli.options import (
+    INDEX,
+    Commands,
+    Options,
+    add_command,
+    add_json,
+    given_settings,
+    library_of,
+)
 from citescout.cli.output import counted, inline, print_json, progress_bars, warn
-from citescout.retrieval.index import IndexReport
+from citescout.retrieval.index import Index, IndexReport
 from citescout.retrieval.library import EMBED_WHEN_INDEXING
 from citescout.retrieval.notices import warnings_of
 from citescout.retrieval.watching import watch
@@ -16,12 +25,12 @@ LISTED = 10
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "index", index, *SOURCE, "ranking")
+    parser = add_command(commands, "index", index, *INDEX, "ranking")
     parser.add_argument("--embed", action="store_true", help="compute vectors, however many")
     parser.add_argument("--watch", action="store_true", help="keep up with changes until Ctrl-C")
     parser.add_argument("--verify", action="store_true", help="read every file again")
     add_json(parser)
-    parser = add_command(commands, "status", status, *SOURCE)
+    parser = add_command(commands, "status", status, *INDEX)
     parser.add_argument(
         "--all", action="store_true", help=f"list every file, not {LISTED} a reason"
     )
@@ -29,14 +38,15 @@ def add_to(commands: Commands) -> None:
 
 
 def index(options: Options) -> None:
-    """Bring the index up to date. `ask` and `search` also do so themselves."""
+    """Bring the index up to date. `ask` and `search` also do so, unless it is shared."""
     library = library_of(options)
     with progress_bars() as progress:
         report = index_fully(library, progress, embed=options.embed, thorough=options.verify)
     _tell(report, options)
     if not options.watch:
         return
-    warn(f"Watching {library.folder}. Ctrl-C stops.", label="citescout")
+    watched = ", ".join(map(str, load_settings(**given_settings(options)).docs))
+    warn(f"Watching {watched}. Ctrl-C stops.", label="citescout")
     for change in watch(library.index):
         if change.added or change.changed or change.removed or change.skipped != report.skipped:
             _tell(report := change, options)
@@ -60,12 +70,15 @@ def status(options: Options) -> None:
     vectors = library.coverage()[0] if report.passages else 0
     for notice in report.notices:
         warn(notice)
+    kept = library.index.directory if isinstance(library.index, Index) else library.source
     if options.json:
-        where = {"docs": str(library.folder), "index": str(library.index.directory)}
+        where = {"docs": str(library.source), "index": str(kept)}
         print_json(where | asdict(report) | {"vectors": vectors})
         return
-    print(f"Docs      {inline(str(library.folder))}")
-    print(f"Index     {inline(str(library.index.directory))}")
+    print(
+        f"As of     {report.as_of}" if report.as_of else f"Docs      {inline(str(library.source))}"
+    )
+    print(f"Index     {inline(str(kept))}")
     print(f"Indexed   {_size(report)}")
     print(f"Vectors   {vectors:,} passages ({vectors / max(report.passages, 1):.0%})")
     if report.pending:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from citescout.agents.configuration import load_settings
 from citescout.agents.libraries import open_library
-from citescout.agents.settings import Settings
+from citescout.agents.settings import ENDPOINTS, Settings
+from citescout.retrieval.endpoint import without_credentials
 from citescout.retrieval.errors import UsageError
 from citescout.retrieval.library import Library
 from citescout.scout import Scout
@@ -16,6 +17,8 @@ from citescout.scout import Scout
 Options = argparse.Namespace
 
 SOURCE = ("docs", "include", "exclude", "index_dir")
+INDEX = (*SOURCE, "index_url")
+"""For the commands that can do without the files themselves."""
 MODEL = ("model", "prices", "tokens_per_minute", "timeout", "context_window")
 ASKING = (
     *MODEL,
@@ -31,6 +34,7 @@ _METAVARS = {
     **dict.fromkeys(("model", "searcher_model", "prices"), "SPEC"),
     **dict.fromkeys(("deadline", "timeout"), "SECONDS"),
     **{name: name.upper() for name in ("mode", "effort", "ranking")},
+    **dict.fromkeys(ENDPOINTS, "URL"),
     "max_cost": "DOLLARS",
 }
 
@@ -53,6 +57,7 @@ class Parser(argparse.ArgumentParser):
         return super().parse_known_args(args, namespace)
 
     def error(self, message: str) -> NoReturn:
+        message = without_credentials(message)  # it may quote the arguments
         raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
@@ -114,6 +119,6 @@ def open_scout(options: Options) -> Scout:
     return Scout(**given_settings(options))
 
 
-def library_of(options: Options) -> Library:
+def library_of(options: Options, opener: Callable[[Settings], Library] = open_library) -> Library:
     settings = load_settings(**given_settings(options))
-    return open_library(settings).only(settings.paths)
+    return opener(settings).only(settings.paths)

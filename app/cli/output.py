@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from citescout.retrieval.cluster.address import Address
 from citescout.retrieval.errors import CitescoutError
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.progress import Progress
@@ -51,10 +52,10 @@ def place_of(path: str, first_line: int, last_line: int, place: str = "") -> str
     return f"{path}:{lines}" + (f" ({place})" if place else "")
 
 
-def link_to(folder: Folder, path: str, line: int) -> str | None:
+def link_to(folder: Folder | Address, path: str, line: int) -> str | None:
     try:
         return f"{folder.locate(path).as_uri()}#{line}"
-    except CitescoutError:  # deleted a moment ago, so there is nothing to open
+    except CitescoutError:  # deleted a moment ago, or on another machine: there is nothing to open
         return None
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 
-from citescout.cli.options import SOURCE, Commands, Options, add_command, add_json, library_of
+from citescout.cli.options import INDEX, Commands, Options, add_command, add_json, library_of
 from citescout.cli.output import inert, print_json, styled
 from citescout.retrieval.locations import locate
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "read", read, *SOURCE)
+    parser = add_command(commands, "read", read, *INDEX)
     parser.add_argument("location", metavar="PATH[:FIRST[-LAST]]", help="as a citation gives it")
     add_json(parser)
 

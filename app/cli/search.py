@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from citescout.cli.options import (
-    SOURCE,
+    INDEX,
     Commands,
     Options,
     add_command,
@@ -18,7 +18,7 @@ from citescout.retrieval.queries import checked
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "search", search, *SOURCE, "paths", "ranking")
+    parser = add_command(commands, "search", search, *INDEX, "paths", "ranking")
     parser.add_argument("queries", nargs="+", metavar="QUERY", help="several are fused")
     parser.add_argument("-k", type=positive, default=10, metavar="N", help="how many (default: 10)")
     parser.add_argument("--explain", action="store_true", help="show each stage's rank")
@@ -37,14 +37,16 @@ def search(options: Options) -> None:
 
     if options.json:
         rows = [asdict(h.passage) | ({"ranks": h.ranks} if options.explain else {}) for h in hits]
-        print_json({"passages": rows})
+        print_json({"passages": rows} | ({"as_of": report.as_of} if report.as_of else {}))
         return
+    if report.as_of:
+        warn(f"As of {report.as_of}.", label="citescout")
     if not hits:
         warn("Nothing matches. Try other words.", label="citescout")
     for hit in hits:
         found = hit.passage
         where = place_of(found.path, found.first_line, found.last_line, found.place)
-        link = link_to(library.folder, found.path, found.first_line)
+        link = link_to(library.source, found.path, found.first_line)
         print(styled(where, "cyan", link), styled(found.heading, "bold"), sep="  ")
         body = found.text.partition("\n")[2] if found.text.startswith("#") else found.text
         print(f"  {inline(excerpt(body, ' '.join(queries), 220))}")

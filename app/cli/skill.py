@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import open_library
+from citescout.agents.libraries import open_folder
 from citescout.agents.settings import Settings
 from citescout.cli.options import Commands, Options, add_command, given_settings
 from citescout.cli.output import inline
@@ -40,7 +40,7 @@ def skill(options: Options) -> None:
     instructions = section = ""
     if not options.remove:
         settings = load_settings(**given_settings(options))
-        open_library(settings)  # which refuses docs that aren't there
+        open_folder(settings)  # which refuses docs that aren't there
         flags = _flags(settings)
         instructions = f"{prompt('skill').format(docs=flags)}\n\n{STAMP}\n"
         section = f"{BEGIN}\n{prompt('agents_snippet').format(docs=flags)}\n{END}\n"

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from citescout.agents.configuration import load_settings
 from citescout.cli.options import Commands, Options, add_command, add_json
 from citescout.cli.output import counted, print_json, warn
 from citescout.retrieval.errors import UsageError
@@ -15,13 +16,20 @@ if TYPE_CHECKING:
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "trace", trace)
+    parser = add_command(commands, "trace", trace, "threads_url")
     parser.add_argument("threads", nargs="*", metavar="THREAD", help="default: all of them")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--html", type=Path, metavar="FILE", help="draw a timeline, as one HTML file")
     add("--usage", action="store_true", help="total the usage by day, model and node")
     add("--export", type=Path, metavar="DIR", help="write the questions as a set for `eval`")
     add("--delete", action="store_true", help="delete the threads named")
+    parser.add_argument(
+        "--docs",
+        action="append",
+        type=Path,
+        metavar="DIR",
+        help="for --export: where the documents are on this machine",
+    )
     add_json(parser)
 
 
@@ -32,7 +40,7 @@ def trace(options: Options) -> None:
 
     if options.delete and not options.threads:
         raise UsageError("Name the threads to delete. `citescout trace` lists them.")
-    threads = open_threads()
+    threads = open_threads(load_settings(threads_url=options.threads_url).threads_url)
     traces = [read_trace(threads, name) for name in options.threads or threads.names()]
     if not traces:
         warn("No threads yet. Start one with `chat`, or with `ask --thread ID`.", label="citescout")
@@ -49,7 +57,7 @@ def trace(options: Options) -> None:
     elif traces and options.export:
         from citescout.cli.traces.export import export
 
-        count, left_out = export(traces, options.export)
+        count, left_out = export(traces, options.export, options.docs)
         for warning in left_out:
             warn(warning)
         _done(options, f"Wrote {counted(count, 'question')} to {options.export}", questions=count)

@@ -181,4 +181,6 @@ def test_keyword_search_imports_nothing_heavy(docs):
     arguments = ["-X", "importtime", *COMMAND[1:], "search", "keys", "--keyword", "--docs", docs]
     imports = subprocess.run([sys.executable, *arguments], capture_output=True, text=True).stderr
     assert "tantivy" in imports
-    assert not re.search(r"\| +(langchain\w*|numpy|onnxruntime|rich|pydantic)\n", imports)
+    assert not re.search(
+        r"\| +(langchain\w*|numpy|onnxruntime|opensearchpy|rich|pydantic)\n", imports
+    )

@@ -3,7 +3,7 @@
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.formats import read_document
 from citescout.retrieval.index import Index
-from citescout.retrieval.reader import Reader
+from citescout.retrieval.reader import FolderReader
 from citescout.retrieval.splitting import split
 
 
@@ -11,7 +11,7 @@ class Indexed:
     def __init__(self, *roots, index_dir=None, refresh=True, **patterns):
         self.folder = Folder(roots, **patterns)
         self.index = Index(self.folder, index_dir)
-        self.reader = Reader(self.folder, self.index)
+        self.reader = FolderReader(self.folder, self.index)
         self.report = self.index.refresh() if refresh else None
 
     def found(self, query):

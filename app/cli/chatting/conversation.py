@@ -27,7 +27,7 @@ HELP = """\
 class Conversation:
     def __init__(self, scout: Scout, thread: str | None = None) -> None:
         self.scout = scout
-        self.folder = scout._library.folder
+        self.source = scout._library.source
         self.thread = thread or _new_name()
         self.verbose = False
         self.ended = False
@@ -43,14 +43,14 @@ class Conversation:
 
     def continue_latest(self) -> None:
         """Take up the thread that was last used with these documents."""
-        threads, docs = open_threads(), self.folder.identity
+        threads, docs = open_threads(self.scout._settings.threads_url), self.source.identity
         mine = (name for name in threads.names() if read_trace(threads, name).docs == docs)
         if (latest := next(mine, None)) is None:
-            raise UsageError(f"There is no thread about {self.folder} yet. Leave out --continue.")
+            raise UsageError(f"There is no thread about {self.source} yet. Leave out --continue.")
         self.thread = latest
 
     def earlier(self) -> list[TracedQuestion]:
-        threads = open_threads()
+        threads = open_threads(self.scout._settings.threads_url)
         return read_trace(threads, self.thread).questions if self.thread in threads.names() else []
 
     def ask(self, question: str, approve: AsyncApprove) -> AsyncIterator[Event]:

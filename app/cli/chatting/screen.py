@@ -20,6 +20,7 @@ from citescout.middleware.approval import Verdict, WebCall
 from citescout.middleware.events import Activity, Draft, Event, Indexing
 from citescout.middleware.usage import Usage
 from citescout.retrieval.errors import CitescoutError
+from citescout.retrieval.folder import Folder
 
 READY = "ready"
 
@@ -90,7 +91,9 @@ class ChatApp(App[None]):
         try:
             context = await asyncio.to_thread(scout.read, cited.path, first, last)
             extracted = cited.place not in ("", "front matter")
-            file = None if extracted else self.conversation.folder.locate(cited.path)
+            source = self.conversation.source
+            on_disk = isinstance(source, Folder) and not extracted
+            file = source.locate(cited.path) if on_disk else None
         except CitescoutError as error:
             self.notify(inline(str(error)), severity="error", markup=False)
         else:
@@ -124,7 +127,7 @@ class ChatApp(App[None]):
             await self._remark(Text(inline(str(error)), "red"))
         if not earlier:
             await self._remark(
-                Text(inline(f"Ask about the documents in {self.conversation.folder}."))
+                Text(inline(f"Ask about the documents in {self.conversation.source}."))
             )
         for question in earlier:
             exchange = await self._new_exchange(question.text)
@@ -203,7 +206,8 @@ class ChatApp(App[None]):
 
     def _set_step(self, step: str) -> None:
         self._step, talk = step, self.conversation
-        folder = ", ".join(root.name for root in talk.folder.roots)
+        roots = talk.source.roots if isinstance(talk.source, Folder) else [talk.source]
+        folder = ", ".join(root.name for root in roots)
         facts = inline(f"· {talk.mode} · {talk.model} · {folder} · thread {talk.thread}")
         self._status.update(
             Text.assemble((step, "green" if step == READY else "yellow"), " ", facts)

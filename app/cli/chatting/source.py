@@ -75,7 +75,9 @@ class SourceScreen(Screen[None]):
 
 def editor_command(file: Path | None, line: int) -> list[str]:
     if file is None:
-        raise CitescoutError("This text was extracted from the file, so no editor has its lines.")
+        raise CitescoutError(
+            "This text was extracted or is in a shared index, so no file has its lines."
+        )
     words = shlex.split(os.environ.get("EDITOR") or os.environ.get("VISUAL", ""))
     if not words:
         raise CitescoutError("No editor is set. Set $EDITOR, for example to nano.")

@@ -1,5 +1,6 @@
 """Threads as a question set for `citescout eval`."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,16 +12,21 @@ from citescout.retrieval.errors import UsageError
 from citescout.retrieval.folder import Folder
 from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
+from citescout.retrieval.web.pages import is_url
 
 ABOUT = "Exported from threads. The gold is what citescout cited, so check it before you trust it."
 
 
-def export(traces: Sequence[Trace], target: Path) -> tuple[int, list[str]]:
+def export(
+    traces: Sequence[Trace], target: Path, docs: Sequence[Path] | None = None
+) -> tuple[int, list[str]]:
     """Write the set, with a copy of the docs. Returns its size, and what was left out."""
     require_vacant(target)
     if len({trace.docs for trace in traces}) > 1:
         raise UsageError("A set has one corpus, and these threads have several. Name some of them.")
-    folder, left_out = Folder.from_identity(traces[0].docs), list[str]()
+    if not docs and is_url(json.loads(traces[0].docs)[0][0]):
+        raise UsageError("These threads are about a shared index. Name its folder with --docs DIR.")
+    folder, left_out = Folder(docs) if docs else Folder.from_identity(traces[0].docs), list[str]()
     questions = [question for trace in traces for question in _questions(trace, folder, left_out)]
     if not questions:
         raise UsageError("These threads have no finished question whose sources still stand.")

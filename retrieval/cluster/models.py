@@ -1,0 +1,131 @@
+"""Vectors in the cluster, through its k-NN plug-in."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from citescout.retrieval.cluster.bulk import Action, send_all
+from citescout.retrieval.cluster.connection import Json
+from citescout.retrieval.cluster.globs import path_queries
+from citescout.retrieval.cluster.layout import VECTOR, passage_of, with_words
+from citescout.retrieval.cluster.state import Lease, State, writing
+from citescout.retrieval.cluster.store import MOST_HITS
+from citescout.retrieval.encoders import Embeddings
+from citescout.retrieval.errors import EncoderError
+from citescout.retrieval.index_store import best_then_by_place
+from citescout.retrieval.models import Models
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.progress import Progress
+from citescout.retrieval.scope import Filters
+from citescout.retrieval.sentences import readable
+
+if TYPE_CHECKING:
+    from citescout.retrieval.cluster.index import ClusterIndex
+    from citescout.retrieval.embedder import Embedder
+
+_BATCH = 64  # the most work that an interruption loses
+_EMBEDDED: Json = {"term": {"embedded": True}}
+_LACKING: Json = {"bool": {"must_not": _EMBEDDED}}
+_METHOD = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
+
+
+class ClusterModels(Models):
+    """As on disk, vectors take part only when every passage has one."""
+
+    def __init__(self, index: "ClusterIndex", embeddings: Embeddings | None) -> None:
+        super().__init__(embeddings)
+        self._index, self._cluster = index, index.cluster
+        self._passages = index.address.passages
+        self._embedder: Embedder | None = None
+
+    def get_ready(self, progress: Progress, limit: int) -> None:
+        """A replica writes nothing, so it only finds out whether the vectors can be used."""
+        with self._noting_trouble():
+            self._backlog = self._count_lacking()
+            if not self._backlog:
+                self._embedder_for(self._index.state)
+            self._vector_trouble = ""
+
+    def nearest(
+        self, query: str, limit: int, within: Filters | None, also: Sequence[Passage]
+    ) -> dict[Passage, float] | None:
+        if self._backlog or self._vector_trouble or not self._index.state.probe:
+            return None
+        with self._noting_trouble():
+            vector = self._embedder_for(self._index.state).query(query).tolist()
+            found = self._knn(vector, limit, path_queries(within or ()), within)
+            if others := [passage.id for passage in also if passage not in found]:
+                found |= self._knn(vector, len(others), [{"terms": {"id": others}}], within)
+            return best_then_by_place((p, 2 * score - 1) for p, score in found.items())
+        return None
+
+    def embed(self, progress: Progress, limit: int | None) -> None:
+        with self._noting_trouble():
+            self._backlog = self._count_lacking()
+            if self._backlog and (limit is None or self._backlog <= limit):
+                with writing(self._cluster, progress) as lease:
+                    self._embed_lacking(lease, progress)
+                self._index.catch_up()
+                self._backlog = self._count_lacking()
+            self._vector_trouble = ""
+
+    def coverage(self) -> tuple[int, int]:
+        return self._cluster.count(self._passages, _EMBEDDED), self._index.store.count()
+
+    def _count_lacking(self) -> int:
+        if not self._index.state.knn:
+            raise EncoderError("The cluster had no k-NN plug-in when the index was made.")
+        return self._cluster.count(self._passages, _LACKING)
+
+    def _embed_lacking(self, lease: Lease, progress: Progress) -> None:
+        from citescout.retrieval.embedder import packed
+
+        cluster, embedder = lease.cluster, self._embedder_for(lease.state)
+        if not lease.state.probe:
+            field = {"type": "knn_vector", "dimension": len(embedder.probe), "method": _METHOD}
+            cluster.call("PUT", f"{self._passages}/_mapping", {"properties": {VECTOR: field}})
+            lease.save(probe=b64encode(packed(embedder.probe)).decode())
+        cluster.refresh(self._passages)
+        hits = cluster.scan(self._passages, {"query": _LACKING, "sort": ["edition", "number"]})
+        done = 0
+        while batch := list(islice(hits, _BATCH)):
+            vectors = embedder.texts([readable(passage_of(hit["_source"])) for hit in batch])
+            lease.save()
+            # An update would lose the words, which aren't stored, so the passage is written anew.
+            actions = (
+                Action("index", h["_id"], with_words(h["_source"]) | {VECTOR: v, "embedded": True})
+                for h, v in zip(batch, vectors.tolist(), strict=True)
+            )
+            send_all(cluster, self._passages, actions)
+            progress("Embedding", done := done + len(batch), max(done, self._backlog))
+        cluster.refresh(self._passages)
+
+    def _knn(
+        self, vector: list[float], k: int, filters: list[Json], within: Filters | None
+    ) -> dict[Passage, float]:
+        """The plug-in's score is (1 + cosine) / 2."""
+        wanted: Json = {"vector": vector, "k": min(k, MOST_HITS)}
+        if filters:
+            wanted["filter"] = {"bool": {"filter": filters}}
+        return self._index.store.best({"knn": {VECTOR: wanted}}, k, within)
+
+    def _embedder_for(self, state: State) -> "Embedder":
+        from citescout.retrieval.embedder import Embedder
+
+        with self._lock:
+            self._embedder = self._embedder or Embedder(self._chosen_embeddings())
+        if state.probe and not self._embedder.made(b64decode(state.probe)):
+            raise EncoderError(
+                "The index's vectors are from another embedding model. "
+                "Use that one, or index again under another name."
+            )
+        return self._embedder
+
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except EncoderError as error:
+            self._vector_trouble = str(error)

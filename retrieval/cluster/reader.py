@@ -1,0 +1,95 @@
+"""Reads and greps the text that an ingest stored, on a machine that has no copy of the files."""
+
+import re
+from base64 import b64decode
+from collections.abc import Iterator
+from functools import lru_cache
+
+from citescout.retrieval.cluster.connection import Cluster, Json
+from citescout.retrieval.cluster.globs import path_queries
+from citescout.retrieval.cluster.layout import WORDS, file_id, records_of
+from citescout.retrieval.cluster.query import phrase
+from citescout.retrieval.cluster.store import ClusterStore
+from citescout.retrieval.documents import unpack
+from citescout.retrieval.errors import UnreadableError, UsageError
+from citescout.retrieval.formats.document import Document
+from citescout.retrieval.matching import Literal, Regex
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.reader import Reader
+from citescout.retrieval.scope import Filters, passing
+from citescout.retrieval.words import words
+
+GREP_PASSAGES = 20_000
+"""How many passages that hold the words are read for the exact text."""
+
+_NOT_A_DOCUMENT = "not one of the documents"
+_LONGEST_WORD = 255  # the cluster's tokenizer cuts longer ones
+
+
+class ClusterReader(Reader):
+    def __init__(self, cluster: Cluster, store: ClusterStore) -> None:
+        super().__init__(str(cluster.address))
+        self._cluster, self._store = cluster, store
+        self._edition = lru_cache(maxsize=32)(self._fetch)
+
+    def has(self, path: str) -> bool:
+        return any(record.edition for record in records_of(self._cluster, [path]).values())
+
+    def _read(self, path: str) -> Document:
+        path = path.removeprefix("./")
+        if (record := records_of(self._cluster, [path]).get(path)) is None or record.refused:
+            raise UnreadableError(record.refused if record else _NOT_A_DOCUMENT)
+        return self._edition(path, record.edition)
+
+    def _fetch(self, path: str, edition: str) -> Document:
+        """`edition` is the key under which the text is remembered."""
+        found = self._cluster.get(self._cluster.address.files, file_id(path))
+        if found is None or not found["_source"]["document"]:  # an ingest has just removed it
+            raise UnreadableError(_NOT_A_DOCUMENT)
+        return unpack(path, b64decode(found["_source"]["document"]))
+
+    def _find(self, passage_id: str) -> Passage | None:
+        return self._store.passage(passage_id)
+
+    def _candidates(self, wanted: Literal | Regex, filters: Filters) -> Iterator[str]:
+        if not isinstance(wanted, Literal) or not (clues := _clues(wanted.text)):
+            raise UsageError(
+                "A shared index finds exact text by its words. Give some with a letter or a digit."
+            )
+        body = {
+            "query": {"bool": {"filter": [*clues, *path_queries(filters)]}},
+            "_source": ["path", "text"],
+            "sort": ["path", "edition", "number"],
+        }
+        last = None
+        for read, hit in enumerate(self._cluster.scan(self._cluster.address.passages, body, 500)):
+            if read == GREP_PASSAGES:
+                raise UsageError("Too many passages hold those words. Give longer text or a glob.")
+            path, text = hit["_source"]["path"], hit["_source"]["text"]
+            if path != last and wanted.is_in(text):
+                yield from passing(filters, [last := path])
+
+
+def _clues(text: str) -> list[Json]:
+    """Queries that every passage that holds the text must match. It may begin or end mid-word."""
+    whole, beginnings, pieces = [], [], []
+    for run in re.finditer(r"[A-Za-z0-9]+", text):
+        before, after, word = text[: run.start()][-1:], text[run.end() :][:1], run[0].lower()
+        if len(word) >= _LONGEST_WORD:
+            continue
+        if not before or not before.isascii():
+            pieces.append(word)
+        elif not after or not after.isascii() or after in "+#":  # `C++` is indexed as `cplusplus`
+            beginnings.append(word)
+        else:
+            whole.append(word)
+    clues: list[Json] = [{"prefix": {WORDS: word}} for word in beginnings]
+    if whole and text.isascii() and not re.search(r"[+#]|\w{255}", text):
+        clues.append(phrase(tuple(whole)))
+    else:
+        clues += [{"term": {WORDS: word}} for word in whole]
+    if max(map(len, [*whole, *beginnings]), default=0) < 4:
+        # Only now is it worth having the cluster go through its whole vocabulary.
+        pieces = pieces or ([] if clues else words(text))
+        clues += [{"wildcard": {WORDS: f"*{w}*"}} for w in sorted(pieces, key=len)[-1:]]
+    return clues

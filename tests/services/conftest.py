@@ -1,0 +1,63 @@
+"""A test that takes a server is marked `services`, and fails if that server can't be started."""
+
+from uuid import uuid4
+
+import pytest
+
+from citescout.cli.main import main
+from tests.support.gateway import Gateway
+from tests.support.servers import OpenSearch, Postgres
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    with OpenSearch() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def index_name(opensearch):
+    yield (name := uuid4().hex)
+    opensearch.request("DELETE", f"{name}-*").raise_for_status()
+
+
+@pytest.fixture
+def index_url(opensearch, index_name):
+    return f"{opensearch.url}/{index_name}?shards=3&replicas=0"
+
+
+@pytest.fixture
+def gateway(opensearch):
+    with Gateway(opensearch.url) as gateway:
+        yield gateway
+
+
+@pytest.fixture
+def gateway_url(gateway, index_name):
+    return f"{gateway.url}/{index_name}?replicas=0"
+
+
+@pytest.fixture
+def threads_url(postgres):
+    import psycopg
+
+    with psycopg.connect(postgres.url(), autocommit=True) as session:
+        session.execute(f"CREATE DATABASE {(name := f't{uuid4().hex}')}")
+    return postgres.url(name)
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, expect=0):
+        status = main(list(map(str, arguments)))
+        output = capsys.readouterr()
+        assert status == expect, output.err
+        return output
+
+    return run
