@@ -39,13 +39,16 @@ def test_a_thread_continues_through_every_way_of_asking(reopen, docs, provider):
     assert len(list(threads.list({"configurable": {"thread_id": "it's 线"}}))) == 1
 
 
+@pytest.mark.usefixtures("provider")
 def test_threads_are_listed_totalled_drawn_exported_and_deleted(reopen, docs, run, tmp_path):
     for name in ("a", "b", "a"):
-        run("ask", QUESTION, "--docs", docs, "--thread", name, "--mode", "rag")
+        run("ask", QUESTION, "--docs", docs, "--thread", name, "--mode", "rag", "--model", SONNET)
     listed = json.loads(run("trace", "--json").out)["threads"]
     assert [(t["name"], len(t["questions"])) for t in listed] == [("a", 2), ("b", 1)]
     assert "security/keys.md" in run("trace", "b").out
-    assert json.loads(run("trace", "--usage", "--json").out)["usage"]
+    assert (
+        sum(row["calls"] for row in json.loads(run("trace", "--usage", "--json").out)["usage"]) == 3
+    )
     run("trace", "--html", tmp_path / "t.html")
     assert "old key" in (tmp_path / "t.html").read_text()
     assert "3 questions" in run("trace", "--export", tmp_path / "set").out
