@@ -6,7 +6,7 @@ FOLDERS := $(wildcard app agents evaluation graphs middleware prompts retrieval)
 # The editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' | sort | cksum | cut -d' ' -f1)
 
-.PHONY: ask test test-services lint eval benchmark studio install pins
+.PHONY: ask test test-services lint eval benchmark studio install pins reference
 
 ask: install
 	@$(BIN)/citescout ask "$(Q)" --docs docs
@@ -52,6 +52,9 @@ EDITABLE := $(BIN)/python -m pip install -q -c constraints.txt --config-settings
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(EDITABLE) '.[dev]'
 	@touch $@
+
+reference: install
+	$(BIN)/python scripts/reference.py > docs/commands.md
 
 # Records the versions now installed as the tested ones.
 pins:
