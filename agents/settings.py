@@ -65,7 +65,9 @@ def _text(value: Any) -> str:
 
 
 def _path(value: Any) -> Path:
-    return Path(_text(value)).expanduser().absolute()
+    if "\0" in _text(value):
+        raise ValueError("a path")
+    return Path(value).expanduser().absolute()
 
 
 def _index_url(value: Any) -> Address:

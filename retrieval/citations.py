@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from citescout.retrieval.claims import Claim, claims, disarmed
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.previews import excerpt
-from citescout.retrieval.quotes import header_of
-from citescout.retrieval.sentences import is_row, statements
+from citescout.retrieval.sentences import is_row, laid_out, statements, table_heads
 from citescout.retrieval.words import key_terms, terms
 
 UNSUPPORTED = "[unsupported]"
@@ -96,11 +95,10 @@ def cite_quoted(quotes: Sequence[Passage], evidence: Sequence[Passage], holds: H
         source = next((p for p in evidence if p.overlaps(quote) and quote.text in p.text), quote)
         if not notes.is_current(source):
             continue
-        text = disarmed(quote.text.strip())
-        opening = source.lines(quote.first_line, quote.first_line + 1)
-        if quote.first_line == quote.last_line and header_of(opening):
+        text = disarmed(laid_out(quote))
+        if rule := dict(table_heads(source)).get(quote):
             header = quote
-            paragraphs.append(disarmed(opening.text.strip()))
+            paragraphs.append(f"{text}\n{laid_out(rule)}")
             continue
         is_block = text.endswith(("```", "~~~"))
         marked = _marked(Claim(text, is_code=is_block), f"[{notes.add(source, [quote])}]")

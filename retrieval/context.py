@@ -2,8 +2,7 @@
 
 from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
-from citescout.retrieval.quotes import header_of
-from citescout.retrieval.sentences import is_row, is_source
+from citescout.retrieval.sentences import is_row, is_source, table_heads
 
 
 class Surroundings:
@@ -20,12 +19,13 @@ class Surroundings:
         return [p for p in near if (p.heading, p.place) == (passage.heading, passage.place)]
 
     def table_header(self, passage: Passage) -> list[Passage]:
-        """The two header lines of the table in the middle of which the passage begins, if any."""
-        if is_source(passage) or not is_row(passage) or header_of(passage):
+        """The header lines of the table in the middle of which the passage begins, if any."""
+        if is_source(passage) or not is_row(passage) or table_heads(passage):
             return []
         for earlier in self._around(passage)[0]:
-            if header := header_of(earlier):
-                return [earlier.lines(header.first_line, header.first_line + 1)]
+            if heads := table_heads(earlier):
+                header, rule = heads[-1]
+                return [earlier.lines(header.first_line, rule.last_line)]
             if not is_row(earlier):
                 break
         return []

@@ -33,7 +33,8 @@ def previews(passages: Sequence[Passage], query: str, describe: Callable[[Passag
     wanted = set(key_terms(query))
     rows, described = [], {""}
     for passage in passages:
-        lines = list(enumerate(passage.text.split("\n"), passage.first_line))
+        numbered_lines = enumerate(passage.text.split("\n"), passage.first_line)
+        lines = [(n, part) for n, line in numbered_lines for part in line.split("\r")]
         prose = [line for line in lines if line[1].strip() and line[1][0] != "#"] or lines
         number, line = max(prose, key=lambda line: len(wanted.intersection(terms(line[1]))))
         rows.append(preview(passage, number, line, query))

@@ -11,10 +11,10 @@ from citescout.retrieval.sentences import (
     is_code,
     is_item,
     is_row,
-    is_rule,
     is_source,
     leads_in,
     statements,
+    table_heads,
 )
 from citescout.retrieval.words import terms
 
@@ -28,10 +28,13 @@ def prune(passage: Passage, topics: Sequence[Topic], *, rows_only: bool = False)
         return [passage]
     units = _units(passage)
     held = [set(terms(unit.text)) for unit in units]
+    head_lines = {line.first_line for head in table_heads(passage) for line in head}
+    headers = {n for n, unit in enumerate(units) if unit.first_line in head_lines}
     kept: set[int] = set()
     for topic in topics:
         if any(shares := [topic.share(found) for found in held]):
-            kept.update(_rows(units, shares), _prose(units, shares, keep_all=rows_only))
+            kept.update(headers, _rows(units, shares, headers))
+            kept.update(_prose(units, shares, keep_all=rows_only))
     if not kept:  # with no word in common, it was found by its meaning as a whole
         return [passage]
     pieces: list[Passage] = []
@@ -56,14 +59,11 @@ def _units(passage: Passage) -> list[Passage]:
     return units
 
 
-def _rows(units: Sequence[Passage], shares: Sequence[float]) -> Iterator[int]:
-    """Headers, and the rows that stand out. Where none does, the question is about them all."""
-    rules = [n for n, unit in enumerate(units) if is_rule(unit)]
-    headers = {*rules, *(n - 1 for n in rules if n)}
+def _rows(units: Sequence[Passage], shares: Sequence[float], headers: set[int]) -> list[int]:
+    """The rows that stand out. Where none does, the question is about them all."""
     body = {n: shares[n] for n, unit in enumerate(units) if is_row(unit) and n not in headers}
     bar = (min(body.values(), default=0) + max(body.values(), default=0)) / 2
-    yield from headers
-    yield from (n for n, share in body.items() if share >= bar)
+    return [n for n, share in body.items() if share >= bar]
 
 
 def _prose(units: Sequence[Passage], shares: Sequence[float], *, keep_all: bool) -> Iterator[int]:

@@ -14,14 +14,17 @@ from citescout.retrieval.sentences import (
     leads_in,
     plain,
     statements,
+    table_heads,
 )
 
 _LONGEST_LIST = 600
 _LONGEST_SOURCE = 1300
+_CODE_INDENT = 4
 _DEPENDENT = re.compile(r"(?:It|They|This|These|That|He|She|However|Otherwise|Instead)\b")
 _POINTS_AHEAD = re.compile(r"\b(?:following|below|example)\b")
 _FURNITURE = re.compile(
     r"#{1,6} |<!--|<[^<>]*>$|!\[|(?:[-+*] )?\[[^\]]*\](?:\([^)]*\)|: \S+)\W*$|\*\*[^*]*\*\*$|\W*$"
+    r"|={1,6} |(?:[^\w\s]{3,}[\r\n])?[^\r\n]+[\r\n][=~^*#+-]{3,}$"
 )
 """Headings, comments, lone tags, images and links: they lead to answers, and are none."""
 
@@ -58,15 +61,13 @@ def quotes_in(passage: Passage, before: Passage | None = None) -> Iterator[Quote
             header = statement
         elif is_row(statement) and not is_rule(statement):
             yield Quote(statement, header)
-        elif is_source(passage) or not _FURNITURE.match(statement.text):
-            yield Quote(joined(passage, found[_start(found, n)], found[_end(found, n)]))
+        elif is_source(passage) or is_code(statement) or not _FURNITURE.match(statement.text):
+            yield Quote(joined(passage, found[_start(found, n)], found[_end(passage, found, n)]))
 
 
 def header_of(passage: Passage) -> Passage | None:
     """The header row of the passage's last table."""
-    rows = statements(passage)
-    headers = [rows[n - 1] for n in range(1, len(rows)) if is_rule(rows[n]) and is_row(rows[n - 1])]
-    return headers[-1] if headers else None
+    return heads[-1][0] if (heads := table_heads(passage)) else None
 
 
 def joined(passage: Passage, first: Passage, last: Passage) -> Passage:
@@ -86,7 +87,7 @@ def _start(found: Sequence[Passage], n: int) -> int:
     return n - 1 if dangles and not _FURNITURE.match(found[n - 1].text) else n
 
 
-def _end(found: Sequence[Passage], n: int) -> int:
+def _end(passage: Passage, found: Sequence[Passage], n: int) -> int:
     """Goes on through the code block, list or table that a sentence introduces."""
     following = found[n + 1 :]
     if not following or is_code(found[n]):
@@ -97,9 +98,17 @@ def _end(found: Sequence[Passage], n: int) -> int:
     if leads_in(found[n]) or found[n].text.endswith("?"):
         for statement in following:
             size += len(statement.text)
-            same_line = end > n and statement.first_line == found[end].last_line
-            belongs = end == n or same_line or is_item(statement) or is_row(statement)
-            if not belongs or size > _LONGEST_LIST:
+            listed = end == n or is_item(statement) or is_row(statement)
+            indent = _indent(passage, statement)
+            under = indent is None or indent >= (_indent(passage, found[n]) or 0) + _CODE_INDENT
+            if not (listed or under) or size > _LONGEST_LIST:
                 break
             end += 1
     return end
+
+
+def _indent(passage: Passage, statement: Passage) -> int | None:
+    """`None` if it begins in the middle of a line."""
+    lines = passage.lines(statement.first_line, statement.last_line).text
+    before = lines[: lines.index(statement.text)].rpartition("\r")[2]
+    return None if before.strip() else len(before.expandtabs(_CODE_INDENT))

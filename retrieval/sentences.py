@@ -1,13 +1,16 @@
 """Divides a passage into the smallest pieces that can be quoted alone."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
+from citescout.retrieval.formats import reader_of
+from citescout.retrieval.formats.document import Span
 from citescout.retrieval.formats.kinds import Kind, kind_of
 from citescout.retrieval.passage import Passage
 
-_STATEMENT = re.compile(
-    r"""
+_PROSE = r"""
       ^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)   # a code block
     | ^[ \t]*(?:\||\#{1,6}[ ])[^\n]*                                          # a row, a heading
     | <!--.*?(?:-->|\Z)                                                       # a comment
@@ -17,15 +20,21 @@ _STATEMENT = re.compile(
         | [。！？]
         | (?=\n[ \t]*(?:\n|[-+*>][ ]|\||\#{1,6}[ ]|\d+[.)][ ]|```|~~~)) | \Z  # or a new block
       )
-    """,
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
-)
-_LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
+"""
+_WRAPPED_ROW = r"^\|[^\n]*(?:\n+[ ][^\n]*)*"
+"""The reader of HTML indents the lines that a row goes on to."""
+_STATEMENT = re.compile(_PROSE, re.VERBOSE | re.MULTILINE | re.DOTALL)
+_RECORD = re.compile(r'(?=.*\S)(?:(?<![^,;\t\n])(?:"[^"]*")+|.)+')
+"""A line of CSV, or several where a quoted field spans them."""
 _RUN_OF_LINES = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
 _ITEM = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s")
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)|\*\*|`+")
 _MARKUP = re.compile(r"</?(?:a|br|div|img|span)\b[^<>]{0,500}>|[-=_~─]{4,}|[\[\]]")
 _SOURCE = {Kind.CODE: _RUN_OF_LINES, Kind.TABLES: _RUN_OF_LINES, Kind.KEYS: _RUN_OF_LINES}
+_PATTERNS = _SOURCE | {
+    Kind.ROWS: _RECORD,
+    Kind.HTML: re.compile(f"{_WRAPPED_ROW} | {_PROSE}", _STATEMENT.flags),
+}
 
 
 def statements(passage: Passage) -> list[Passage]:
@@ -33,18 +42,29 @@ def statements(passage: Passage) -> list[Passage]:
 
     In source code they are the runs of lines between blank ones.
     """
-    kind = kind_of(passage.path)
-    pattern = _LINE if kind is Kind.ROWS else _SOURCE.get(kind, _STATEMENT)
     found = []
     line, counted = passage.first_line, 0
-    for match in pattern.finditer(passage.text):
-        line += passage.text.count("\n", counted, match.start())
-        counted = match.start()
-        text = match[0].rstrip()
+    for start, end in _spans(passage):
+        line += passage.text.count("\n", counted, start)
+        counted = start
+        text = passage.text[start:end].rstrip()
         found.append(
             replace(passage, first_line=line, last_line=line + text.count("\n"), text=text)
         )
     return found
+
+
+def table_heads(passage: Passage) -> list[tuple[Passage, Passage]]:
+    """Each table's header row, with the rule under it."""
+    pairs = pairwise(statements(passage))
+    return [(header, rule) for header, rule in pairs if is_rule(rule) and is_row(header)]
+
+
+def laid_out(stretch: Passage) -> str:
+    """Its text for a reader: broken at each bare CR, and with each row on one line."""
+    text = stretch.text.strip().replace("\r", "\n")
+    is_wrapped = is_row(stretch) and kind_of(stretch.path) is Kind.HTML
+    return re.sub(r"\n+ ", " ", text) if is_wrapped else text
 
 
 def plain(text: str) -> str:
@@ -54,7 +74,7 @@ def plain(text: str) -> str:
 
 def readable(passage: Passage) -> str:
     """What an encoder reads: the heading trail, then the text without its own heading line."""
-    first, _, rest = passage.text.partition("\n")
+    first, _, rest = passage.text.replace("\r", "\n").partition("\n")
     title = passage.heading.rpartition(" > ")[2]
     repeats_title = bool(title) and plain(first).strip("# ") == plain(title)
     text = plain(rest if repeats_title else passage.text)
@@ -67,7 +87,8 @@ def is_source(passage: Passage) -> bool:
 
 
 def is_code(statement: Passage) -> bool:
-    return statement.text.lstrip().startswith(("```", "~~~"))
+    """Whether it is code, or a table in a markup whose rows make no sense alone."""
+    return statement.text.lstrip().startswith(("```", "~~~")) or bool(_blocks(statement))
 
 
 def is_item(statement: Passage) -> bool:
@@ -75,7 +96,7 @@ def is_item(statement: Passage) -> bool:
 
 
 def is_row(statement: Passage) -> bool:
-    return statement.text.lstrip().startswith("|")
+    return statement.text.lstrip().startswith("|") and not _blocks(statement)
 
 
 def is_rule(statement: Passage) -> bool:
@@ -86,3 +107,21 @@ def is_rule(statement: Passage) -> bool:
 def leads_in(statement: Passage) -> bool:
     """Whether it introduces what follows, as "Run this command:" does."""
     return statement.text.rstrip("* ").endswith((":", "："))
+
+
+def _spans(passage: Passage) -> Iterator[tuple[int, int]]:
+    pattern = _PATTERNS.get(kind_of(passage.path), _STATEMENT)
+    layout = passage.text.replace("\r", "\n")  # a bare CR breaks the text, though it ends no line
+    position = 0
+    for block in _blocks(passage):
+        yield from (match.span() for match in pattern.finditer(layout, position, block.start))
+        yield block
+        position = block.end
+    yield from (match.span() for match in pattern.finditer(layout, position))
+
+
+def _blocks(passage: Passage) -> Sequence[Span]:
+    """The code and tables of the markups that have no fences."""
+    if (kind := kind_of(passage.path)) not in (Kind.RESTRUCTURED, Kind.ASCIIDOC):
+        return ()
+    return reader_of(kind)(passage.path, passage.text).blocks

@@ -9,7 +9,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
-from string import ascii_lowercase, ascii_uppercase
+from string import ascii_lowercase, ascii_uppercase, digits
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -27,12 +27,23 @@ FUNCTION_WORDS = frozenset(
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"  # Thai and CJK
 _SHAPES = bytes(
-    ord("a" if c in ascii_lowercase else "A" if c in ascii_uppercase else " ")
+    ord(
+        "a"
+        if c in ascii_lowercase
+        else "A"
+        if c in ascii_uppercase
+        else "0"
+        if c in digits
+        else " "
+    )
     for c in map(chr, range(256))
 )
+_FOLDED = dict(zip("ёЁάέήίόύώϊϋΐΰΆΈΉΊΌΎΏς", "еЕαεηιουωιυιυΑΕΗΙΟΥΩσ", strict=True))
+"""Russian and Greek letters that people type without their marks. Tantivy folds Latin ones."""
+_TO_FOLD = re.compile(f"[{''.join(_FOLDED)}\xad\u200b\u2060]")  # and invisible breaks in a word
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[CFcf]#)(?!\w)")
-_PART = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+")
+_PART = re.compile(r"(?:[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+)(?:\d+(?=[A-Z]))?")
 _COMPOUND = re.compile(r"[^\W_]+(?:\\?(?:[-_./@]+|::?)[^\W_]+)*")
 _FILLER = re.compile(
     r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b\w+n['’]t\b|\b[Hh]ow (?:many|much|long|often)\b"
@@ -151,6 +162,7 @@ def _spelled_out(text: str) -> str:
         text = unicodedata.normalize(
             "NFKC", text.replace("™", " ").encode(errors="replace").decode()
         )
+        text = _TO_FOLD.sub(lambda found: _FOLDED.get(found[0], ""), text)
         text = _unspaced_run().sub(_pairs, text)
     if "+" in text and "++" in text:  # one character is found much faster than two
         text = _PLUS_PLUS.sub("plusplus ", text)
@@ -169,14 +181,15 @@ def _pairs(run: re.Match[str]) -> str:
 
 
 def _humped(text: str) -> dict[bytes, None]:
-    """The distinct camel-case words, in order. A regular expression takes three times as long."""
+    """The distinct camel-case words. A regular expression takes three times as long."""
     content = text.encode("ascii", "replace")
     shapes = content.translate(_SHAPES) + b" "
     found: dict[bytes, None] = {}
-    end = 0
-    while (hump := shapes.find(b"aA", end)) >= 0:
-        end = shapes.find(b" ", hump)
-        found[content[shapes.rfind(b" ", 0, hump) + 1 : end]] = None
+    for shape in (b"aA", b"0Aa"):
+        end = 0
+        while (hump := shapes.find(shape, end)) >= 0:
+            end = shapes.find(b" ", hump)
+            found[content[shapes.rfind(b" ", 0, hump) + 1 : end]] = None
     return found
 
 

@@ -1,5 +1,6 @@
 """`citescout search`."""
 
+import re
 from dataclasses import asdict
 
 from citescout.cli.options import (
@@ -48,7 +49,7 @@ def search(options: Options) -> None:
         where = place_of(found.path, found.first_line, found.last_line, found.place)
         link = link_to(library.source, found.path, found.first_line)
         print(styled(where, "cyan", link), styled(found.heading, "bold"), sep="  ")
-        body = found.text.partition("\n")[2] if found.text.startswith("#") else found.text
+        body = re.sub(r"\A#[^\r\n]*", "", found.text).strip() or found.text
         print(f"  {inline(excerpt(body, ' '.join(queries), 220))}")
         if description := library.index.description(found):
             print(" ", styled(f"described as: {description}", "dim"))

@@ -12,7 +12,7 @@ from citescout.retrieval.errors import UnreadableError
 from citescout.retrieval.formats.document import Document
 from citescout.retrieval.formats.kinds import SECRET, Kind, kind_of
 
-VERSION = 3
+VERSION = 4
 """Raised whenever the same bytes would give other passages, so that older indexes are rebuilt."""
 
 EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, Kind.PDF, Kind.DOCX})
@@ -45,7 +45,7 @@ def read_document(path: str, content: bytes) -> Document:
         return Document(path, "")
     kind = kind_of(path)
     if kind in (Kind.PDF, Kind.DOCX):
-        return _reader(kind)(path, content)
+        return reader_of(kind)(path, content)
     if content.startswith(b"%PDF-"):
         raise UnreadableError("a PDF under another name; end its name with .pdf")
     text, guess = decode(content)
@@ -54,7 +54,7 @@ def read_document(path: str, content: bytes) -> Document:
         raise UnreadableError(f"{SECRET} (a private key)")
     if kind is Kind.TEXT and _COMMENTS.match(text):
         kind = Kind.CODE
-    document = _reader(kind)(path, text)
+    document = reader_of(kind)(path, text)
     if guess:
         remarks = f"not UTF-8, so read as {guess}", document.remark
         return replace(document, remark="; ".join(filter(None, remarks)))
@@ -62,7 +62,7 @@ def read_document(path: str, content: bytes) -> Document:
 
 
 @cache
-def _reader(kind: Kind) -> Callable[[str, Any], Document]:
+def reader_of(kind: Kind) -> Callable[[str, Any], Document]:
     module, _, function = _READERS[kind].partition(".")
     reader: Callable[[str, Any], Document] = getattr(
         import_module(f"{__name__}.{module}"), function

@@ -81,7 +81,8 @@ _REFUSED_BY_NAME = _by_word(
     }
 )
 _SECRET_NAME = re.compile(
-    r"\.env\..*|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?"
+    r"\.env\..*|(?:.*\.)?env\.(?:local|bak|backup|old|orig|test|dev\w*|stag\w*|prod\w*)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?"
     r"|(?:secrets?|credentials|client_secret.*|service[-_]account.*key.*)"
     r"(?:\.\w+)?\.(?:json|ya?ml|toml|ini|cfg|properties|csv|txt)"
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from citescout.retrieval.errors import UnreadableError
 from citescout.retrieval.formats.document import Document, Section
+from citescout.retrieval.formats.html import read_html
 from citescout.retrieval.formats.markdown import read_markdown
 
 _OUTPUT_CHARACTERS = 5000
@@ -41,13 +42,13 @@ def read_notebook(path: str, text: str) -> Document:
 
 def _cells(notebook: Any) -> Iterator[str]:
     """Each cell as Markdown. Format 3 kept them in worksheets, and under other names."""
-    metadata = notebook.get("metadata", {})
-    language = re.sub(r"\W", "", str(metadata.get("language_info", {}).get("name", "")))
+    language_info = (notebook.get("metadata") or {}).get("language_info") or {}
+    language = re.sub(r"\W", "", str(language_info.get("name") or ""))
     for sheet in notebook.get("worksheets", [notebook]):
         for cell in sheet["cells"]:
             source = _text(cell.get("source") or cell.get("input"))
             if cell["cell_type"] == "code":
-                printed = [_printed(output) for output in cell.get("outputs", [])]
+                printed = [_printed(output) for output in cell.get("outputs") or ()]
                 yield _fenced(source, language) + "".join(_fenced(p, "output") for p in printed)
             elif source:
                 yield ("# " if cell["cell_type"] == "heading" else "") + source + "\n\n"
@@ -58,12 +59,14 @@ def _cells(notebook: Any) -> Iterator[str]:
 def _printed(output: Any) -> str:
     if "ename" in output:
         return _text(f"{output['ename']}: {output.get('evalue', '')}")
-    data = output.get("data", {})
+    data = output.get("data") or {}
     text = _text(output.get("text") or data.get("text/markdown") or data.get("text/plain"))
+    if not text or _PLACEHOLDER.fullmatch(text):
+        text = read_html("", _text(data.get("text/html")), keep_lines=False).text
     if len(text) > _OUTPUT_CHARACTERS:
         cut = len(text) - _OUTPUT_CHARACTERS
         return f"{text[:_OUTPUT_CHARACTERS]}\n[{cut} more characters of output are left out]"
-    return "" if _PLACEHOLDER.fullmatch(text) else text
+    return text
 
 
 def _text(value: str | list[str] | None) -> str:

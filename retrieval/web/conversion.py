@@ -11,6 +11,7 @@ from markdownify import MarkdownConverter
 from citescout.retrieval.decoding import decode_text
 from citescout.retrieval.errors import UnreadableError, WebError
 from citescout.retrieval.formats import read_document
+from citescout.retrieval.formats.html import is_exponent
 from citescout.retrieval.web.fetching import Response
 
 _FURNITURE = (
@@ -55,6 +56,9 @@ def _from_html(html: str, url: str) -> str:
         element.extract()
     for image in page.select("img"):
         image.replace_with(str(image.get("alt", "")))
+    for raised in page.select("sup"):
+        if is_exponent(raised.get_text()):
+            raised.insert(0, "^")
     for link in page.select("a[href]"):
         try:
             link["href"] = urljoin(url, str(link["href"]))

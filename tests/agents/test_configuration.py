@@ -41,6 +41,7 @@ def test_settings_files_as_editors_save_them(encoding, newline):
     [
         ("fanout = 9", "fanout in citescout.toml must be a whole number from 2 to 4, not 9"),
         ("fanout = true", "must be a whole number"),
+        ('docs = "a\\u0000b"', "docs in citescout.toml must be a path"),
         ("fanuot = 3", "no setting 'fanuot' in citescout.toml. Did you mean fanout"),
         ("deadline = nan", "must be a number"),
         ("mode = 'fast'", "one of fanout, direct, rag, files"),

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from citescout.retrieval.citations import cite_quoted
 from citescout.retrieval.extractive import extract
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.sentences import statements
@@ -48,6 +51,112 @@ def test_the_answer_is_quoted_and_little_else(answer, question, wanted, unwanted
     assert status == "answered"
     assert wanted in text
     assert unwanted not in text
+
+
+MARKDOWN = """\
+# Backups
+
+Backups are kept for 35 days. To restore a backup, run this command:
+
+{code}
+
+# Plans
+
+| Plan | Seats
+|---|---
+| Gold | 10
+| Iron | 2
+"""
+HTML = """\
+<h1>Backups</h1>
+<p>Backups are kept for 35 days. To restore a backup, run this command:</p>
+<pre># first
+acme restore
+
+acme verify</pre>
+<h1>Plans</h1>
+<table><tr><th>Plan</th><th>Seats</th></tr>
+<tr><td>Gold</td><td>10</td></tr>
+<tr><td>Iron</td><td>2</td></tr></table>
+"""
+RESTRUCTURED = """\
+Backups
+=======
+
+Backups are kept for 35 days. To restore a backup, run this command:{opener}
+
+  # first
+  acme restore
+
+  acme verify
+
+Plans
+=====
+
+.. list-table::
+
+   * - Plan
+     - Seats
+   * - Gold
+     - 10
+"""
+ASCIIDOC = """\
+= Backups
+
+Backups are kept for 35 days. To restore a backup, run this command:
+
+[source,sh]
+----
+# first
+acme restore
+
+acme verify
+----
+
+= Plans
+
+|===
+|Plan |Seats
+
+|Gold
+|10
+|===
+"""
+RULED = "====  =====\nPlan  Seats\n====  =====\nGold  10\n====  =====\n"
+FENCED = MARKDOWN.format(code="```\n# first\nacme restore\n\nacme verify\n```")
+FORMS = {
+    "fenced.md": FENCED,
+    "indented.md": MARKDOWN.format(code="    acme restore\n\n    acme verify"),
+    "bare-cr.md": FENCED.replace("\n", "\r"),
+    "plain.html": HTML,
+    "minified.html": HTML.replace(">\n", ">"),
+    "pretty.html": HTML.replace("<td>", "\n  <td>\n").replace("<th>", "\n  <th>"),
+    "literal.rst": RESTRUCTURED.format(opener=":"),
+    "sphinx.rst": RESTRUCTURED.format(opener="\n\n.. code-block:: sh"),
+    "ruled.rst": RESTRUCTURED.format(opener=":").partition(".. list")[0] + RULED,
+    "a.adoc": ASCIIDOC,
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_sentences_code_and_rows_are_quoted_whole_in_every_markup(library_of, name):
+    library = library_of({name: FORMS[name], "logs.md": "Logs are kept for 7 days."}, "keyword")
+
+    def answer(question):
+        evidence = evidence_for(library, question)
+        quotes = extract(library, question, evidence).quotes
+        return cite_quoted(quotes, evidence, library.reader.holds).text
+
+    assert answer("How long are backups kept?").startswith("Backups are kept for 35 days")
+    assert re.search(r"acme restore\n\n *acme verify", answer("Which command restores a backup?"))
+    seats = answer("How many seats does the Gold plan have?")
+    assert re.search(r"Plan\W+Seats\W+Gold\W+10", seats)
+    assert name.endswith((".rst", ".adoc")) or seats == "| Plan | Seats\n|---|---\n| Gold | 10 [1]"
+
+
+def test_a_record_of_csv_is_quoted_whole():
+    table = Passage("a.csv", 1, 5, "", 'Gold,"a\n""b"" c"\n\n5" disk,1\n7" disk,2')
+    assert [s.text for s in statements(table)] == ['Gold,"a\n""b"" c"', '5" disk,1', '7" disk,2']
 
 
 def test_what_the_docs_do_not_say_is_not_found(answer):

@@ -27,6 +27,8 @@ def test_every_file_is_searchable_skipped_or_left_out_with_a_reason(write_docs):
                 "logo.PNG": b"\x89PNG",
                 "blob": b"\0\1\2\0\0\3",
                 "prod.env": "TOKEN=1",
+                "prod.env.bak": "TOKEN=1",
+                "env.production": "TOKEN=1",
                 "id_rsa": "",
                 "secrets.yaml": "token: 1",
                 "deploy": KEY,
@@ -44,6 +46,7 @@ def test_every_file_is_searchable_skipped_or_left_out_with_a_reason(write_docs):
     assert report.skipped == {
         "logo.PNG": "an image",
         "blob": "binary data, not text",
+        **dict.fromkeys(["prod.env.bak", "env.production"], "likely to hold a secret"),
         **dict.fromkeys(["prod.env", "id_rsa", "secrets.yaml"], "likely to hold a secret"),
         **dict.fromkeys(["deploy", "account.json"], "likely to hold a secret (a private key)"),
     }

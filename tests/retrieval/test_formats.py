@@ -1,3 +1,4 @@
+import json
 import unicodedata
 
 import pytest
@@ -139,9 +140,10 @@ def test_an_unclosed_fence_swallows_no_heading(rest):
 
 
 def test_html_keeps_its_words_on_their_lines_and_drops_the_rest():
+    table = "| Plan | Size\r|---|---\n| Starter | 50 GB"
     assert [(p.first_line, p.heading, p.text) for p in passages("a.html", HTML)] == [
         (3, "Guide", "# Guide\n\n\n\nWelcome to the\ncafé & bar."),
-        (9, "Guide > Plans", "## Plans\n| Plan | Size\n| Starter | 50 GB\nif a < b:\n    run()"),
+        (9, "Guide > Plans", f"## Plans\n{table}\n```\rif a < b:\n    run()\r```"),
     ]
 
 
@@ -164,6 +166,48 @@ def test_a_section_about_navigation_is_content():
 
 def test_content_inside_unclosed_navigation_is_kept():
     assert [p.text for p in passages("a.html", "<nav>Home<main>Words</main>")] == ["Words"]
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("10<sup>3</sup> seats, 2<sup>n</sup>, 1<sup>st</sup>", "10^3 seats, 2^n, 1st"),
+        ("Up to <del>5 GB</del> 10 GB<s></s>", "Up to ~~5 GB~~ 10 GB"),
+        ('Open the <span class="nav">Settings</span> menu.', "Open the Settings menu."),
+        (
+            '<header><a href="/">Home</a><p><a href="/qf">qf</a> is a tool.</header>',
+            "qf is a tool.",
+        ),
+        (
+            '<div id="navigation"><h2>Maps</h2><p>GPS sets the route.</div>',
+            "## Maps GPS sets the route.",
+        ),
+        (
+            '<div class="wrapper toc"><nav><a href="/">Home</a></nav><p>It takes days.</div>',
+            "It takes days.",
+        ),
+        (
+            '<nav><a href="/">Home</a><div><p>Refunds take 5 days.</div>',
+            "Home Refunds take 5 days.",
+        ),
+        ('<nav><a href="/">Home</a> <a href="/plans">Plans</a> Go.<pre>x</pre></nav>Hi', "Hi"),
+    ],
+)
+def test_html_means_what_it_shows(page, text):
+    assert " ".join(read_document("a.html", page.encode()).text.split()) == text
+
+
+def test_html_without_words_says_so():
+    assert "no visible text" in read_document("a.html", b"<script>render()</script>").remark
+
+
+def test_a_notebook_may_have_null_fields_and_outputs_in_html():
+    output = {
+        "data": {"text/plain": "<IPython.core.display.HTML object>", "text/html": "<b>42</b>"}
+    }
+    cells = [{"cell_type": "code", "source": "a", "outputs": o} for o in (None, [output])]
+    notebook = json.dumps({"metadata": {"language_info": None}, "cells": cells})
+    assert read_document("a.ipynb", notebook.encode()).text.endswith("```output\n42\n```\n\n")
 
 
 def test_html_that_breaks_off_says_so():

@@ -29,6 +29,10 @@ PAGES = {
     "forms.md": "Certificates are rotated by policies.",
     "keyword.md": "The `with` statement closes files.",
     "statement.md": "A statement.",
+    "digits.md": "Make an OAuth2Widget.",
+    "hyphenated.md": "Inter\xadnational rates.",
+    "russian.md": "Учётная запись.",
+    "greek.md": "Ο καφές.",
 }
 
 
@@ -62,6 +66,11 @@ def paths(library, query, k=10, **options):
         ("certficates", "forms.md"),
         ("certifiactes", "forms.md"),
         ("`with` statement", "keyword.md"),
+        ("widget", "digits.md"),
+        ("oauth2widget", "digits.md"),
+        ("international", "hyphenated.md"),
+        ("учетная", "russian.md"),
+        ("ΚΑΦΕΣ", "greek.md"),
     ],
 )
 def test_words_as_developers_type_them(library_of, ranking, query, path):
