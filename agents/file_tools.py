@@ -23,7 +23,7 @@ def file_tools(library: Library, *, read_chars: int = READ_CHARS) -> list[BaseTo
     read_chars = min(read_chars, READ_CHARS)
 
     def files(pattern: str = "") -> list[str]:
-        paths = sorted(filter(library.allows, library.folder.walk().files))
+        paths = sorted(library.allowed(library.folder.walk().files))
         return list(filter(Patterns.typed([pattern]).match_path, paths)) if pattern else paths
 
     def ls(path: str = "", offset: int = 0) -> Output:

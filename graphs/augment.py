@@ -1,18 +1,19 @@
 """The pipeline that has a model write search metadata: plan, describe in parallel, index."""
 
+import asyncio
+import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from operator import add
-from threading import Event
 from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import HumanMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from citescout.agents.describer import NODE, create_describer, parse_reply
+from citescout.agents.describer import NODE, OUTPUT_TOKENS, create_describer, parse_reply
 from citescout.agents.kit import Graph, Kit
 from citescout.middleware.sizes import text_tokens
 from citescout.middleware.state import Turn
@@ -26,6 +27,8 @@ from citescout.retrieval.progress import Progress
 FILE_CHARS = 6000
 """A longer file is described from its beginning and its headings."""
 TYPICAL_OUTPUT = 120
+SAME_ERRORS = 5
+"""After so many in a row, the trouble is not with the files."""
 BATCH = 256
 """Jobs to a step of the graph, whose bookkeeping grows faster than the step."""
 
@@ -36,6 +39,10 @@ class Job:
     scope: str
     digest: str
     text: str
+
+    @property
+    def tokens(self) -> int:
+        return text_tokens(prompt(NODE) + self.text)
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,9 @@ class Plan:
 class Outcome:
     described: int
     usage: Usage
-    failures: list[str] = field(default_factory=list)
+    failures: list[str]
+    stopped: str
+    """Why the remaining jobs were not tried, if they weren't."""
 
 
 class _State(TypedDict):
@@ -61,7 +70,7 @@ class _State(TypedDict):
 
 
 def plan(kit: Kit, *, passages: bool = False, limit: int | None = None) -> Plan:
-    """What has no metadata for its present content, and an estimate, on the high side, for it."""
+    """What has no metadata for its present content, and an estimate for it."""
     library = kit.library
     library.refresh()
     everything = list(_jobs(kit, passages))
@@ -69,48 +78,88 @@ def plan(kit: Kit, *, passages: bool = False, limit: int | None = None) -> Plan:
         j for j in everything if not library.local_index.metadata.find(j.path, j.scope, j.digest)
     ]
     unchanged, jobs = len(everything) - len(jobs), jobs[:limit]
-    inputs = [text_tokens(prompt(NODE) + job.text) for job in jobs]
+    inputs = [job.tokens for job in jobs]
     costs = [kit.prices.cost(kit.model.name, input=n, output=TYPICAL_OUTPUT) for n in inputs]
     cost = None if None in costs else sum(filter(None, costs))
     return Plan(jobs, unchanged, sum(inputs) + TYPICAL_OUTPUT * len(jobs), cost)
 
 
-def augment(kit: Kit, jobs: list[Job], progress: Progress, *, concurrency: int = 4) -> Outcome:
+def augment(
+    kit: Kit,
+    jobs: list[Job],
+    progress: Progress,
+    *,
+    concurrency: int = 4,
+    max_cost: float | None = None,
+) -> Outcome:
     """Each result is saved as it arrives, so a run that stops can be taken up by the next."""
-    start = _State(sent=0, described=0, entries=[], failures=[])
+    start, brake = _State(sent=0, described=0, entries=[], failures=[]), _Brake(max_cost)
     steps = 2 * (len(jobs) // BATCH + 3)
-    state = _pipeline(kit, jobs, progress).invoke(
-        start, {"max_concurrency": concurrency, "recursion_limit": steps}
+    run = _pipeline(kit, jobs, progress, brake, concurrency).ainvoke(
+        start, {"recursion_limit": steps}
     )
-    return Outcome(state["described"], Usage.of(state["entries"]), state["failures"])
+    state = asyncio.run(run)  # so that Ctrl-C cancels the calls in flight
+    return Outcome(state["described"], Usage.of(state["entries"]), state["failures"], brake.reason)
 
 
-def _pipeline(kit: Kit, jobs: list[Job], progress: Progress) -> Graph:
-    describer, finished, provider_down = create_describer(kit), count(1), Event()
+class _Brake:
+    """Stops a run that could pass its cost, or whose provider keeps failing."""
+
+    def __init__(self, max_cost: float | None) -> None:
+        self.reason = ""
+        self._left = math.inf if max_cost is None else max_cost
+        self._in_flight = 0
+        self._errors: list[str] = []
+
+    async def admits(self, most: float) -> bool:
+        """Sets aside the most that a call can cost, waiting for others to give back their rest."""
+        while most > self._left and self._in_flight:
+            await asyncio.sleep(0.05)
+        if most > self._left:
+            self.reason = self.reason or "another call could pass --max-cost"
+        if not self.reason:
+            self._left, self._in_flight = self._left - most, self._in_flight + 1
+        return not self.reason
+
+    def settle(self, most: float, entries: list[Entry], *, outage: bool) -> None:
+        self._left += most - (Usage.of(entries).cost or 0)
+        self._in_flight -= 1
+        error = entries[-1]["detail"] if entries else ""  # a call without tools has no other
+        self._errors = [*self._errors, error] if error in self._errors else [error]
+        if outage or (error and len(self._errors) >= SAME_ERRORS):
+            self.reason = self.reason or "the provider keeps failing"
+
+
+def _pipeline(
+    kit: Kit, jobs: list[Job], progress: Progress, brake: _Brake, concurrency: int
+) -> Graph:
+    describer, finished = create_describer(kit), count(1)
+    slots = asyncio.Semaphore(concurrency)  # `max_concurrency` warns of each job that is cancelled
 
     def take(state: _State) -> dict[str, Any]:
         return {"sent": state["sent"] + BATCH}
 
     def dispatch(state: _State) -> list[Send] | str:
-        batch = [] if provider_down.is_set() else jobs[state["sent"] - BATCH : state["sent"]]
+        batch = [] if brake.reason else jobs[state["sent"] - BATCH : state["sent"]]
         return [Send("describe", job) for job in batch] or "index"
 
-    def describe(job: Job) -> dict[str, Any]:
-        if provider_down.is_set():
-            return {}
-        turn = Turn(id=job.digest, question="", query="", started=time.time())
-        result = describer.invoke({"messages": [HumanMessage(job.text)], "turn": turn})
+    async def describe(job: Job) -> dict[str, Any]:
+        most = kit.prices.cost(kit.model.name, input=job.tokens, output=OUTPUT_TOKENS) or 0
+        async with slots:
+            if not await brake.admits(most):
+                return {}
+            turn = Turn(id=job.digest, question="", query="", started=time.time())
+            result = await describer.ainvoke({"messages": [HumanMessage(job.text)], "turn": turn})
+            entries = list(result["ledger"].values())
+            brake.settle(most, entries, outage=any(result["warnings"].values()))
         progress("Describing", next(finished), len(jobs))
-        update: dict[str, Any] = {"entries": list(result["ledger"].values())}
         keywords, description = parse_reply(result["messages"][-1].text)
         if keywords or description:
             record = Record(job.path, keywords, description, job.scope, job.digest, kit.model.name)
             kit.library.local_index.metadata.append([record])
-            return update | {"described": 1}
-        if any(result["warnings"].values()):
-            provider_down.set()
+            return {"entries": entries, "described": 1}
         reason = next(iter(result["warnings"]), "the reply had no description or keywords")
-        return update | {"failures": [f"{job.path}: {reason}"]}
+        return {"entries": entries, "failures": [f"{job.path}: {reason}"]}
 
     def index(state: _State) -> None:
         kit.library.index.refresh(progress)
@@ -128,7 +177,7 @@ def _pipeline(kit: Kit, jobs: list[Job], progress: Progress) -> Graph:
 
 def _jobs(kit: Kit, each_passage: bool) -> Iterator[Job]:
     index, room = kit.library.local_index, min(FILE_CHARS, kit.model.window)
-    for path in filter(kit.library.allows, index.paths()):
+    for path in kit.library.allowed(index.paths()):
         passages = index.store.passages_of(path)
         if each_passage:
             for digest, passage in {passage_digest(p): p for p in passages}.items():

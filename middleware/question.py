@@ -14,7 +14,7 @@ from citescout.middleware.ledger import work_done
 from citescout.middleware.reporting import report_progress
 from citescout.middleware.state import QuestionState, State, Turn, Update
 from citescout.retrieval.errors import UsageError
-from citescout.retrieval.library import Library
+from citescout.retrieval.library import Library, no_documents
 from citescout.retrieval.notices import warnings_of
 from citescout.retrieval.planning import standalone
 from citescout.retrieval.queries import checked
@@ -34,7 +34,7 @@ class QuestionMiddleware(AgentMiddleware[Any, Any, Any]):
             raise UsageError("There is no question. End the messages with one from the user.")
         *earlier, question = [str(message.text) for message in messages if is_question(message)]
         question = checked(question)
-        warnings = warnings_of(self._library.refresh(report_progress)) if self._refresh else []
+        warnings = self._get_ready()
         query = standalone(question, earlier)
         turn = Turn(id=uuid4().hex, question=question, query=query, started=time.time())
         return {
@@ -52,3 +52,12 @@ class QuestionMiddleware(AgentMiddleware[Any, Any, Any]):
         }
 
     abefore_agent = in_thread(before_agent)
+
+    def _get_ready(self) -> list[str]:
+        """Finds out that there is nothing to search before any tokens are spent on it."""
+        library = self._library
+        if self._refresh:
+            return warnings_of(library.refresh(report_progress))
+        if not library.allowed(library.folder.walk().files):
+            raise no_documents(library.source)
+        return []

@@ -16,7 +16,7 @@ from citescout.retrieval.metadata import Metadata
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.places import cache_dir
 from citescout.retrieval.progress import Progress, unwatched
-from citescout.retrieval.scope import Filters, matching, nothing_matches
+from citescout.retrieval.scope import Filters, narrowed
 from citescout.retrieval.store import Store
 from citescout.retrieval.update import Update
 from citescout.retrieval.upkeep import StoreError, StoreFiles, store_errors
@@ -85,11 +85,7 @@ class Index:
 
     def within(self, filters: Filters) -> list[str]:
         """The paths that pass, of which there must be some."""
-        paths = self.paths()
-        for globs in filters:
-            if not (paths := matching(globs, paths)):
-                raise nothing_matches(globs)
-        return paths
+        return narrowed(filters, self.paths())
 
     def digest(self, path: str) -> str:
         """Of the content that was indexed for a path; empty if none was."""

@@ -1,6 +1,6 @@
 """One set of documents, with everything needed to search and read it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from citescout.retrieval.models import LocalModels, Models
 from citescout.retrieval.progress import Progress, unwatched
 from citescout.retrieval.ranking import SHORTLIST, Hit, Ranker, Ranking, Stages, stages_of
 from citescout.retrieval.reader import FolderReader, Match, Reader
-from citescout.retrieval.scope import passing
+from citescout.retrieval.scope import narrowed
 
 if TYPE_CHECKING:
     from citescout.retrieval.cluster.address import Address
@@ -82,19 +82,15 @@ class Library:
         view._stages = stages_of(ranking)
         return view
 
-    def allows(self, path: str) -> bool:
-        """Whether the path passes the filters of `only`."""
-        return bool(passing(self._filters, [path]))
+    def allowed(self, paths: Iterable[str]) -> list[str]:
+        """Those that pass the filters of `only`. A filter that nothing passes is an error."""
+        return narrowed(self._filters, paths)
 
     def refresh(self, progress: Progress = unwatched) -> IndexReport:
         """Get ready for a question, or say that there is nothing to search."""
         report = self.index.refresh(progress)
         if not report.passages:
-            skipped = f" ({len(report.skipped)} skipped)" if report.skipped else ""
-            raise UsageError(
-                f"There are no readable documents in {self.source}{skipped}. "
-                "Choose a folder that has some."
-            )
+            raise no_documents(self.source, len(report.skipped))
         self.relevance("", [])  # loads the cross-encoder, so that a failure is in this report
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
@@ -163,3 +159,10 @@ class Library:
             f"This needs the files themselves, and {self.source} has only their text. "
             "Give --docs DIR without --index-url."
         )
+
+
+def no_documents(source: object, skipped: int = 0) -> UsageError:
+    count = f" ({skipped} skipped)" if skipped else ""
+    return UsageError(
+        f"There are no readable documents in {source}{count}. Choose a folder that has some."
+    )

@@ -20,6 +20,14 @@ def passing(filters: Filters, paths: Iterable[str]) -> list[str]:
     return list(paths)
 
 
+def narrowed(filters: Filters, paths: Iterable[str]) -> list[str]:
+    """As `passing`, for a user's filters, where one that leaves nothing is likely mistyped."""
+    for globs in filters:
+        if not (paths := matching(globs, paths)):
+            raise nothing_matches(globs)
+    return list(paths)
+
+
 def nothing_matches(globs: Sequence[str]) -> UsageError:
     return UsageError(
         f"No document matches {' or '.join(globs)}. "

@@ -31,7 +31,7 @@ def add_to(commands: Commands) -> None:
     add = parser.add_argument
     add("--passages", action="store_true", help="describe each passage, not each file")
     add("--dry-run", action="store_true", help="only estimate the tokens and the cost")
-    add("--max-cost", metavar="DOLLARS", help="don't start if the estimate is higher")
+    add("--max-cost", metavar="DOLLARS", help="spend at most this")
     add("--limit", type=positive, metavar="N", help="describe at most this many in this run")
     add("--concurrency", type=positive, default=4, metavar="N", help="calls at once (default: 4)")
     add("--import", dest="imported", type=Path, metavar="FILE", help="take metadata from JSON")
@@ -85,10 +85,13 @@ def _generate(library: Library, options: Options) -> None:
         if options.json:
             print_json(estimate | {"tokens": plan.tokens, "cost": plan.cost})
         return
-    _agree(plan.cost, settings.max_cost if options.max_cost else None, ask=not options.yes)
+    max_cost = settings.max_cost if options.max_cost else None
+    _agree(plan.cost, max_cost, ask=not options.yes)
 
     with progress_bars() as progress:
-        outcome = pipeline.augment(kit, plan.jobs, progress, concurrency=options.concurrency)
+        outcome = pipeline.augment(
+            kit, plan.jobs, progress, concurrency=options.concurrency, max_cost=max_cost
+        )
     for failure in outcome.failures:
         warn(failure)
     file = library.local_index.metadata.file
@@ -97,7 +100,8 @@ def _generate(library: Library, options: Options) -> None:
     else:
         print(f"Described {outcome.described:,} ({total(outcome.usage)}) in {file}")
     if missing := len(plan.jobs) - outcome.described:
-        raise CitescoutError(f"{missing:,} were not described. Run this again to try them.")
+        why = f" because {outcome.stopped}" if outcome.stopped else ""
+        raise CitescoutError(f"{missing:,} were not described{why}. The next run will try them.")
 
 
 def _agree(cost: float | None, most: float | None, *, ask: bool) -> None:

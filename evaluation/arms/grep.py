@@ -52,7 +52,7 @@ class Grep:
     def _count(self, pattern: re.Pattern[str]) -> dict[str, int]:
         with self._lock:
             if not self._texts:
-                paths = filter(self._library.allows, self._library.local_index.paths())
+                paths = self._library.allowed(self._library.local_index.paths())
                 self._texts = {p: _plain(f"{p}\n{text}") for p in paths if (text := self._text(p))}
             if pattern not in self._counts:
                 found = ((path, len(pattern.findall(text))) for path, text in self._texts.items())

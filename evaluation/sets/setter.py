@@ -87,7 +87,7 @@ class Setter:
 
     def _shuffled_passages(self) -> Iterator[Passage]:
         """Every file gives one before any gives a second, so that no long file dominates."""
-        paths = list(filter(self._library.allows, self._library.local_index.paths()))
+        paths = self._library.allowed(self._library.local_index.paths())
         self._random.shuffle(paths)
         later = []
         for path in paths:

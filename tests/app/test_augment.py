@@ -69,6 +69,25 @@ def test_calls_run_in_parallel(augment, provider):
     assert augment()["described"] == 3
 
 
+def test_the_cost_is_held_when_replies_outrun_the_estimate(augment, provider, write_docs):
+    write_docs({f"{n}.md": f"Page {n}." for n in range(20)})
+    provider.script = lambda request: Reply(describe(request).text + ", more" * 2000)
+    result = augment("--max-cost", "0.06", expect=1)
+    assert 0.04 < result["usage"]["cost"] <= 0.06
+    assert "could pass --max-cost" in result["stderr"]
+
+
+def test_the_same_error_again_and_again_stops_the_run(augment, provider, write_docs):
+    write_docs({f"{n}.md": f"Page {n}." for n in range(20)})
+    provider.script = lambda request: Fault(400)
+    assert "keeps failing" in augment("--concurrency", "1", expect=1)["stderr"]
+    assert len(provider.requests()) == 5
+
+
+def test_a_path_that_matches_nothing_is_an_error(augment):
+    assert "No document matches nope" in augment("--path", "nope", expect=2)["stderr"]
+
+
 def test_the_estimate_comes_first_and_can_stop_the_run(augment, provider):
     estimate = augment("--dry-run")
     assert "over $1e-06" in augment("--max-cost", "0.000001", expect=1)["stderr"]

@@ -153,17 +153,22 @@ def test_a_terminal_gets_live_work_and_links_but_nothing_from_a_document(write_d
         assert not re.search("\x1b\\[5m|\x1b\\]0|\x9b|\x07", shown)
 
 
-def test_ctrl_c_ends_a_hanging_question_cleanly(docs, provider):
+@pytest.mark.parametrize(
+    "command", [("ask", QUESTION, "--effort", "high"), ("augment", "--concurrency", "1")]
+)
+def test_ctrl_c_ends_a_hanging_call_cleanly(docs, provider, command):
+    def hang(request):
+        reached.set()
+        return Reply("NONE", delay=600)
+
     reached = threading.Event()
-    provider.script = by_role(searcher=lambda request: reached.set() or Reply("NONE", delay=600))
-    arguments = ["ask", QUESTION, "--docs", docs, "--effort", "high"]
+    provider.script = by_role(searcher=hang, describer=hang)
+    arguments = [*command, "--docs", docs]
     process = subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True)
     assert reached.wait(60)
     process.send_signal(signal.SIGINT)
-    assert (process.communicate(timeout=60)[1], process.returncode) == (
-        "citescout: Interrupted.\n",
-        130,
-    )
+    said = re.sub(r"\Aestimate: .*\n", "", process.communicate(timeout=60)[1])
+    assert (said, process.returncode) == ("citescout: Interrupted.\n", 130)
 
 
 def test_watch_keeps_up(docs):
