@@ -14,6 +14,11 @@ def open_library(settings: Settings) -> Library:
     """The shared index if one is named, and otherwise the folder's own."""
     if settings.index_url is None:
         return open_folder(settings)
+    if (settings.include or settings.exclude) and not settings.docs:
+        raise UsageError(
+            "include and exclude choose what goes into a shared index. "
+            "To search only a part of it, use --path."
+        )
     from citescout.retrieval.cluster.index import ClusterIndex
 
     index = ClusterIndex(settings.index_url, _folder(settings) if settings.docs else None)

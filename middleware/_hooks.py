@@ -4,9 +4,9 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from concurrent.futures import Future
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from threading import Thread
+from threading import Event, Thread
 from typing import Any
 
 from langchain.agents.middleware import (
@@ -43,6 +43,8 @@ class Within:
 
 Step = Request | Within | Pause
 Steps = Generator[Step, AIMessage, Result]
+
+_LEFT_BEHIND: ContextVar[Event | None] = ContextVar("citescout_left_behind", default=None)
 
 
 class StepsMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -105,12 +107,14 @@ def _advance(steps: Generator[Step, Any, Result], outcome: object) -> Step | Res
 
 
 def _perform(step: Step, handler: Handler) -> AIMessage | None:
+    if (left_behind := _LEFT_BEHIND.get()) and left_behind.is_set():
+        raise TimeoutError  # or a call that waited for its turn would be sent, and never counted
     match step:
         case Pause(seconds):
             time.sleep(seconds)
             return None
         case Within(seconds, request):
-            return _reply(_in_background(handler, request).result(seconds))
+            return _reply(_in_background(handler, request, seconds))
         case _:
             return _reply(handler(step))
 
@@ -126,18 +130,23 @@ async def _aperform(step: Step, handler: AsyncHandler) -> AIMessage | None:
             return _reply(await handler(step))
 
 
-def _in_background(handler: Handler, request: Request) -> Future[Response]:
+def _in_background(handler: Handler, request: Request, seconds: float) -> Response:
     """A blocking call can't be cancelled, so it runs in a thread that can be left behind."""
     future: Future[Response] = Future()
+    left_behind = Event()
 
     def run() -> None:
+        _LEFT_BEHIND.set(left_behind)
         try:
             future.set_result(handler(request))
         except Exception as error:  # noqa: BLE001 (raised again by the future)
             future.set_exception(error)
 
     Thread(target=copy_context().run, args=(run,), daemon=True).start()
-    return future
+    try:
+        return future.result(seconds)
+    finally:
+        left_behind.set()
 
 
 def _reply(response: Response) -> AIMessage:

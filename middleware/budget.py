@@ -42,8 +42,8 @@ class Budget:
 class BudgetMiddleware(StepsMiddleware):
     """Checks each call before it is sent, and caps its reply at what is left.
 
-    Any call but the last leaves room for the answer. Parallel searchers can't see one another's
-    spending, so each gets an equal part of what was left when they set out.
+    Any call but the last leaves room for the answer, up to half of the limit. Parallel searchers
+    can't see one another's spending, so each gets an equal part of what was left when they set out.
     """
 
     def __init__(self, model: str, budget: Budget, *, may_answer: bool) -> None:
@@ -69,6 +69,8 @@ class BudgetMiddleware(StepsMiddleware):
         seconds = budget.seconds_left(tab.turn, 1.0 if is_last else SEARCH_SHARE_OF_TIME)
         if seconds <= 0:
             raise OverBudgetError(late)
+        if self._may_answer and tab.state["evidence"]:  # it offers tools, yet may be the answer
+            seconds = budget.seconds_left(tab.turn)
         try:
             return (yield Within(seconds, request))
         except TimeoutError as error:
@@ -79,7 +81,8 @@ class BudgetMiddleware(StepsMiddleware):
     ) -> float:
         spent = tab.spent()
         if not is_last:
-            limit -= of(self._budget.answer_model, self._budget.answer_input, ANSWER_TOKENS)
+            answer = of(self._budget.answer_model, self._budget.answer_input, ANSWER_TOKENS)
+            limit -= min(answer, limit / 2)
         if "node" not in tab.state:
             return limit - sum(map(amount, spent))
         own = sum(amount(entry) for entry in spent if entry["node"] == tab.node)

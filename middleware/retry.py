@@ -8,9 +8,10 @@ from langgraph.errors import GraphBubbleUp
 
 from citescout.middleware import faults
 from citescout.middleware._hooks import Pause, Request, Steps, StepsMiddleware
-from citescout.middleware.budget import Budget
+from citescout.middleware.budget import SHORTEST_REPLY, Budget
 from citescout.middleware.faults import NoReplyError, TooLargeError
 from citescout.middleware.ledger import current_tab
+from citescout.middleware.sizes import input_tokens
 
 ATTEMPTS = 3
 FIRST_WAIT = 0.5
@@ -30,6 +31,10 @@ class RetryMiddleware(StepsMiddleware):
         tab = current_tab()
         if self._model == "none" or tab.outage:
             raise NoReplyError(tab.outage)
+        # Ollama would report no overflow, but drop what doesn't fit.
+        window = getattr(request.model, "num_ctx", None)
+        if window and input_tokens(request) + SHORTEST_REPLY > window:
+            raise TooLargeError(f"the context window of {self._model} was full")
         for attempt in range(1, ATTEMPTS + 1):
             try:
                 reply = self._whole((yield request))

@@ -130,6 +130,9 @@ def test_an_answer_that_nothing_supports_gives_way_to_quotations(docs, provider)
         ("NOT FOUND: They don't say.", "not_found", "They don't say."),
         ("**NOT FOUND**", "not_found", "The documents don't seem to answer this."),
         ("PARTIAL: It works for 24 hours [1].", "partial", "It works for 24 hours [1]."),
+        ("PARTIAL\n\nIt works for 24 hours [1].", "partial", "It works for 24 hours [1]."),
+        ("PARTIAL keys work 24 hours [1].", "answered", "PARTIAL keys work 24 hours [1]."),
+        ("`NOT_FOUND`: old key, 24 hours [1].", "answered", "`NOT_FOUND`: old key, 24 hours [1]."),
         ("Partial keys work for 24 hours [1].", "answered", "Partial keys work for 24 hours [1]."),
     ],
 )

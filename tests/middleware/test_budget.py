@@ -1,9 +1,11 @@
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from citescout import Scout, UsageError
+from citescout.middleware.rate_limit import shared_window
 from tests.support.checks import QUESTION, SONNET, ask_by, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative
 
@@ -33,11 +35,17 @@ def test_the_token_budget_is_never_exceeded(long_docs, provider, mode, limit):
 
 
 def test_a_tight_budget_is_kept_for_the_answer(long_docs, provider):
-    answer = Scout(long_docs, SONNET, effort="high", max_tokens=2500).ask(QUESTION)
+    answer = Scout(long_docs, SONNET, effort="high", max_tokens=1500).ask(QUESTION)
     assert [request.role for request in provider.requests()] == ["writer"]
     assert (answer.status, answer.extractive) == ("partial", False)
-    assert all("the budget of 2,500 tokens" in warning for warning in answer.warnings)
+    assert all("the budget of 1,500 tokens" in warning for warning in answer.warnings)
     assert_true_citations(answer, long_docs)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_modest_budget_is_enough_for_a_simple_question(docs, provider, mode):
+    answer = Scout(docs, SONNET, mode=mode, effort="low", max_tokens=6000).ask(QUESTION)
+    assert (answer.status, answer.warnings) == ("answered", [])
 
 
 def test_a_budget_that_is_not_reached_changes_nothing(docs, provider):
@@ -78,6 +86,46 @@ def test_searchers_that_hang_leave_time_for_the_answer(docs, provider):
     answer = scout.ask(QUESTION, deadline=8)
     assert (answer.status, answer.extractive) == ("partial", False)
     assert answer.usage.estimated, "the abandoned calls are counted, by estimate"
+
+
+def test_a_slow_answer_may_use_all_of_the_deadline(docs, provider, monkeypatch):
+    allowed = []
+
+    def within(seconds, request):
+        allowed.append(seconds)
+        return request
+
+    monkeypatch.setattr("citescout.middleware.budget.Within", within)
+    Scout(docs, SONNET, effort="low", deadline=1000).ask(QUESTION)
+    assert [round(seconds, -2) for seconds in allowed] == [600, 1000]
+
+
+def test_a_call_that_missed_its_deadline_is_never_sent(docs, provider):
+    window = shared_window(SONNET, 3001)
+    booking, before = window.book(3001), set(threading.enumerate())
+    answer = Scout(docs, SONNET, mode="rag", tokens_per_minute=3001).ask(QUESTION, deadline=1)
+    window.settle(booking, 0)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(5 if thread.daemon else 0)
+    assert (answer.extractive, provider.requests()) == (True, [])
+
+
+def test_ollama_is_never_sent_more_than_its_window(long_docs, provider):
+    def reader(request):
+        return Reply(calls=[("read_file", {"path": f"log-{len(request.results)}.md"})])
+
+    provider.script = by_role(files=reader)
+    answer = Scout(long_docs, "ollama:small", mode="files", context_window=2500).ask(QUESTION)
+    assert max(exchange.usage["input"] for exchange in provider.exchanges) < 2500
+    assert (answer.status, answer.extractive) == ("partial", False)
+    assert "context window of ollama:small was full" in answer.warnings[0]
+
+
+@pytest.mark.parametrize("mode", ["rag", "files"])
+def test_nothing_is_spent_on_a_path_that_matches_nothing(docs, provider, mode):
+    with pytest.raises(UsageError, match="No document matches nope"):
+        Scout(docs, SONNET, mode=mode).ask(QUESTION, paths=["nope"])
+    assert provider.requests() == []
 
 
 def test_a_small_window_gets_less_evidence(long_docs, provider):

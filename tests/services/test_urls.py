@@ -78,6 +78,11 @@ def test_a_file_that_was_merely_found_names_no_server(ask, deaf, flag, monkeypat
     assert "refused" in ask("--env-file", ".env", expect=1)
 
 
+def test_a_replica_does_not_pretend_to_exclude(run, deaf):
+    output = run("search", "key", "--index-url", f"http://{deaf}", "--exclude", "a/**", expect=2)
+    assert "use --path" in output.err
+
+
 def test_files_mode_says_that_it_needs_the_folder(ask, deaf, provider):
     error = ask("--index-url", f"http://{deaf}", "--mode", "files", "--model", SONNET, expect=2)
     assert "can't use a shared index" in error
