@@ -29,6 +29,8 @@ _FOREIGN_SHARE = 0.3
 _BAR_FOR_A_FACT, _BAR_FOR_A_TASK, _BAR_IN_A_MANUAL, _LOWEST_BAR = 1.5, -3.0, -8.5, -10.5
 _TERSE = 300
 """Characters. Passages shorter than this, on average, are notes rather than prose."""
+_CODE = re.compile(r"```|`[^`\s](?:[^`\n]*[^`\s])?`")
+"""A fence or a span, and not the backticks with which plain text may open a quotation."""
 _PERSONAL = re.compile(r"\b(?:i|my|we|our|you)\b", re.IGNORECASE)
 _LINK = re.compile(r"(?<=\w\w\w )(?:where|which|whose|who|that|when)\b|(?<=\w{5})['’]s\b")
 
@@ -81,7 +83,8 @@ def _bar(question: str, passages: Sequence[Passage]) -> float:
     bars = [max(_LOWEST_BAR, _BAR_FOR_A_FACT - 5 * links - 0.8 * extra_words)]
     if _PERSONAL.search(question):
         bars.append(_BAR_FOR_A_TASK)
-    if any("`" in p.text for p in passages) or fmean(len(readable(p)) for p in passages) < _TERSE:
+    has_code = any(_CODE.search(passage.text) for passage in passages)
+    if has_code or fmean(len(readable(p)) for p in passages) < _TERSE:
         bars.append(_BAR_IN_A_MANUAL)
     return min(bars)
 

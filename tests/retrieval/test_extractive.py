@@ -163,6 +163,14 @@ def test_what_the_docs_do_not_say_is_not_found(answer):
     assert answer("What is the capital of France?") == ("not_found", "")
 
 
+@pytest.mark.parametrize(("name", "is_refused"), [("`` Osprey ''", True), ("`osprey`", False)])
+def test_the_bar_is_lower_for_code_but_not_for_typed_quotes(encoders, library_of, name, is_refused):
+    page = f"The ship {name} was built in Leith. " + "It carried timber and grain to Bergen. " * 8
+    library, question = library_of({"a.md": page}, "hybrid"), "Who was the captain of the ship?"
+    status = extract(library, question, evidence_for(library, question)).status
+    assert (status == "not_found") == is_refused
+
+
 def test_only_the_cross_encoder_tells_a_near_miss_from_other_words(answer, ranking):
     status, _ = answer("Does the database support GraphQL subscriptions?")
     assert status == {"hybrid": "not_found", "keyword": "partial"}[ranking]
