@@ -53,7 +53,7 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
     topic = Topic.of(library, question)
     close = [quote for quote in others if scores[quote] >= scores[best] - _MARGIN]
     close = [quote for quote in close if not _is_lesser_row(topic, quote, best)]
-    links = [] if pieces else _links(topic, best, sources)
+    links = [] if pieces else _links(topic, best, sources, unsure=status == "partial")
     chosen = _fitting([best, *leaders, *links, *close], essential=1 + len(leaders))
     return Extract(status, _in_reading_order(chosen, sources, evidence))
 
@@ -82,7 +82,7 @@ def _is_lesser_row(topic: Topic, quote: Quote, best: Quote) -> bool:
     return is_sibling and topic.covered_by(quote.stretch) < topic.covered_by(best.stretch)
 
 
-def _links(topic: Topic, best: Quote, sources: dict[Quote, int]) -> list[Quote]:
+def _links(topic: Topic, best: Quote, sources: dict[Quote, int], *, unsure: bool) -> list[Quote]:
     """Quotes that hold what the best one lacks, as the steps of a chained question do."""
     chain = [best]
     for _ in range(2):
@@ -91,12 +91,18 @@ def _links(topic: Topic, best: Quote, sources: dict[Quote, int]) -> list[Quote]:
             quote: gain + 0.2 * _is_named_in(quote.stretch, held[-1]) - 0.02 * place
             for quote, place in sources.items()
             if place < 6
+            and (unsure or _is_named_in(quote.stretch, held[-1]) or _shares_words(topic, quote))
             and (gain := topic.covered_by(*held, quote.stretch) - topic.covered_by(*held))
         }
         if max(worth.values(), default=0) < 0.2:
             break
         chain.append(best_first(worth)[0])
     return chain[1:]
+
+
+def _shares_words(topic: Topic, quote: Quote) -> bool:
+    """One word of the question alone is more often chance than a step."""
+    return len(terms_of(quote.stretch).intersection(topic.weights)) > 1
 
 
 def _is_named_in(passage: Passage, other: Passage) -> bool:

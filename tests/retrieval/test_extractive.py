@@ -191,6 +191,15 @@ def test_a_question_in_everyday_words_is_not_refused(encoders, library_of, quest
     assert wanted in " ".join(quote.text for quote in found.quotes)
 
 
+def test_one_stray_word_in_common_adds_no_quotation(answer):
+    pages = {
+        "api.md": "# Versions\n\nThe old v1 API will go offline in June.",
+        "sdk.md": "# Client\n\nBuffered events are thrown away at exit.",
+    }
+    status, text = answer("When will the v1 API go away?", pages)
+    assert (status, text) == ("answered", "The old v1 API will go offline in June.")
+
+
 def test_each_part_is_answered(answer):
     status, text = answer("How do I revoke a key, and when are invoices sent?")
     assert status == "answered"
