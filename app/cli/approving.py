@@ -5,6 +5,7 @@ import sys
 
 from citescout.cli.output import inline
 from citescout.middleware.approval import ARGUMENT, Verdict, WebCall
+from citescout.retrieval.errors import UsageError
 
 
 def request_of(call: WebCall) -> str:
@@ -18,6 +19,11 @@ def ask_user(call: WebCall) -> Verdict:
     reply = _reply(f"{request_of(call)}\nAllow? [y]es, [e]dit, [N]o: ").lower()
     if reply in ("e", "edit"):
         return {name: edited} if (edited := _reply(f"New {name}: ")) else False
+    if reply not in ("y", "yes", "n", "no", "") and not sys.stdin.isatty():
+        raise UsageError(  # it may be the next of a file of questions, which would be lost
+            f"The line {reply!r} came where a y or an n was needed. "
+            "Use --web at a terminal, or leave it out."
+        )
     return reply in ("y", "yes")
 
 

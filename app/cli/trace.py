@@ -41,14 +41,15 @@ def trace(options: Options) -> None:
     if options.delete and not options.threads:
         raise UsageError("Name the threads to delete. `citescout trace` lists them.")
     threads = open_threads(load_settings(threads_url=options.threads_url).threads_url)
-    traces = [read_trace(threads, name) for name in options.threads or threads.names()]
+    names = list(dict.fromkeys(options.threads)) or threads.names()
+    traces = [read_trace(threads, name) for name in names]
     if not traces:
         warn("No threads yet. Start one with `chat`, or with `ask --thread ID`.", label="citescout")
     if options.delete:
         for found in traces:
             with threads.turn(found.name):
                 threads.delete_thread(found.name)
-        _done(options, f"Deleted {counted(len(traces), 'thread')}", deleted=options.threads)
+        _done(options, f"Deleted {counted(len(traces), 'thread')}", deleted=names)
     elif traces and options.html:
         from citescout.cli.traces.timeline import timeline
 

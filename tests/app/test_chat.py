@@ -6,8 +6,9 @@ from functools import wraps
 from pathlib import Path
 
 import pytest
+from textual.events import Paste
 
-from citescout import Scout
+from citescout import CitescoutError, Scout
 from citescout.cli.chatting.conversation import Conversation
 from citescout.cli.chatting.screen import ChatApp
 from citescout.cli.chatting.source import SourceScreen, editor_command
@@ -77,7 +78,7 @@ async def test_a_citation_opens_its_source_and_the_editor(docs, provider, monkey
         await pilot.press("ctrl+o", "enter")
         await sees(pilot, "8  The old key keeps working", "## Revoking keys")
         assert pilot.app.screen.query_one("#quoted").size.height == 2
-        await pilot.press("e", "escape")
+        await pilot.press("ctrl+o", "e", "escape")
         assert Path("edited").read_text() == f"--wait +7 {docs}/security/keys.md\n"
         assert not isinstance(pilot.app.screen, SourceScreen)
 
@@ -85,6 +86,16 @@ async def test_a_citation_opens_its_source_and_the_editor(docs, provider, monkey
 def test_editors_that_take_the_line_another_way(monkeypatch):
     monkeypatch.setenv("EDITOR", "code -w")
     assert editor_command(Path("/a b.md"), 3) == ["code", "-w", "--goto", "/a b.md:3"]
+    monkeypatch.setenv("EDITOR", "vi '")
+    with pytest.raises(CitescoutError, match="Check its quotes"):
+        editor_command(Path("a.md"), 3)
+
+
+@in_event_loop
+async def test_every_pasted_line_is_kept(docs):
+    async with chat(docs, "none") as pilot:
+        pilot.app.post_message(Paste("Why this error?\nKey expired"))
+        await sees(pilot, "Why this error? Key expired")
 
 
 @in_event_loop
@@ -178,6 +189,34 @@ async def test_the_web_waits_for_a_deliberate_choice(docs, site):
         await pilot.press("left", "enter")
         await sees(pilot, "ready ·")
     assert sorted(site.paths) == ["/asked", "/other"]
+
+
+@pytest.mark.usefixtures("fetching")
+@in_event_loop
+async def test_a_question_can_be_interrupted_from_the_dialog(docs, site):
+    async with chat(docs, web=True, allow_private=True) as pilot:
+        await say(pilot, QUESTION)
+        await sees(pilot, "searcher 1 wants")
+        await pilot.press("escape")
+        await sees(pilot, "searcher 2 wants")
+        await pilot.press("ctrl+c")
+        await sees(pilot, "you rejected it", "Interrupted.", "ready ·")
+        assert len(pilot.app.screen_stack) == 1
+    assert site.paths == []
+
+
+@pytest.mark.usefixtures("fetching")
+def test_a_piped_question_is_not_taken_for_a_refusal(plain):
+    said = plain(f"{QUESTION}\nAnd backups?\n", "--web", "--allow-private", expect=1).err
+    assert "'and backups?' came where a y or an n was needed" in said
+
+
+@pytest.mark.usefixtures("fetching")
+def test_an_answer_from_the_web_is_not_exported(plain, provider, capsys):
+    plain("How often are keys rotated?\ny\ny\ny\n", "--web", "--allow-private", "--thread", "t")
+    plain(f"{QUESTION}\n", "--thread", "t")
+    assert main(["trace", "t", "--export", "set"]) == 0
+    assert "t-1, which cites the web" in capsys.readouterr().err
 
 
 @pytest.mark.usefixtures("fetching")

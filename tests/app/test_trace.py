@@ -97,7 +97,7 @@ def test_a_question_whose_source_changed_is_not_exported(threads, trace, write_d
 def test_deleting_needs_names_and_takes_only_those(threads, trace):
     assert "Name the threads" in trace("--delete", expect=2)
     assert "Did you mean keys?" in trace("<b>odd", "kees", "--delete", expect=2)
-    trace("keys", "--delete")
+    assert trace("keys", "keys", "--delete") == "Deleted 1 thread\n"
     assert [found["name"] for found in json.loads(trace("--json"))["threads"]] == ["<b>odd"]
 
 

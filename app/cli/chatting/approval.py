@@ -19,6 +19,7 @@ class ApprovalScreen(ModalScreen[Verdict]):
     AUTO_FOCUS = "#reject"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss(False)"),
+        Binding("ctrl+c", "app.interrupt"),
         Binding("up", "choose('edit')"),
         Binding("left,down", "choose('allow')"),
         Binding("right", "choose('reject')"),
@@ -38,7 +39,7 @@ class ApprovalScreen(ModalScreen[Verdict]):
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False) as dialog:
-            dialog.border_subtitle = "↑ edit · ← allow · Esc reject"
+            dialog.border_subtitle = "↑ edit · ← allow · Esc reject · Ctrl-C stop"
             yield Static(Text(request_of(self._call)))
             yield Input(self._wanted, id="edit", select_on_focus=False)
             with HorizontalGroup():

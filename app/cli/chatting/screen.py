@@ -1,6 +1,7 @@
 """The full-screen chat. Anything that can block runs in a worker or a thread."""
 
 import asyncio
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -13,7 +14,7 @@ from textual.widgets import Footer, Input, Static
 from citescout.cli.chatting.approval import ApprovalScreen
 from citescout.cli.chatting.conversation import Conversation, is_command
 from citescout.cli.chatting.source import CONTEXT_LINES, SourceScreen
-from citescout.cli.chatting.widgets import Exchange, Side, Sources
+from citescout.cli.chatting.widgets import Exchange, Prompt, Side, Sources
 from citescout.cli.output import inert, inline
 from citescout.middleware.answer import Answer
 from citescout.middleware.approval import Verdict, WebCall
@@ -54,7 +55,7 @@ class ChatApp(App[None]):
         self.conversation = conversation
         self._transcript = VerticalScroll(id="log", can_focus=False)
         self._side, self._status = Side(), Static(id="status")
-        self._input = Input(placeholder="Ask a question, or type /help")
+        self._input = Prompt(placeholder="Ask a question, or type /help")
         self._step = READY
 
     def compose(self) -> ComposeResult:
@@ -99,6 +100,11 @@ class ChatApp(App[None]):
         else:
             await self.push_screen(SourceScreen(cited, context, file))
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The keys that work on the transcript are off while another screen hides it."""
+        hidden = len(self.screen_stack) > 1
+        return not (hidden and action in ("sources", "new_thread", "toggle_side", "page"))
+
     def action_interrupt(self) -> None:
         self.workers.cancel_group(self, "question")
         self._input.focus()
@@ -142,7 +148,7 @@ class ChatApp(App[None]):
         self._side.reset()
         exchange = await self._new_exchange(question)
         try:
-            async for event in self.conversation.ask(question, self._approve):
+            async for event in self.conversation.ask(question, partial(self._approve, exchange)):
                 await self._show(exchange, event)
         except (CitescoutError, OSError) as error:
             exchange.fail(str(error))
@@ -171,9 +177,18 @@ class ChatApp(App[None]):
         await self._remark(said)
         self._set_step(READY if idle else self._step)
 
-    async def _approve(self, call: WebCall) -> Verdict:
+    async def _approve(self, exchange: Exchange, call: WebCall) -> Verdict:
         self._set_step("waiting for you")
-        verdict = await self.push_screen_wait(ApprovalScreen(call))
+        try:
+            verdict = await self.push_screen_wait(dialog := ApprovalScreen(call))
+        except asyncio.CancelledError:
+            if dialog.is_active:
+                self.pop_screen()
+            raise
+        if verdict is not True:
+            exchange.note(
+                Activity(call.node, "tool", "you edited it" if verdict else "you rejected it")
+            )
         self._set_step("searching")
         return verdict
 

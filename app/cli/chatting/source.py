@@ -78,7 +78,10 @@ def editor_command(file: Path | None, line: int) -> list[str]:
         raise CitescoutError(
             "This text was extracted or is in a shared index, so no file has its lines."
         )
-    words = shlex.split(os.environ.get("EDITOR") or os.environ.get("VISUAL", ""))
+    try:
+        words = shlex.split(os.environ.get("EDITOR") or os.environ.get("VISUAL", ""))
+    except ValueError as error:
+        raise CitescoutError(f"Can't read $EDITOR: {error}. Check its quotes.") from error
     if not words:
         raise CitescoutError("No editor is set. Set $EDITOR, for example to nano.")
     match Path(words[0]).stem:

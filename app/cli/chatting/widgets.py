@@ -6,7 +6,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 from textual.containers import Vertical
-from textual.widgets import OptionList, Static
+from textual.events import Paste
+from textual.widgets import Input, OptionList, Static
 
 from citescout.cli import display
 from citescout.cli.output import inert, inline, place_of
@@ -114,3 +115,9 @@ class Side(Static):
                 spent.add_row(*row, style="bold")
         steps = Text(inert(self._todos)) if self._todos else plan
         self.update(Group(Text("Plan", "bold"), steps, Text("\nTokens and cost", "bold"), spent))
+
+
+class Prompt(Input):
+    def on_paste(self, event: Paste) -> None:
+        """`Input`, whose handler comes next, would keep only the first line."""
+        event.text = " ".join(event.text.splitlines())

@@ -44,7 +44,9 @@ def _questions(trace: Trace, folder: Folder, left_out: list[str]) -> Iterator[Qu
             continue
         text = without_marks(answer.text)
         quotes = [Passage(c.path, c.first_line, c.last_line, "", c.quote) for c in answer.citations]
-        if all(map(reader.holds, quotes)):
+        if any(is_url(quote.path) for quote in quotes):
+            left_out.append(f"Left out {name}, which cites the web.")
+        elif all(map(reader.holds, quotes)):
             yield Question(
                 name,
                 asked.text,
