@@ -48,8 +48,9 @@ class Consultant:
 
     def __init__(self, kit: Kit, node: str, instructions: str) -> None:
         if kit.model.name == "none":
+            flag = "--judge" if node == "judge" else "--model"
             raise UsageError(
-                f"{node} needs a model. Name one, such as ollama:llama3.2, with --model."
+                f"{node} needs a model. Name one, such as ollama:llama3.2, with {flag}."
             )
         self.model = kit.model.name
         middleware = [kit.ledger(node), _OneCall(), *kit.guards(kit.model, may_answer=True)]

@@ -106,6 +106,8 @@ def summarise(run: Run, metric: str, requirements: Sequence[Requirement] = ()) -
         warnings.append(f"The judge left {len(ungraded)} answers ungraded ({ungraded[0]}).")
     if not any(metric in arm.metrics for arm in arms.values()):
         warnings.append(f"No arm has a score for {metric} on this set. Choose another --metric.")
+    if run.plan.depth < 10 and not all(arm.arm.answers for arm in run.arms.values()):
+        warnings.append(f"-k {run.plan.depth} caps the recall and nDCG of the arms that search.")
     if len(questions) < FEW_QUESTIONS:
         warnings.append(f"With under {FEW_QUESTIONS} questions, the intervals are too narrow.")
     return Summary(

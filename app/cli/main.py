@@ -53,6 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (CitescoutError, OSError) as error:
-        warn(str(error), label="error")
+        for problem in str(error).split("\n"):
+            warn(problem, label="error")
         return BAD_USAGE if isinstance(error, UsageError) else FAILED
     return status or 0

@@ -82,9 +82,13 @@ def _arm(name: str, settings: Settings) -> Arm:
         hint = f"Did you mean {near[0]}?" if near else f"Choose among {', '.join(STRATEGIES)}."
         raise UsageError(f"There is no arm called {strategy!r}. {hint}")
     pairs = (change.partition("=") for change in changes)
-    own = settings.updated({key.replace("-", "_"): value for key, _, value in pairs}, name)
+    own = replace(settings, web=False).updated(
+        {key.replace("-", "_"): value for key, _, value in pairs}, name
+    )
     if own.source() != settings.source():
         raise UsageError(f"The arm {name} changes the documents. Run it on a set of its own.")
+    if own.web:
+        raise UsageError(f"The arm {name} can't use the web, since nobody is there to approve.")
     if strategy in MODES:
         own = own.updated({"mode": strategy})
     if strategy in RANKINGS:

@@ -24,13 +24,25 @@ _DEFINITION = re.compile(
     r"(?:def|class|function|func|fn|struct|enum|interface|trait) +(?:\([^)]*\) *)?(\w{3,})",
     re.MULTILINE,
 )
+_CONSTANT = re.compile(r"^[-+]\s*(?:#?\w+ )*([A-Z][A-Z\d]{2,})\b\s*[=:\d]", re.MULTILINE)
+_BETWEEN_WORDS = re.compile(r"[-_ ]+|(?<=[a-z])(?=[A-Z])")
 
 
 def scrub(message: str, paths: Iterable[str], patch: str) -> str:
     """Removes whatever looks like code, and plain words that name what the commit changed."""
     stems = {PurePosixPath(path).name.strip("._").partition(".")[0] for path in paths}
-    names = sorted(filter(None, {*stems, *_DEFINITION.findall(patch)}), key=len, reverse=True)
+    symbols = {*_DEFINITION.findall(patch), *_CONSTANT.findall(patch)}
+    names = sorted(filter(None, stems | symbols), key=len, reverse=True)
     text = _CODE.sub(GAP, _TRAILER.sub("", message))
     if names:
-        text = re.sub(rf"\b(?:{'|'.join(map(re.escape, names))})\b", GAP, text, flags=re.IGNORECASE)
+        text = re.sub(
+            rf"\b(?:{'|'.join(map(_spellings, names))})\b", GAP, text, flags=re.IGNORECASE
+        )
     return re.sub(rf"{GAP}(?:[ ,]*{GAP})+", GAP, " ".join(text.split()))
+
+
+def _spellings(name: str) -> str:
+    """`token-bucket.js` is named by "token bucket" too."""
+    return "[-_ ]?".join(map(re.escape, filter(None, _BETWEEN_WORDS.split(name)))) or re.escape(
+        name
+    )

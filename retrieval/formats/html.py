@@ -188,6 +188,8 @@ class _Page(HTMLParser):
             return
         if element.tag == "sup" and is_exponent(data) and not self._space:
             data = f"^{data}"
+        if self._inside["table"] and not self._inside["pre"]:
+            data = data.replace("|", "\\|")
         for offset, line in enumerate(data.split("\n")):
             if offset:
                 self._space = not self._inside["pre"]

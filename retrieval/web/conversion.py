@@ -18,6 +18,7 @@ _FURNITURE = (
     "script, style, nav, noscript, template, svg, iframe, select, title, [role=navigation], "
     "[role=search], body > footer, .headerlink, .hash-link, .linenos"
 )
+_BARE_PIPE = re.compile(r"(?<!\\)\|")
 
 
 def as_markdown(response: Response) -> str:
@@ -56,6 +57,9 @@ def _from_html(html: str, url: str) -> str:
         element.extract()
     for image in page.select("img"):
         image.replace_with(str(image.get("alt", "")))
+    for cell in page.select("td, th"):
+        for words in cell.find_all(string=_BARE_PIPE):
+            words.replace_with(_BARE_PIPE.sub(r"\\|", words))
     for raised in page.select("sup"):
         if is_exponent(raised.get_text()):
             raised.insert(0, "^")

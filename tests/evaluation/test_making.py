@@ -68,6 +68,8 @@ def test_from_git_gives_each_task_its_parent_and_nothing_later(cli, write_docs):
 def test_scrubbing_leaves_meaning_and_no_names():
     message = "Ledger: stop `x y`, max_age and a/b making settle slow\n\nSigned-off-by: T"
     assert scrub(message, ["src/ledger.py"], "+def settle():") == "…: stop … and … making … slow"
+    message, patch = "Raise MAXDELAY for the token bucket", "+const MAXDELAY = 9"
+    assert scrub(message, ["token-bucket.js"], patch) == "Raise … for the …"
 
 
 def test_only_tasks_where_meaning_wins_are_kept():

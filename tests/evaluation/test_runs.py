@@ -76,6 +76,8 @@ def test_history_reaches_the_model(evaluate, write_rows, provider):
     [
         (["--arms", "gerp"], "Did you mean grep"),
         (["--arms", "grep,closed-book"], "closed-book needs a model"),
+        (["--arms", "rag", "--judge", "none"], "with --judge"),
+        (["--arms", "fanout+web=1"], "can't use the web"),
         (["--arms", "rag+effort=max"], "effort in rag+effort=max must be"),
         (["--arms", "grep", "--require", "rag-grep>=0"], "must name one or two of the arms"),
         (["--arms", "grep", "--exclude", "security"], "line 1: the gold file security/keys.md"),
@@ -86,6 +88,16 @@ def test_what_is_wrong_is_said_before_the_run(cli, write_rows, arguments, messag
     Path("later").mkdir()
     Path("later/run.json").write_text(json.dumps({"version": 99}))
     assert message in cli("q.jsonl", "--docs", "docs", *arguments, expect=2).err
+
+
+def test_a_short_list_of_results_is_warned_of(evaluate):
+    assert any("-k 3 caps" in warning for warning in evaluate("keyword", "-k", "3")["warnings"])
+
+
+def test_each_bad_row_has_a_line_of_its_own(cli, write_rows):
+    write_rows([{"question": ""}, {"question": ""}])
+    said = cli("q.jsonl", "--docs", "docs", expect=2).err.splitlines()
+    assert [f"line {n}" in line for n, line in enumerate(said, 1)] == [True, True]
 
 
 def test_a_wrong_key_stops_the_run(cli, write_rows, provider, monkeypatch):

@@ -6,6 +6,7 @@ import pytest
 from citescout.retrieval import limits
 from citescout.retrieval.errors import UnreadableError
 from citescout.retrieval.formats import read_document
+from citescout.retrieval.web.conversion import _from_html
 from tests.retrieval.indexed import outline, passages
 from tests.retrieval.samples import cell, docx, notebook, paragraph, pdf, table
 
@@ -172,6 +173,7 @@ def test_content_inside_unclosed_navigation_is_kept():
     ("page", "text"),
     [
         ("10<sup>3</sup> seats, 2<sup>n</sup>, 1<sup>st</sup>", "10^3 seats, 2^n, 1st"),
+        ("<table><tr><td>int | null<td>5</table>", "| int \\| null | 5"),
         ("Up to <del>5 GB</del> 10 GB<s></s>", "Up to ~~5 GB~~ 10 GB"),
         ('Open the <span class="nav">Settings</span> menu.', "Open the Settings menu."),
         (
@@ -195,6 +197,11 @@ def test_content_inside_unclosed_navigation_is_kept():
 )
 def test_html_means_what_it_shows(page, text):
     assert " ".join(read_document("a.html", page.encode()).text.split()) == text
+
+
+def test_a_page_from_the_web_keeps_its_columns_and_exponents():
+    page = "<table><tr><td>int | null</td><td>2<sup>8</sup></td></table>"
+    assert "| int \\| null | 2^8 |" in _from_html(page, "")
 
 
 def test_html_without_words_says_so():
