@@ -11,16 +11,26 @@ PREVIEW_CHARS = 160
 _TAG = re.compile(r"<(?=\s*/?\s*passage)", re.IGNORECASE)
 
 
-def tagged(passage: Passage, number: int | None = None, text: str | None = None) -> str:
-    """The passage verbatim, between tags that its own text can neither close nor open."""
-    label = f'id="{passage.id}"' if number is None else f'n="{number}"'
-    source = _describe(passage).replace('"', "'")
-    body = _TAG.sub("&lt;", passage.text if text is None else text)
-    return f'<passage {label} source="{source}">\n{body}\n</passage>'
+def tagged(passage: Passage, text: str | None = None) -> str:
+    """The passage verbatim, under the id and the lines by which a tool can read on from it."""
+    source = [passage.location, passage.place, passage.heading]
+    return _enclosed(f'id="{passage.id}"', source, passage.text if text is None else text)
 
 
 def numbered(passages: Iterable[Passage], start: int = 1) -> str:
-    return "\n".join(tagged(passage, number) for number, passage in enumerate(passages, start))
+    """Passages to cite by number. Labels are a third of their tokens unless kept short.
+
+    So there are no lines, and no path where the title has just been shown with it.
+    """
+    shown: list[str] = []
+    paths_by_title: dict[str, str] = {}
+    for number, passage in enumerate(passages, start):
+        title = passage.heading.partition(" > ")[0]
+        is_known = title and paths_by_title.get(title) == passage.path
+        paths_by_title[title] = passage.path
+        source = ["" if is_known else passage.path, passage.place, passage.heading]
+        shown.append(_enclosed(f'n="{number}"', source, passage.text))
+    return "\n".join(shown)
 
 
 def with_number(shown: str, passage: Passage, number: int) -> str:
@@ -67,5 +77,7 @@ def one_line(text: str) -> str:
     return _TAG.sub("&lt;", " ".join(text.split()))
 
 
-def _describe(passage: Passage) -> str:
-    return one_line(" | ".join(filter(None, [passage.location, passage.place, passage.heading])))
+def _enclosed(label: str, source: Sequence[str], text: str) -> str:
+    """Between tags that neither the text nor its source can close or open."""
+    described = one_line(" | ".join(filter(None, source))).replace('"', "'")
+    return f'<passage {label} source="{described}">\n{_TAG.sub("&lt;", text)}\n</passage>'

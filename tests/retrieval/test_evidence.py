@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from citescout.retrieval.evidence import Finding, consolidate, first_search
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.planning import plan_variants
+from citescout.retrieval.previews import numbered
 from citescout.retrieval.pruning import prune
 from citescout.retrieval.questions import Topic
 from tests.conftest import HANDBOOK
@@ -77,3 +79,10 @@ def test_picks_are_promoted_but_never_displace_the_best_of_the_question(library_
     others = [Finding(f"query {n}", (), tuple(picks)) for n in range(3)]
     evidence = consolidate(library, question, [Finding(question, asked), *others], 8000)
     assert evidence[:2] == [picks[0], asked[0]]
+
+
+def test_a_path_is_left_out_only_where_the_title_stands_for_it():
+    places = [("v1.md", "Keys"), ("v1.md", "Keys > Old"), ("v2.md", "Keys"), ("v1.md", "Keys")]
+    shown = numbered(Passage(path, 1, 1, heading, "Text.") for path, heading in places)
+    sources = ["v1.md | Keys", "Keys > Old", "v2.md | Keys", "v1.md | Keys"]
+    assert re.findall(r'source="(.*)"', shown) == sources

@@ -126,7 +126,7 @@ def test_path_filters(library_of, globs, expected):
     library = library_of(crowd | wanted)
     assert set(paths(library, "token", paths=globs)) == expected
     assert set(paths(library.only(globs), "token")) == expected
-    assert set(filter(library.only(globs).allows, library.index.paths())) == expected
+    assert set(library.only(globs).allowed(library.index.paths())) == expected
     assert paths(library, "token")[0].startswith("other/")
 
 
