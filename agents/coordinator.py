@@ -28,7 +28,7 @@ def create_coordinator(kit: Kit) -> Graph:
                 task_description=prompt("task"),
             ),
             FanOutMiddleware(kit.library, width=width, rounds=rounds),
-            EvidenceMiddleware(kit.library, budget=kit.evidence_chars),
+            EvidenceMiddleware(kit.library, budget=kit.evidence_chars, tokens=kit.evidence_tokens),
             *speaking(kit),
         ],
         name="coordinator",

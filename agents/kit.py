@@ -1,5 +1,6 @@
 """What every agent is built from, and the middleware that they all share."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,6 +50,11 @@ class Kit:
     def evidence_chars(self) -> int:
         """At most a quarter of the window, at four characters a token."""
         return min(self.settings.evidence_chars, self.model.window)
+
+    @property
+    def evidence_tokens(self) -> float:
+        """What that much English takes, with its labels. Without a model, tokens cost nothing."""
+        return math.inf if self.model.name == "none" else 0.32 * self.evidence_chars
 
     @property
     def summary_trigger(self) -> int:

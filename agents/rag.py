@@ -10,7 +10,9 @@ NODE = "rag"
 
 
 def create_rag(kit: Kit) -> Graph:
-    search = OneSearchMiddleware(NODE, kit.library, budget=kit.evidence_chars)
+    search = OneSearchMiddleware(
+        NODE, kit.library, budget=kit.evidence_chars, tokens=kit.evidence_tokens
+    )
     return create_agent(
         kit.model.chat, middleware=[*opening(kit, NODE), search, *speaking(kit)], name=NODE
     )

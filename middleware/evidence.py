@@ -11,6 +11,7 @@ from citescout.middleware._hooks import in_thread
 from citescout.middleware.events import Activity
 from citescout.middleware.ledger import work_done
 from citescout.middleware.reporting import report
+from citescout.middleware.sizes import affordable
 from citescout.middleware.state import State, Update, findings_of, from_rows, to_rows
 from citescout.retrieval.errors import CitescoutError
 from citescout.retrieval.evidence import consolidate
@@ -21,9 +22,10 @@ from citescout.retrieval.previews import numbered
 class EvidenceMiddleware(AgentMiddleware[Any, Any, Any]):
     """Puts the fused passages, verbatim and numbered, into the round's last `task` result."""
 
-    def __init__(self, library: Library, *, budget: int) -> None:
+    def __init__(self, library: Library, *, budget: int, tokens: float) -> None:
         self._library = library
         self._budget = budget
+        self._tokens = tokens
 
     def before_model(self, state: State, runtime: Runtime[Any]) -> Update | None:
         last = state["messages"][-1]
@@ -35,6 +37,7 @@ class EvidenceMiddleware(AgentMiddleware[Any, Any, Any]):
 
         started, question = time.time(), state["turn"]["query"]
         evidence = consolidate(self._library, question, findings_of(state), self._budget)
+        evidence = affordable(evidence, self._tokens)
         shown = from_rows(state["sources"])
         new = [p for p in evidence if not any(p.path == s.path and p.text in s.text for s in shown)]
         content = numbered(new, len(shown) + 1) or "The searches found nothing new."

@@ -1,7 +1,8 @@
 """Judges the size of a request before it is sent, and limits the size of the reply."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -9,6 +10,8 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from citescout.middleware._hooks import Request
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.previews import numbered
 
 BYTES_PER_TOKEN = 3
 """English prose has four or more, so estimates err on the high side, as limits need them to."""
@@ -16,6 +19,8 @@ TOOL_PREAMBLE = 350
 """Tokens of instructions that a provider adds to any request with tools."""
 
 _OUTPUT_FIELDS = ("max_tokens", "num_predict", "max_output_tokens")
+_LIKELY_TOKEN = re.compile(r"[A-Za-z]{1,8}|\S")
+"""As a rule within a tenth of a real count, where `BYTES_PER_TOKEN` is meant to be a ceiling."""
 
 
 def text_tokens(text: str) -> int:
@@ -36,6 +41,14 @@ def message_tokens(messages: Iterable[BaseMessage], tools: Iterable[Any] = ()) -
 def input_tokens(request: Request) -> int:
     system = [request.system_message] if request.system_message else []
     return message_tokens([*system, *request.messages], request.tools)
+
+
+def affordable(evidence: Sequence[Passage], tokens: float) -> list[Passage]:
+    """The best passages that come to so many tokens. Links, tables and CJK take the most."""
+    kept = list(evidence)
+    while len(kept) > 1 and len(_LIKELY_TOKEN.findall(numbered(kept))) > tokens:
+        kept.pop()
+    return kept
 
 
 def output_limit(model: BaseChatModel) -> int | None:

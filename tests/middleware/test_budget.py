@@ -136,6 +136,13 @@ def test_a_small_window_gets_less_evidence(long_docs, provider):
     assert sizes[0] <= 2000 < sizes[1] <= 8000
 
 
+@pytest.mark.parametrize("mode", ["fanout", "rag"])
+def test_a_model_reads_less_of_text_that_is_dense_in_tokens(write_docs, provider, mode):
+    docs = write_docs({f"{n}.md": f"Key {n}: " + f"{n}\\.0\\.1, " * 100 for n in range(10, 22)})
+    read, quoted = (Scout(docs, model, mode=mode).ask("key").evidence for model in (SONNET, "none"))
+    assert 0 < len(read) < len(quoted) / 2
+
+
 def test_ollama_is_told_the_window_that_is_planned_for(docs, provider):
     Scout(docs, "ollama:small", context_window=8000).ask(QUESTION)
     assert {request.body["options"]["num_ctx"] for request in provider.requests()} == {8000}
