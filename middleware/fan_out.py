@@ -15,6 +15,7 @@ from citescout.middleware.tool_calls import planned_by_code, planned_in, with_ca
 from citescout.retrieval.evidence import first_search, is_sure
 from citescout.retrieval.library import Library
 from citescout.retrieval.planning import next_hop, plan_variants, too_alike
+from citescout.retrieval.previews import echoes_passages
 
 SEARCHER = "searcher"
 LONGEST_QUERY = 500
@@ -41,6 +42,8 @@ class FanOutMiddleware(StepsMiddleware):
                 reply, settled = yield from self._plan_with_head_start(request)
             elif not planned_in(this_turn(state["messages"])):
                 reply = yield from _plan(request)
+                if reply and echoes_passages(reply.text):
+                    return (yield request.override(tools=[]))
                 if reply and not reply.tool_calls and not reply.invalid_tool_calls:
                     return reply
             if queries := self._next_round(state, list(_wanted(reply))):

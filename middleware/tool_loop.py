@@ -10,6 +10,7 @@ from citescout.middleware.history import this_turn
 from citescout.middleware.ledger import current_tab
 from citescout.middleware.state import State
 from citescout.middleware.tool_calls import announce, planned_by_code, planned_in
+from citescout.retrieval.previews import echoes_passages
 
 
 class ToolLoopMiddleware(StepsMiddleware):
@@ -39,6 +40,8 @@ class ToolLoopMiddleware(StepsMiddleware):
             else:
                 if reply.tool_calls:
                     return announce(self._node, reply)
+                if echoes_passages(reply.text) and state["evidence"]:
+                    return (yield request.override(tools=[]))
                 if any(isinstance(message, ToolMessage) for message in since):
                     return reply
                 stuck = self._fallback_tool is None

@@ -11,7 +11,7 @@ from citescout.middleware.ledger import current_tab
 from citescout.middleware.state import State, from_rows, to_rows
 from citescout.prompts import prompt
 from citescout.retrieval.passage import Passage
-from citescout.retrieval.previews import numbered
+from citescout.retrieval.previews import echoes_passages, numbered
 
 HALVINGS = 3
 
@@ -49,6 +49,9 @@ class WriteUpMiddleware(StepsMiddleware):
                 break
             if reply.tool_calls or reply.invalid_tool_calls:
                 trouble = "the model kept searching"
+                break
+            if echoes_passages(reply.text):
+                trouble = "the model only repeated the passages"
                 break
             if trouble:
                 tab.warn(f"The evidence was cut because {trouble}.", partial=True)

@@ -38,6 +38,11 @@ def with_number(shown: str, passage: Passage, number: int) -> str:
     return shown.replace(f'<passage id="{passage.id}"', f'<passage n="{number}"')
 
 
+def echoes_passages(reply: str) -> bool:
+    """Whether a model has carried on the list of passages, as weak ones do, and not answered."""
+    return bool(re.search(r'<passage (?:n|id)="\w+" source=', reply))
+
+
 def previews(passages: Sequence[Passage], query: str, describe: Callable[[Passage], str]) -> str:
     """One line a passage, as grep would print it: the line of it that best matches the query."""
     wanted = set(key_terms(query))

@@ -7,7 +7,7 @@ from citescout.middleware import first_search
 from citescout.retrieval.errors import CitescoutError
 from citescout.retrieval.planning import too_alike
 from tests.support.checks import MODELS, QUESTION, SONNET, WAYS, ask_by, assert_true_citations
-from tests.support.script import Reply, by_role, ids_in, tasks
+from tests.support.script import Reply, by_role, cooperative, ids_in, tasks
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -122,6 +122,21 @@ def test_an_answer_that_nothing_supports_gives_way_to_quotations(docs, provider)
     assert (answer.status, answer.extractive) == ("partial", True)
     assert "Penguins" not in answer.text
     assert_true_citations(answer, docs)
+
+
+@pytest.mark.parametrize("mode", ["fanout", "direct"])
+@pytest.mark.parametrize("always", [False, True])
+def test_a_model_that_repeats_the_passages_is_asked_again(docs, provider, mode, always):
+    def parrot(request):
+        if request.passages and (always or request.role != "writer"):
+            return Reply(f"<tool_response>{request.turn[-1][1]}")
+        return cooperative(request)
+
+    provider.script = parrot
+    answer = Scout(docs, SONNET, mode=mode).ask(QUESTION)
+    assert "24 hours" in answer.text
+    assert "<" not in answer.text
+    assert answer.extractive == always
 
 
 @pytest.mark.parametrize(
