@@ -29,7 +29,8 @@ lint: install .venv/dev
 eval: install
 	$(BIN)/citescout eval evalsets/quillfeed --model none --arms grep,keyword,hybrid,fanout \
 		--require 'keyword>=0.74' --require 'hybrid>=0.89' --require 'hybrid-grep>=0.1' \
-		--require 'evidence:fanout>=0.92' --require 'citation_validity:fanout>=1'
+		--require 'evidence:fanout>=0.92' --require 'citation_validity:fanout>=1' \
+		--require 'answered_answerable:fanout>=0.86'
 
 benchmark: install
 	$(BIN)/python benchmarks/public_sets.py "$(SETS)"
