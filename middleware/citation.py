@@ -25,7 +25,9 @@ UNSURE = "These are the closest quotations. They may not answer all of the quest
 COMPARED = 5
 """How many of each searcher's results the overlap is measured on."""
 
-_VERDICT = re.compile(r"[\s*_#]*(?:(?P<none>NOT[ _]FOUND)|PARTIAL)[*_ ]*(?:[-:.–—\n]|$)[*_]*\s*")
+_VERDICT = re.compile(
+    r"[\s*_#]*(?:(?P<none>NOT[ _]FOUND)|PARTIAL)[*_ ]*(?:[:.–—\n]|- |$)[*_]*\s*", re.IGNORECASE
+)
 """A label, and not the constant of that name with which an answer about an API may begin."""
 
 
