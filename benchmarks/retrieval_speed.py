@@ -62,17 +62,29 @@ def rows(corpus: Path, scratch: Path, questions: Sequence[str]) -> Iterator[Row]
         copied(corpus, chosen, scratch / name)
         for name, chosen in (("whole", files), ("tenth", files[::10]), ("small", files[:50]))
     )
-    seconds, memory = in_new_process(index_cold, whole, indexes)
-    yield Row("Cold index / bm25s", seconds, in_new_process(index_with_bm25s, whole), "s", 0.6)
+    rounds = [cold_round(whole, tenth, indexes) for _ in range(3)]
+    medians = map(statistics.median, zip(*rounds, strict=True))
+    seconds, memory, tenth_seconds, tenth_memory, bm25s_seconds = medians
+    yield Row("Cold index / bm25s", seconds, bm25s_seconds, "s", 0.6)
     yield Row("Peak memory / 1 GB", memory, 1, "GB", 1)
 
     growth = size_of(whole) / size_of(tenth)
-    tenth_seconds, tenth_memory = in_new_process(index_cold, tenth, indexes)
     yield Row("Index time / a tenth of the files", seconds, tenth_seconds, "s", growth)
     yield Row("Peak memory / a tenth of the files", memory, tenth_memory, "GB", growth)
     yield from refreshing(whole, indexes)
     yield start_up(small, indexes)
     yield from searching(whole, tenth, indexes, questions)
+
+
+def cold_round(whole: Path, tenth: Path, indexes: Path) -> tuple[float, ...]:
+    """One run of each in turn, since single runs on a shared machine differ by a tenth."""
+    if indexes.exists():
+        shutil.rmtree(indexes)
+    return (
+        *in_new_process(index_cold, whole, indexes),
+        *in_new_process(index_cold, tenth, indexes),
+        in_new_process(index_with_bm25s, whole),
+    )
 
 
 def refreshing(docs: Path, indexes: Path) -> Iterator[Row]:

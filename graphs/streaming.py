@@ -77,4 +77,6 @@ class Translator:
 
 
 def _may_be_verdict(start: str) -> bool:
-    return any(verdict.startswith(start.strip("* ").upper()) for verdict in ("PARTIAL:", "NOT FOUND:"))
+    return any(
+        verdict.startswith(start.strip("* ").upper()) for verdict in ("PARTIAL:", "NOT FOUND:")
+    )

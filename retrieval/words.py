@@ -27,17 +27,10 @@ FUNCTION_WORDS = frozenset(
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"  # Thai and CJK
 _SHAPES = bytes(
-    ord(
-        "a"
-        if c in ascii_lowercase
-        else "A"
-        if c in ascii_uppercase
-        else "0"
-        if c in digits
-        else " "
-    )
+    ord("a" if c in ascii_lowercase + digits else "A" if c in ascii_uppercase else " ")
     for c in map(chr, range(256))
 )
+_HUMP = re.compile(rb"[a-z][A-Z]|\d[A-Z][a-z]")
 _FOLDED = dict(zip("ёЁάέήίόύώϊϋΐΰΆΈΉΊΌΎΏς", "еЕαεηιουωιυιυΑΕΗΙΟΥΩσ", strict=True))
 """Russian and Greek letters that people type without their marks. Tantivy folds Latin ones."""
 _TO_FOLD = re.compile(f"[{''.join(_FOLDED)}\xad\u200b\u2060]")  # and invisible breaks in a word
@@ -185,11 +178,12 @@ def _humped(text: str) -> dict[bytes, None]:
     content = text.encode("ascii", "replace")
     shapes = content.translate(_SHAPES) + b" "
     found: dict[bytes, None] = {}
-    for shape in (b"aA", b"0Aa"):
-        end = 0
-        while (hump := shapes.find(shape, end)) >= 0:
-            end = shapes.find(b" ", hump)
-            found[content[shapes.rfind(b" ", 0, hump) + 1 : end]] = None
+    end = 0
+    while (hump := shapes.find(b"aA", end)) >= 0:
+        end = shapes.find(b" ", hump)
+        word = content[shapes.rfind(b" ", 0, hump) + 1 : end]
+        if content[hump] > ord("9") or _HUMP.search(word):  # `S3Bucket` is one, and `3D` is not
+            found[word] = None
     return found
 
 
