@@ -30,6 +30,7 @@ _SHAPES = bytes(
     ord("a" if c in ascii_lowercase + digits else "A" if c in ascii_uppercase else " ")
     for c in map(chr, range(256))
 )
+_ASCII = bytes(range(128))
 _HUMP = re.compile(rb"[a-z][A-Z]|\d[A-Z][a-z]")
 _FOLDED = dict(zip("ёЁάέήίόύώϊϋΐΰΆΈΉΊΌΎΏς", "еЕαεηιουωιυιυΑΕΗΙΟΥΩσ", strict=True))
 """Russian and Greek letters that people type without their marks. Tantivy folds Latin ones."""
@@ -155,8 +156,11 @@ def _spelled_out(text: str) -> str:
         text = unicodedata.normalize(
             "NFKC", text.replace("™", " ").encode(errors="replace").decode()
         )
-        text = _TO_FOLD.sub(lambda found: _FOLDED.get(found[0], ""), text)
-        text = _unspaced_run().sub(_pairs, text)
+        beyond = text.encode().translate(None, _ASCII).decode()  # as a rule, only some dashes
+        if _TO_FOLD.search(beyond):
+            text = _TO_FOLD.sub(lambda found: _FOLDED.get(found[0], ""), text)
+        if _unspaced_run().search(beyond):
+            text = _unspaced_run().sub(_pairs, text)
     if "+" in text and "++" in text:  # one character is found much faster than two
         text = _PLUS_PLUS.sub("plusplus ", text)
     return _SHARP.sub("sharp ", text) if "#" in text else text
