@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -115,3 +116,8 @@ def encoders(tmp_path_factory):
                 raise
             pytest.skip(str(error))
     return local
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the programs that the tests start."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
