@@ -94,6 +94,16 @@ class Models(ABC):
                 self._no_local_models = str(error)
         raise EncoderError(self._no_local_models)
 
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except EncoderError as error:
+            self._note_trouble(error)
+
+    def _note_trouble(self, error: EncoderError) -> None:
+        self._vector_trouble = str(error)
+
 
 class LocalModels(Models):
     """Keeps the vectors beside the index, and searches them in memory."""
@@ -136,10 +146,6 @@ class LocalModels(Models):
                 self._vectors = Vectors(self._index, self._cache, self._chosen_embeddings())
             return self._vectors
 
-    @contextmanager
-    def _noting_trouble(self) -> Iterator[None]:
-        try:
-            yield
-        except EncoderError as error:
-            self._vector_trouble = str(error)
-            self._vectors = None
+    def _note_trouble(self, error: EncoderError) -> None:
+        super()._note_trouble(error)
+        self._vectors = None

@@ -1,8 +1,7 @@
 """Vectors in the cluster, through its k-NN plug-in."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -122,10 +121,3 @@ class ClusterModels(Models):
                 "Use that one, or index again under another name."
             )
         return self._embedder
-
-    @contextmanager
-    def _noting_trouble(self) -> Iterator[None]:
-        try:
-            yield
-        except EncoderError as error:
-            self._vector_trouble = str(error)
