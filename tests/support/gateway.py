@@ -2,13 +2,14 @@
 
 import json
 import math
-import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
+from tests.support.loopback import Loopback
 
-class Gateway:
+
+class Gateway(Loopback):
     """`intercept(method, path, body)` may return a status and a reply in the server's place."""
 
     def __init__(self, upstream, tls=None):
@@ -42,13 +43,8 @@ class Gateway:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self._server.server_port}"
 
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
     def __exit__(self, *error):
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__(*error)
         self._client.close()
 
     def forward(self, method, path, body):

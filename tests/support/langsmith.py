@@ -1,13 +1,14 @@
 """A LangSmith receiver on loopback, which keeps what the real client sends it."""
 
 import json
-import threading
 from collections import defaultdict
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support.loopback import Loopback
 
-class Receiver:
+
+class Receiver(Loopback):
     def __init__(self):
         self.requests = []
         self.runs = defaultdict(dict)
@@ -17,14 +18,6 @@ class Receiver:
             "LANGSMITH_ENDPOINT": f"http://127.0.0.1:{self._server.server_port}",
             "LANGSMITH_API_KEY": "test-key",
         }
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *error):
-        self._server.shutdown()
-        self._server.server_close()
 
     def respond(self, method, path, parts):
         """The JSON to send back. `parts` is a form's fields by name, or a JSON body."""

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support import wire
+from tests.support.loopback import Loopback
 from tests.support.script import Fault, Reply, Request, cooperative
 
 KEY = "test-key"
@@ -30,7 +31,7 @@ class Exchange:
     ended: float = 0
 
 
-class Provider:
+class Provider(Loopback):
     def __init__(self, script=cooperative, count=by_length):
         self.script, self.count = script, count
         self.latency = 0
@@ -43,14 +44,9 @@ class Provider:
         self._server.provider = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
     def __exit__(self, *error):
         self.stopping.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__(*error)
 
     @property
     def environment(self):

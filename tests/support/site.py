@@ -1,10 +1,11 @@
 """A web site on loopback, which records what is asked of it."""
 
 import json
-import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from zlib import crc32
+
+from tests.support.loopback import Loopback
 
 
 @dataclass
@@ -19,7 +20,7 @@ def redirect(location):
     return Page(status=302, headers={"Location": location})
 
 
-class Site:
+class Site(Loopback):
     def __init__(self):
         self.pages: dict[str, Page] = {}
         self.served: list[tuple[str, int]] = []
@@ -29,14 +30,6 @@ class Site:
         self._server.site = self
         self.port = self._server.server_port
         self.url = f"http://127.0.0.1:{self.port}"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *error):
-        self._server.shutdown()
-        self._server.server_close()
 
     @property
     def paths(self):
