@@ -2,8 +2,9 @@
 
 import re
 from base64 import b64decode
+from collections import OrderedDict
 from collections.abc import Iterator
-from functools import lru_cache
+from threading import Lock
 
 from citescout.retrieval.cluster.connection import Cluster, Json
 from citescout.retrieval.cluster.globs import path_queries
@@ -23,6 +24,7 @@ GREP_PASSAGES = 20_000
 """How many passages that hold the words are read for the exact text."""
 
 _NOT_A_DOCUMENT = "not one of the documents"
+_RECENT_DOCUMENTS = 32
 _LONGEST_WORD = 255  # the cluster's tokenizer cuts longer ones
 
 
@@ -30,7 +32,9 @@ class ClusterReader(Reader):
     def __init__(self, cluster: Cluster, store: ClusterStore) -> None:
         super().__init__(str(cluster.address))
         self._cluster, self._store = cluster, store
-        self._edition = lru_cache(maxsize=32)(self._fetch)
+        self._recent: OrderedDict[str, Document] = OrderedDict()
+        """By edition."""
+        self._lock = Lock()
 
     def has(self, path: str) -> bool:
         return any(record.edition for record in records_of(self._cluster, [path]).values())
@@ -39,14 +43,20 @@ class ClusterReader(Reader):
         path = path.removeprefix("./")
         if (record := records_of(self._cluster, [path]).get(path)) is None or record.refused:
             raise UnreadableError(record.refused if record else _NOT_A_DOCUMENT)
-        return self._edition(path, record.edition)
+        return self._recent.get(record.edition) or self._fetch(path)
 
-    def _fetch(self, path: str, edition: str) -> Document:
-        """`edition` is the key under which the text is remembered."""
-        found = self._cluster.get(self._cluster.address.files, file_id(path))
-        if found is None or not found["_source"]["document"]:  # an ingest has just removed it
+    def _fetch(self, path: str) -> Document:
+        """By a search, since a `get` would give new text while searches find the old passages."""
+        body = {"query": {"ids": {"values": [file_id(path)]}}, "_source": ["edition", "document"]}
+        hits = self._cluster.search(self._cluster.address.files, body)["hits"]["hits"]
+        if not hits or not (stored := hits[0]["_source"])["document"]:  # removed this moment
             raise UnreadableError(_NOT_A_DOCUMENT)
-        return unpack(path, b64decode(found["_source"]["document"]))
+        document = unpack(path, b64decode(stored["document"]))
+        with self._lock:
+            self._recent[stored["edition"]] = document
+            if len(self._recent) > _RECENT_DOCUMENTS:
+                self._recent.popitem(last=False)
+        return document
 
     def _find(self, passage_id: str) -> Passage | None:
         return self._store.passage(passage_id)

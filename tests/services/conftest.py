@@ -11,7 +11,10 @@ from tests.support.servers import OpenSearch, Postgres
 
 @pytest.fixture(scope="session")
 def opensearch():
+    """It refreshes only when asked, so that what a search sees never depends on the clock."""
+    template = {"index_patterns": ["*"], "template": {"settings": {"refresh_interval": -1}}}
     with OpenSearch() as server:
+        server.request("PUT", "_index_template/on-request", template).raise_for_status()
         yield server
 
 

@@ -92,12 +92,58 @@ def test_an_ingest_cut_off_after_any_step_is_taken_up(
 
     replica = Scout(model="none", index_url=gateway_url)
     found = replica.search("walrus penguin", k=100)
+    assert len([passage for passage in found if passage.path != "000a.md"]) == 40
     assert all(map(replica._library.reader.holds, found))
     assert any("was cut off" in warning for warning in replica.ask("walrus").warnings)
 
     (docs / "000a.md").unlink()
     write_docs({"001.md": "An otter, in a third edition."})
     assert_exact(Scout(docs, index_url=gateway_url).index())
+
+
+@pytest.mark.parametrize("refreshed", ["", "files", "passages", "*"])
+def test_a_replica_finds_and_reads_one_whole_edition_at_every_step(
+    opensearch, index_name, gateway, gateway_url, write_docs, refreshed
+):
+    """A cluster may let searches see the writes to any of its indexes sooner than it is asked."""
+    writer = Scout(write_docs(pages(1)), index_url=gateway_url)
+    writer.index()
+    write_docs(pages(1, "penguin"))
+    seen = []
+
+    def look(*request):
+        if refreshed:
+            opensearch.request("POST", f"{index_name}-{refreshed}/_refresh").raise_for_status()
+        replica = Scout(index_url=f"{opensearch.url}/{index_name}", ranking="keyword")
+        found = replica.search("walrus penguin")
+        seen.append((sorted(p.text for p in found), replica.read("000.md").text))
+
+    gateway.intercept = look
+    writer.index()
+    assert {text.count("penguin") for _, text in seen} == {0, 2}
+    assert all("\n\n".join(found) == text for found, text in seen)
+
+
+def test_text_replaced_while_it_is_read_is_not_kept_as_the_old(
+    index_name, opensearch, gateway, gateway_url, write_docs
+):
+    writer = Scout(write_docs({"a.md": "A walrus."}), index_url=f"{opensearch.url}/{index_name}")
+    writer.index()
+
+    def change_to(text):
+        write_docs({"a.md": text})
+        writer.index()
+
+    def overtake(method, path, body):
+        if b'"document"' in body:
+            change_to("A penguin.")
+
+    gateway.intercept = overtake
+    replica = Scout(model="none", index_url=gateway_url)
+    assert replica.read("a.md").text == "A penguin."
+    gateway.intercept = lambda *request: None
+    change_to("A walrus.")
+    assert replica.read("a.md").text == "A walrus."
 
 
 def test_what_was_written_is_not_written_again(index_url, write_docs, assert_exact):
