@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from citescout.retrieval.claims import Claim, claims, disarmed
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.previews import excerpt
-from citescout.retrieval.sentences import is_row, laid_out, statements, table_heads
+from citescout.retrieval.sentences import statements
+from citescout.retrieval.tables import as_markdown, as_markdown_head, is_csv, is_row, table_heads
 from citescout.retrieval.words import key_terms, terms
 
 UNSUPPORTED = "[unsupported]"
@@ -95,18 +96,16 @@ def cite_quoted(quotes: Sequence[Passage], evidence: Sequence[Passage], holds: H
         source = next((p for p in evidence if p.overlaps(quote) and quote.text in p.text), quote)
         if not notes.is_current(source):
             continue
-        text = disarmed(laid_out(quote))
-        if rule := dict(table_heads(source)).get(quote):
+        if len(quotes) > 1 and any(head.names == quote for head in table_heads(source)):
             header = quote
-            paragraphs.append(f"{text}\n{laid_out(rule)}")
+            paragraphs.append(disarmed(as_markdown_head(header)))
             continue
-        is_block = text.endswith(("```", "~~~"))
-        marked = _marked(Claim(text, is_code=is_block), f"[{notes.add(source, [quote])}]")
+        mark = f"[{notes.add(source, [quote])}]"
         if header and header.path == quote.path and is_row(quote):
-            paragraphs[-1] += f"\n{marked}"
+            paragraphs[-1] += "\n" + _marked(Claim(disarmed(as_markdown(quote, header))), mark)
         else:
-            header = None
-            paragraphs.append(marked)
+            header, text = None, disarmed(_laid_out(quote))
+            paragraphs.append(_marked(Claim(text, is_code=text.endswith(("```", "~~~"))), mark))
     return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
 
 
@@ -140,6 +139,12 @@ class _Footnotes:
             Citation(number, span.path, span.first_line, span.last_line, span.text, span.place)
             for number, span in enumerate(spans, 1)
         ]
+
+
+def _laid_out(quote: Passage) -> str:
+    """Its text for a reader: broken at each bare CR, and with each row on one line."""
+    is_between_bars = is_row(quote) and not is_csv(quote)
+    return as_markdown(quote, quote) if is_between_bars else quote.text.strip().replace("\r", "\n")
 
 
 def _spanning(passage: Passage, quotes: Sequence[Passage]) -> Passage:

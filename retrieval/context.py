@@ -2,7 +2,8 @@
 
 from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import is_row, is_source, table_heads
+from citescout.retrieval.sentences import is_source
+from citescout.retrieval.tables import is_csv, is_row, table_heads
 
 
 class Surroundings:
@@ -22,10 +23,10 @@ class Surroundings:
         """The header lines of the table in the middle of which the passage begins, if any."""
         if is_source(passage) or not is_row(passage) or table_heads(passage):
             return []
-        for earlier in self._around(passage)[0]:
+        before = self._around(passage)[0]
+        for earlier in before[-2:] if is_csv(passage) else before:  # whose header is at the top
             if heads := table_heads(earlier):
-                header, rule = heads[-1]
-                return [earlier.lines(header.first_line, rule.last_line)]
+                return [heads[-1].lines]
             if not is_row(earlier):
                 break
         return []

@@ -76,15 +76,21 @@ def consolidate(
 
     picked = {passage for finding in findings for passage in finding.picked}
     evidence: list[Passage] = []
+    lent: set[Passage] = set()  # headers that came in with rows from further down their tables
     for place, passage in enumerate(best_first(votes)):
         if budget < 100 and evidence:
             break
-        if any(map(passage.overlaps, evidence)):
+        if not lent.issuperset(present := list(filter(passage.overlaps, evidence))):
             continue
         whole = place < _KEPT_WHOLE or passage in picked
         pieces = prune(passage, topics[passage], rows_only=whole) if pruned else [passage]
-        header = surroundings.table_header(passage)
-        pieces = [p for p in header if not any(map(p.overlaps, evidence))] + pieces
+        for part in present:
+            pieces = [rest for piece in pieces for rest in piece.without(part)]
+        header = [
+            p for p in surroundings.table_header(passage) if not any(map(p.overlaps, evidence))
+        ]
+        lent.update(header)
+        pieces = header + pieces
         if not evidence and _size(pieces) > budget:  # the start of the best is better than none
             pieces = _opening(pieces[0], budget)
         if _size(pieces) <= budget:

@@ -9,9 +9,10 @@ from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.questions import Topic, parts, terms_of
 from citescout.retrieval.quotes import Quote, joined, quotes_in
-from citescout.retrieval.sentences import is_row, is_source, plain
+from citescout.retrieval.sentences import is_source, plain
+from citescout.retrieval.tables import is_row
 from citescout.retrieval.verdict import Status, verdict
-from citescout.retrieval.words import holds_phrase, terms, words
+from citescout.retrieval.words import holds_phrase, parse, terms, words
 
 __all__ = ["Extract", "Status", "extract"]
 
@@ -41,7 +42,7 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
         return Extract(status)
     sources: dict[Quote, int] = {}
     for n, passage in enumerate(evidence):
-        for quote in quotes_in(passage, evidence[n - 1] if n else None):
+        for quote in quotes_in(passage, evidence):
             sources.setdefault(quote, n)
     if not sources:  # nothing but headings and links, which at least say where to look
         return Extract("partial", tuple(evidence[:1]))
@@ -52,7 +53,7 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
     best, *others = best_first(scores)
     topic = Topic.of(library, question)
     close = [quote for quote in others if scores[quote] >= scores[best] - _MARGIN]
-    close = [quote for quote in close if not _is_lesser_row(topic, quote, best)]
+    close = [quote for quote in close if not _is_lesser_row(question, topic, quote, best)]
     links = [] if pieces else _links(topic, best, sources, unsure=status == "partial")
     chosen = _fitting([best, *leaders, *links, *close], essential=1 + len(leaders))
     return Extract(status, _in_reading_order(chosen, sources, evidence))
@@ -76,10 +77,15 @@ def _scores(
     return {q: scores[q] + _PER_LOGIT * logit for q, logit in zip(likeliest, logits, strict=True)}
 
 
-def _is_lesser_row(topic: Topic, quote: Quote, best: Quote) -> bool:
+def _is_lesser_row(question: str, topic: Topic, quote: Quote, best: Quote) -> bool:
     """Rows of one table share so many words that a small difference between them is the point."""
+
+    def fit(row: Passage) -> tuple[float, int]:
+        names = parse(question).compounds  # `us-east` is not `ap-east`, though `us` is filler
+        return topic.covered_by(row), sum(holds_phrase(row.text, name) for name in names)
+
     is_sibling = quote.header is not None and quote.header == best.header
-    return is_sibling and topic.covered_by(quote.stretch) < topic.covered_by(best.stretch)
+    return is_sibling and fit(quote.stretch) < fit(best.stretch)
 
 
 def _links(topic: Topic, best: Quote, sources: dict[Quote, int], *, unsure: bool) -> list[Quote]:

@@ -54,6 +54,25 @@ class Passage:
             replace(self, first_line=last_line + (end >= 0), text=tail),
         )
 
+    def without(self, part: "Passage") -> list[Self]:
+        """What stands before and after a part of this passage, unless it is blank."""
+        if not self.overlaps(part):
+            return [self]
+        above = self.text.split("\n")[: max(0, part.first_line - self.first_line)]
+        start = self.text.find(part.text, sum(len(line) + 1 for line in above))
+        if start < 0:  # it reaches beyond this passage
+            return []
+        sides = (0, start), (start + len(part.text), len(self.text))
+        return [self._between(*side) for side in sides if self.text[slice(*side)].strip()]
+
+    def _between(self, start: int, end: int) -> Self:
+        text = self.text[start:end].lstrip("\r\n")
+        first_line = self.first_line + self.text.count("\n", 0, end - len(text))
+        text = text.rstrip("\r\n")
+        return replace(
+            self, first_line=first_line, last_line=first_line + text.count("\n"), text=text
+        )
+
     def overlaps(self, other: "Passage") -> bool:
         if self.path != other.path:
             return False

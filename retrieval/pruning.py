@@ -7,15 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.questions import Topic
-from citescout.retrieval.sentences import (
-    is_code,
-    is_item,
-    is_row,
-    is_source,
-    leads_in,
-    statements,
-    table_heads,
-)
+from citescout.retrieval.sentences import is_code, is_item, is_source, leads_in, statements
+from citescout.retrieval.tables import is_row, table_heads
 from citescout.retrieval.words import terms
 
 _WORTH_CUTTING = 200
@@ -28,8 +21,8 @@ def prune(passage: Passage, topics: Sequence[Topic], *, rows_only: bool = False)
         return [passage]
     units = _units(passage)
     held = [set(terms(unit.text)) for unit in units]
-    head_lines = {line.first_line for head in table_heads(passage) for line in head}
-    headers = {n for n, unit in enumerate(units) if unit.first_line in head_lines}
+    heads = [head.lines for head in table_heads(passage)]
+    headers = {n for n, unit in enumerate(units) if any(map(unit.overlaps, heads))}
     kept: set[int] = set()
     for topic in topics:
         if any(shares := [topic.share(found) for found in held]):

@@ -5,17 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import (
-    is_code,
-    is_item,
-    is_row,
-    is_rule,
-    is_source,
-    leads_in,
-    plain,
-    statements,
-    table_heads,
-)
+from citescout.retrieval.sentences import is_code, is_item, is_source, leads_in, plain, statements
+from citescout.retrieval.tables import cells, header_above, is_row, is_rule, table_heads
 
 _LONGEST_LIST = 600
 _LONGEST_SOURCE = 1300
@@ -40,34 +31,27 @@ class Quote:
         """What a reader takes from it. Each cell of a row follows the name of its column."""
         if self.header is None:
             return self.stretch.text
-        names, cells = (
-            plain(row.text).strip("| ").split("|") for row in (self.header, self.stretch)
-        )
-        if len(names) != len(cells):
+        names, values = (cells(row, self.header) for row in (self.header, self.stretch))
+        if len(names) != len(values):
             return self.stretch.text
-        return ", ".join(f"{n.strip()}: {c.strip()}" for n, c in zip(names, cells, strict=True))
+        return ", ".join(f"{plain(n)}: {plain(v)}" for n, v in zip(names, values, strict=True))
 
 
-def quotes_in(passage: Passage, before: Passage | None = None) -> Iterator[Quote]:
-    """They may overlap. `before` is the evidence just before, which may hold a table's header."""
+def quotes_in(passage: Passage, evidence: Sequence[Passage]) -> Iterator[Quote]:
+    """They may overlap. The rest of the `evidence` may hold the header of the passage's rows."""
     if is_source(passage) and len(passage.text) <= _LONGEST_SOURCE:
         yield Quote(passage)
         return
     found = statements(passage)
-    header = header_of(before) if before and before.path == passage.path else None
+    header = header_above(passage, evidence)
+    headers = [head.names for head in table_heads(passage)]
     for n, statement in enumerate(found):
-        following = found[n + 1] if n + 1 < len(found) else None
-        if following and is_rule(following) and is_row(statement):
+        if statement in headers:
             header = statement
         elif is_row(statement) and not is_rule(statement):
             yield Quote(statement, header)
         elif is_source(passage) or is_code(statement) or not _FURNITURE.match(statement.text):
             yield Quote(joined(passage, found[_start(found, n)], found[_end(passage, found, n)]))
-
-
-def header_of(passage: Passage) -> Passage | None:
-    """The header row of the passage's last table."""
-    return heads[-1][0] if (heads := table_heads(passage)) else None
 
 
 def joined(passage: Passage, first: Passage, last: Passage) -> Passage:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from citescout.retrieval.formats import reader_of
 from citescout.retrieval.formats.document import Span
@@ -54,19 +53,6 @@ def statements(passage: Passage) -> list[Passage]:
     return found
 
 
-def table_heads(passage: Passage) -> list[tuple[Passage, Passage]]:
-    """Each table's header row, with the rule under it."""
-    pairs = pairwise(statements(passage))
-    return [(header, rule) for header, rule in pairs if is_rule(rule) and is_row(header)]
-
-
-def laid_out(stretch: Passage) -> str:
-    """Its text for a reader: broken at each bare CR, and with each row on one line."""
-    text = stretch.text.strip().replace("\r", "\n")
-    is_wrapped = is_row(stretch) and kind_of(stretch.path) is Kind.HTML
-    return re.sub(r"\n+ ", " ", text) if is_wrapped else text
-
-
 def plain(text: str) -> str:
     """`text` without the markup that would use up an encoder's few hundred tokens."""
     return " ".join(_MARKUP.sub(" ", _LINK_TARGET.sub("", text)).replace("\\", "").split())
@@ -93,15 +79,6 @@ def is_code(statement: Passage) -> bool:
 
 def is_item(statement: Passage) -> bool:
     return bool(_ITEM.match(statement.text))
-
-
-def is_row(statement: Passage) -> bool:
-    return statement.text.lstrip().startswith("|") and not _blocks(statement)
-
-
-def is_rule(statement: Passage) -> bool:
-    """Whether it is the line under a table's header."""
-    return is_row(statement) and not statement.text.strip("|-: \t")
 
 
 def leads_in(statement: Passage) -> bool:

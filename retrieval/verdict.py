@@ -13,7 +13,8 @@ from typing import Literal
 from citescout.retrieval.library import Library
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.questions import Topic, parts, terms_of
-from citescout.retrieval.sentences import is_row, is_source, readable, statements
+from citescout.retrieval.sentences import is_source, readable, statements
+from citescout.retrieval.tables import is_row
 from citescout.retrieval.words import holds_phrase, is_latin, verbatim
 
 Status = Literal["answered", "partial", "not_found"]

@@ -12,7 +12,7 @@ from citescout.retrieval.errors import UnreadableError
 from citescout.retrieval.formats.document import Document
 from citescout.retrieval.formats.kinds import SECRET, Kind, kind_of
 
-VERSION = 4
+VERSION = 5
 """Raised whenever the same bytes would give other passages, so that older indexes are rebuilt."""
 
 EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, Kind.PDF, Kind.DOCX})
@@ -30,7 +30,7 @@ _READERS = {
     Kind.CODE: "source.read_code",
     Kind.TABLES: "source.read_tables",
     Kind.KEYS: "source.read_keys",
-    Kind.ROWS: "source.read_rows",
+    Kind.ROWS: "rows.read_rows",
 }
 _MANUALS = EXTRACTED | {Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC}
 _COMMENTS = re.compile(r"#!|(?:#(?!#)[^\r\n]*[\r\n]){2}")  # where `#` opens no heading

@@ -11,8 +11,6 @@ from citescout.retrieval.formats.document import Document, Section, Trail, lines
 _SMALL = 400
 """Neighbouring definitions share a section while together they are shorter than this."""
 _LONGEST_SIGNATURE = 300
-_TOP_OF_TABLE = 20_000
-_QUOTED = re.compile(r'"([^"]*)"')
 
 _MODIFIER = """(?:public|private|protected|internal|static|final|abstract|override|virtual|open
     |sealed|partial|data|export|default|declare|async|unsafe|extern|inline|suspend|local
@@ -64,22 +62,6 @@ def read_tables(path: str, text: str) -> Document:
 def read_keys(path: str, text: str) -> Document:
     """YAML, JSON and others that nest by indenting."""
     return Document(path, text, _sections(text, _KEY))
-
-
-def read_rows(path: str, text: str) -> Document:
-    """CSV and its kin. The names of the columns head every passage."""
-    rows = [
-        [cell.strip() for cell in re.split(r"[,;\t|]", _QUOTED.sub(_bare, row)) if cell.strip()]
-        for row in re.split(r"[\r\n]+", text[:_TOP_OF_TABLE])[:10]
-    ]
-    # Exports often begin with a title or a date, which fills fewer cells.
-    widest = max(map(len, rows))
-    header = next(row for row in rows if len(row) > widest / 2 or not widest)
-    return Document(path, text, [Section(0, tidy(", ".join(header)))])
-
-
-def _bare(quoted: re.Match[str]) -> str:
-    return re.sub(r"[,;\t|]", " ", quoted[1])
 
 
 def _units(text: str, opener: re.Pattern[str]) -> list[_Unit]:

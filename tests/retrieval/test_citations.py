@@ -128,7 +128,7 @@ def test_quoted_rows_are_set_as_a_table():
         "t.md", 1, 6, "", "| Plan | GB |\n|--|--|\n| A | 1 |\n| B | 2 |\n\nAsk for more."
     )
     cited = cite_quoted([table.lines(n, n) for n in (1, 4, 6)], [table], lambda p: True)
-    assert cited.text == "| Plan | GB |\n|--|--|\n| B | 2 [1] |\n\nAsk for more [1]."
+    assert cited.text == "| Plan | GB |\n|---|---|\n| B | 2 [1] |\n\nAsk for more [1]."
     assert [(c.first_line, c.last_line) for c in cited.citations] == [(4, 6)]
 
 

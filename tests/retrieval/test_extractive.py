@@ -154,11 +154,6 @@ def test_sentences_code_and_rows_are_quoted_whole_in_every_markup(library_of, na
     assert name.endswith((".rst", ".adoc")) or seats == "| Plan | Seats\n|---|---\n| Gold | 10 [1]"
 
 
-def test_a_record_of_csv_is_quoted_whole():
-    table = Passage("a.csv", 1, 5, "", 'Gold,"a\n""b"" c"\n\n5" disk,1\n7" disk,2')
-    assert [s.text for s in statements(table)] == ['Gold,"a\n""b"" c"', '5" disk,1', '7" disk,2']
-
-
 def test_what_the_docs_do_not_say_is_not_found(answer):
     assert answer("What is the capital of France?") == ("not_found", "")
 
@@ -277,7 +272,7 @@ _TEXTS = st.lists(_PIECES, max_size=40).map("".join)
 )
 @given(page=_TEXTS, source=_TEXTS, question=_TEXTS)
 def test_evidence_and_quotes_always_stand_at_their_lines(library_of, page, source, question):
-    library = library_of({"a.md": f"{page} quota", "b.py": source})
+    library = library_of({"a.md": f"{page} quota", "b.py": source, "c.csv": f"a,b\n{page}"})
     evidence = evidence_for(library, question)
     quotes = extract(library, question, evidence).quotes
     assert all(map(library.reader.holds, [*evidence, *quotes]))

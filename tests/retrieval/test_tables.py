@@ -1,0 +1,90 @@
+"""A row is quoted under the names of its columns, whatever file it is in."""
+
+import pytest
+
+from citescout.retrieval.citations import cite_quoted
+from citescout.retrieval.evidence import Finding, consolidate
+from citescout.retrieval.extractive import extract
+from citescout.retrieval.passage import Passage
+from citescout.retrieval.sentences import statements
+from tests.retrieval.samples import docx, table
+from tests.retrieval.test_evidence import evidence_for
+
+NAMES = ["Service", "Region", "Timeout"]
+ROWS = [[f"svc{n // 3}", ["Dublin", "Osaka", "Lima"][n % 3], str(500 + n)] for n in range(300)]
+
+
+def lines(delimiter, end="\n", cell="{}", rows=(NAMES, *ROWS)):
+    return "".join(delimiter.join(map(cell.format, row)) + end for row in rows)
+
+
+FORMS = {
+    "comma.csv": lines(","),
+    "excel.csv": ("sep=;\r\n" + lines(";", "\r\n", '"{}"')).encode("utf-8-sig"),
+    "titled.csv": "Limits,,\n,,\n" + lines(", "),
+    "bare-cr.csv": lines(",", "\r"),
+    "unicode.tsv": lines("\t").encode("utf-16"),
+    "word.docx": docx(table(NAMES, *ROWS)),
+    "bars.md": "".join(f"| {' | '.join(row)} |\n" for row in (NAMES, ["---"] * 3, *ROWS)),
+}
+
+
+def answer(library, question):
+    evidence = evidence_for(library, question)
+    return cite_quoted(extract(library, question, evidence).quotes, evidence, library.reader.holds)
+
+
+@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize("service", [0, 90])
+def test_the_one_row_is_quoted_under_its_header(library_of, name, service):
+    cited = answer(
+        library_of({name: FORMS[name]}), f"What is the timeout of svc{service} in Osaka?"
+    )
+    timeout = 501 + 3 * service
+    assert [line.strip("| ") for line in cited.text.split("\n")] == [
+        "Service | Region | Timeout",
+        "---|---|---",
+        f"svc{service} | Osaka | {timeout} [1]",
+    ]
+    assert str(timeout) in cited.citations[0].quote
+
+
+def test_a_cell_keeps_its_commas_bars_and_lines(library_of):
+    library = library_of({"a.csv": 'Plan,Terms\nGold,"yearly, or\nmonthly | ""flex"""\nTin,none\n'})
+    assert answer(library, "Gold").text.endswith('| Gold | yearly, or monthly \\| "flex" [1] |')
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("figures.csv", "Gold,10\nTin,2\n"),
+        ("glossary.csv", f"Gold,{'the dearest of all plans ' * 3}\nTin,cheap\n"),
+        ("alone.csv", "Gold,dear\n"),
+        ("pairs.docx", docx(table(["Gold", "dear"], ["Tin", "cheap"]))),
+        ("figures.docx", docx(table(["Gold", "10", "dear"], ["Tin", "2", "cheap"]))),
+    ],
+)
+def test_a_first_row_that_is_no_header_can_be_cited(library_of, name, content):
+    (citation,) = answer(library_of({name: content}), "Gold").citations
+    assert "Gold" in citation.quote
+
+
+@pytest.mark.parametrize("name", ["comma.csv", "titled.csv", "bare-cr.csv", "bars.md"])
+def test_lending_its_header_does_not_keep_a_passage_out(library_of, name):
+    library = library_of({name: FORMS[name]})
+    first, *_, last = library.index.store.passages_of(name)
+    evidence = consolidate(library, "svc99 svc0", [Finding("svc99 svc0", [last, first])], 8000)
+    text = "\n".join(passage.text for passage in evidence)
+    assert [text.count(word) for word in ("Service", "svc99", "svc0")] == [1, 3, 3]
+    assert "Service" in evidence[0].text
+    assert all(map(library.reader.holds, evidence))
+
+
+def test_rows_are_told_apart_by_a_name_that_begins_with_filler(library_of):
+    library = library_of({"a.csv": "Region,Timeout\nus-east,5\nap-east,6\nus-west,7\n"})
+    assert answer(library, "timeout in us-east").text.endswith("---|\n| us-east | 5 [1] |")
+
+
+def test_a_record_of_csv_is_one_statement():
+    records = Passage("a.csv", 1, 5, "", 'Gold,"a\n""b"" c"\n\n5" disk,1\n7" disk,2')
+    assert [s.text for s in statements(records)] == ['Gold,"a\n""b"" c"', '5" disk,1', '7" disk,2']
