@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -45,10 +46,11 @@ def input_tokens(request: Request) -> int:
 
 def affordable(evidence: Sequence[Passage], tokens: float) -> list[Passage]:
     """The best passages that come to so many tokens. Links, tables and CJK take the most."""
-    kept = list(evidence)
-    while len(kept) > 1 and len(_LIKELY_TOKEN.findall(numbered(kept))) > tokens:
-        kept.pop()
-    return kept
+
+    def size_up_to(last: int) -> int:
+        return len(_LIKELY_TOKEN.findall(numbered(evidence[: last + 1])))
+
+    return list(evidence[: max(1, bisect_right(range(len(evidence)), tokens, key=size_up_to))])
 
 
 def output_limit(model: BaseChatModel) -> int | None:
