@@ -1,5 +1,6 @@
 """Sorts what a provider's client raises by what should be done about it."""
 
+import re
 from email.utils import parsedate_to_datetime
 from time import time
 
@@ -71,6 +72,11 @@ def retry_after(error: Exception) -> float | None:
         return max(0.0, parsedate_to_datetime(header).timestamp() - time())
     except ValueError:
         return None
+
+
+def tells_of_failure(warning: str) -> bool:
+    """Whether an answer's warning is that a model or a search failed, and no retry made it good."""
+    return bool(re.match(r"(?:[^:]* because \S+|The search of searcher \d+) failed \(", warning))
 
 
 def describe(error: BaseException) -> str:

@@ -12,6 +12,7 @@ from citescout.evaluation.sets.question import Question
 from citescout.graphs.factory import create_graph
 from citescout.middleware.answer import Answer
 from citescout.middleware.citation import without_verdict
+from citescout.middleware.faults import tells_of_failure
 from citescout.prompts import prompt
 
 _CHOOSE_WHAT_TO_READ = ("direct", "files")
@@ -28,8 +29,7 @@ def put(graph: Graph, question: Question, *, reads_evidence: bool = True) -> Out
     witness = Witness()
     state = graph.invoke({"messages": _conversation(question)}, {"callbacks": [witness]})
     answer = Answer.from_dict(state["answer"])
-    # A failure that a retry made good leaves no warning, and no mark on the score.
-    hindered = [warning for warning in answer.warnings if "failed (" in warning]
+    hindered = list(filter(tells_of_failure, answer.warnings))
     if witness.failures and not hindered and answer.extractive:
         hindered = witness.failures
     return Outcome(

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from citescout.prompts import prompt
+from citescout.retrieval import formats
+from citescout.retrieval.formats.kinds import Kind
 from tests.support.checks import SONNET
 from tests.support.script import Fault, Reply, by_role, cooperative
 
@@ -44,6 +46,25 @@ def test_errors_fail_a_requirement_and_are_retried(evaluate, provider):
     assert "DO NOT TRUST: Errors, not answers, made the score of rag" in run["err"]
     provider.script = cooperative
     assert evaluate("rag", "--require", "rag>=0")["rag"]["errors"] == 0
+
+
+@pytest.mark.parametrize("role", ["coordinator", "searcher"])
+def test_a_failure_counts_although_the_model_still_answers(evaluate, provider, role):
+    provider.script = lambda request: (
+        Fault(400)
+        if request.role == role and not request.body["messages"][1:]
+        else cooperative(request)
+    )
+    assert evaluate("fanout", "--effort", "high")["fanout"]["errors"] == 3
+
+
+def test_a_file_that_failed_to_be_read_is_no_error_of_an_arm(evaluate, write_docs, monkeypatch):
+    write_docs({"odd.ipynb": "{}"})
+    monkeypatch.setitem(formats._READERS, Kind.NOTEBOOK, "notebook.missing")
+    formats.reader_of.cache_clear()
+    run = evaluate("fanout", "--model", "none")
+    assert "its reader failed (" in run["err"]
+    assert run["fanout"]["errors"] == 0
 
 
 def test_a_model_that_never_calls_the_tool_is_called_out(evaluate, provider):
