@@ -20,12 +20,15 @@ def create_searcher(kit: Kit, *, alone: bool = False) -> Graph:
     library, model, effort = kit.library, kit.searcher_model, kit.settings.effort
     effort = "low" if model.name == "none" else effort
     opening: list[Middleware] = [QuestionMiddleware(SEARCHER, library), HistoryMiddleware()]
-    tools, instructions, gate = doc_tools(library), prompt("searcher"), []
+    tools, instructions = doc_tools(library), prompt("searcher")
+    gate: list[Middleware] = []
     if web := kit.settings.web:
-        from citescout.agents.web import approval, web_tools
+        from citescout.agents.web import web_tools
+        from citescout.middleware.web_calls import ApprovalMiddleware, WebLedgerMiddleware
 
         tools += web_tools(library, allow_private=kit.settings.allow_private)
-        instructions, gate = f"{instructions} {prompt('web')}", [approval()]
+        instructions += f" {prompt('web')}"
+        gate += [ApprovalMiddleware(), WebLedgerMiddleware()]
         effort = "high"  # only the model can decide on the web, and it needs calls to get there
     return create_agent(
         model.chat,

@@ -1,15 +1,12 @@
-"""The tools that reach the web, and the middleware without which they are never given out."""
+"""The tools that reach the web. They are never given out without `ApprovalMiddleware`."""
 
 import os
 from collections.abc import Callable
 from typing import Any
 
-from langchain.agents.middleware import HumanInTheLoopMiddleware, InterruptOnConfig
 from langchain_core.tools import BaseTool
 
-from citescout.agents.kit import Middleware
 from citescout.agents.tools import READ_CHARS, Output, as_tool, first_chars
-from citescout.middleware.approval import ARGUMENT, describe_call
 from citescout.middleware.tool_calls import artifact
 from citescout.retrieval.errors import UsageError, WebError
 from citescout.retrieval.library import Library
@@ -20,13 +17,6 @@ from citescout.retrieval.web.fetching import Fetcher
 
 RESULTS = 5
 SECTIONS_LISTED = 20
-
-
-def approval() -> Middleware:
-    review = InterruptOnConfig(
-        allowed_decisions=["approve", "edit", "reject"], description=describe_call
-    )
-    return HumanInTheLoopMiddleware(dict.fromkeys(ARGUMENT, review))
 
 
 def web_tools(library: Library, *, allow_private: bool) -> list[BaseTool]:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from typing_extensions import TypedDict  # the one that Studio can draw a schema of
 
-Action = Literal["question", "search", "evidence", "model"]
+Action = Literal["question", "search", "evidence", "model", "web", "rejected"]
 
 
 class Entry(TypedDict):

@@ -62,6 +62,15 @@ def test_parallel_searchers_wait_and_the_page_is_cited(scout, site, url, provide
     assert answer.usage.total_tokens == provider.billed()
 
 
+@pytest.mark.parametrize("way", ["ask", "aask"])
+def test_the_trace_shows_what_was_really_sent(scout, site, url, way, capsys):
+    verdicts = {"searcher 1": True, "searcher 2": False, "searcher 3": {"url": f"{site.url}/b"}}
+    ask_by(way, scout, QUESTION, thread="t", approve=lambda call: verdicts[call.node])
+    assert main(["trace", "t"]) == 0
+    steps = re.findall(r'(\w+): fetch_url\("(.*)"\)', capsys.readouterr().out)
+    assert sorted(steps) == [("rejected", url), ("web", f"{site.url}/b"), ("web", url)]
+
+
 def test_an_edit_replaces_the_call(scout, site, url):
     site.pages["/other"] = site.pages["/limits"]
 

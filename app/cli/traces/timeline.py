@@ -29,6 +29,8 @@ h2 { font-size: 1.1rem; margin-bottom: 0; }
 .model { background: #3b6fd4; color: #fff; }
 .search { background: #1f8a5b; color: #fff; }
 .evidence { background: #e0a030; color: #000; }
+.web { background: #8250c4; color: #fff; }
+.rejected { background: #6b6b6b; color: #fff; }
 .failed { background: #c93434; color: #fff; }
 blockquote { white-space: pre-wrap; margin: 1rem 0; padding-left: 1rem; border-left: 3px solid var(--rule); }
 td { padding-right: 1rem; vertical-align: top; white-space: pre-wrap; }
@@ -36,7 +38,8 @@ td:not(:last-child) { white-space: nowrap; }
 </style>
 """  # noqa: E501
 _KEY = " ".join(
-    f'<span class="key {kind}">{kind}</span>' for kind in ("model", "search", "evidence", "failed")
+    f'<span class="key {kind}">{kind}</span>'
+    for kind in ("model", "search", "evidence", "web", "rejected", "failed")
 )
 
 
