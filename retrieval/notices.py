@@ -2,14 +2,20 @@
 
 from collections import Counter
 
+from citescout.retrieval.formats.kinds import NO_DOCUMENT
 from citescout.retrieval.index import IndexReport
 
 NAMED = 3
 
 
-def warnings_of(report: IndexReport) -> list[str]:
-    """The notices, and one line for the skipped files however many there are."""
+def warnings_of(report: IndexReport, *, in_full: bool = False) -> list[str]:
+    """The notices, and one line for the skipped files however many there are.
+
+    Nearly every folder has images and the like, so they are named only when it has grown.
+    """
     skipped = report.skipped
+    if not (in_full or report.added):
+        skipped = {path: why for path, why in skipped.items() if why not in NO_DOCUMENT}
     if not skipped:
         return list(report.notices)
     if len(skipped) <= NAMED:

@@ -54,7 +54,7 @@ def index(options: Options) -> None:
 
 
 def _tell(report: IndexReport, options: Options) -> None:
-    for warning in warnings_of(report):
+    for warning in warnings_of(report, in_full=True):
         warn(warning)
     if options.json:
         print_json(asdict(report))

@@ -21,6 +21,7 @@ from citescout.retrieval.cluster.vocabulary import VocabularyWriter
 from citescout.retrieval.documents import pack, parse
 from citescout.retrieval.errors import UnavailableError, UnreadableError, UsageError
 from citescout.retrieval.folder import Folder
+from citescout.retrieval.formats.kinds import NO_DOCUMENT
 from citescout.retrieval.manifest import digest_of
 from citescout.retrieval.metadata import Metadata
 from citescout.retrieval.passage import Passage
@@ -202,10 +203,11 @@ class Ingest:
             send_all(cluster, address.passages, strays)
             cluster.refresh(address.passages)
         cluster.refresh(f"{address.files},{address.words}")
+        skipped = layout.records(cluster, having("refused"))
         self._lease.save(
             journal=(),
             unfinished=False,
             as_of=self._began,
             folder=identity_of(self._folder),
-            skipped=cluster.count(address.files, having("refused")),
+            skipped=sum(record.refused not in NO_DOCUMENT for record in skipped),
         )

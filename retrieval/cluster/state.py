@@ -33,6 +33,7 @@ class State:
     folder: str = ""
     """A digest of the identity of the folder that was ingested."""
     skipped: int = 0
+    """Documents that could not be read. Images and the like don't count."""
     unfinished: bool = False
     changed_by: str = ""
     """The last writer that changed anything, which tells readers to count words afresh."""

@@ -74,6 +74,8 @@ _REFUSED = _by_word(
         SECRET: "env pem key p8 p12 pfx ppk jks keystore kdbx tfstate tfvars ovpn kubeconfig",
     }
 )
+NO_DOCUMENT = frozenset(_REFUSED[e] for e in ("png", "mp4", "ttf", "pyc", "lock"))
+"""The reasons for skipping files in which nobody expects an answer."""
 _REFUSED_BY_NAME = _by_word(
     {
         _GENERATED: "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum thumbs.db",

@@ -66,6 +66,13 @@ def test_ask_json_is_one_object_and_warnings_go_to_stderr(run, write_docs):
     assert output.err.startswith("warning: Not searched: broken.pdf")
 
 
+def test_images_are_named_once_and_unread_documents_every_time(run, write_docs):
+    write_docs({"logo.png": b"\x89PNG", "plans.xlsx": b"PK"})
+    said = [run(*command).err for command in (["ask", QUESTION], ["ask", QUESTION], ["index"])]
+    assert ["logo.png" in text for text in said] == [True, False, True]
+    assert all("plans.xlsx" in text for text in said)
+
+
 def test_a_thread_continues_in_another_run(run, provider):
     run("ask", QUESTION, "--thread", "keys")
     shown = run("ask", "What about revoking?", "--thread", "keys").out

@@ -41,7 +41,7 @@ def impatient(monkeypatch):
 
 
 def test_every_command_works_once_the_folder_is_gone(index_url, docs, write_docs, run, monkeypatch):
-    write_docs({"logo.png": b"\x89PNG"})
+    write_docs({"logo.png": b"\x89PNG", "plans.xlsx": b"PK"})
     shared = "--index-url", index_url
     as_of = json.loads(run("index", "--docs", docs, *shared, "--json").out)["as_of"]
     shutil.rmtree(docs)

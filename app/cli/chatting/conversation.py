@@ -68,7 +68,7 @@ class Conversation:
                 report = self.scout.index()
                 changes = report.added + report.changed + report.removed
                 done = f"Indexed {counted(report.files, 'file')}, {counted(changes, 'change')}."
-                return " ".join([done, *warnings_of(report)])
+                return " ".join([done, *warnings_of(report, in_full=True)])
             case "/verbose":
                 self.verbose = not self.verbose
                 return f"Details are {'shown' if self.verbose else 'hidden'}."
