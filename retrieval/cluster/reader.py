@@ -43,7 +43,11 @@ class ClusterReader(Reader):
         path = path.removeprefix("./")
         if (record := records_of(self._cluster, [path]).get(path)) is None or record.refused:
             raise UnreadableError(record.refused if record else _NOT_A_DOCUMENT)
-        return self._recent.get(record.edition) or self._fetch(path)
+        with self._lock:
+            if record.edition in self._recent:
+                self._recent.move_to_end(record.edition)
+                return self._recent[record.edition]
+        return self._fetch(path)
 
     def _fetch(self, path: str) -> Document:
         """By a search, since a `get` would give new text while searches find the old passages."""

@@ -1,7 +1,7 @@
 """Passages in OpenSearch, as ranking reads them."""
 
 from collections import OrderedDict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from threading import Lock
 
@@ -43,8 +43,12 @@ class ClusterStore:
         self, query: Json, limit: int, within: Filters | None = None, **params: str
     ) -> dict[Passage, float]:
         body = _SOURCE | {"query": query, "size": min(limit, MOST_HITS), "track_total_hits": False}
-        hits = self._cluster.search(self._index, body, **params)["hits"]["hits"]
-        return best_then_by_place(self._current(hits, within or ()))
+
+        def find() -> Iterable[Json]:
+            hits: list[Json] = self._cluster.search(self._index, body, **params)["hits"]["hits"]
+            return hits
+
+        return best_then_by_place(self._current(find, within or ()))
 
     def score_files(self, query: str, paths: Collection[str]) -> dict[str, float]:
         if not paths or not (concepts := self._queries.concepts(wording_of(query))):
@@ -67,7 +71,8 @@ class ClusterStore:
 
     def passages_of(self, path: str) -> list[Passage]:
         body = _SOURCE | {"query": {"term": {"path": path}}, "sort": ["edition", "number"]}
-        return [passage for passage, _ in self._current(self._cluster.scan(self._index, body))]
+        found = self._current(lambda: self._cluster.scan(self._index, body))
+        return [passage for passage, _ in found]
 
     def description(self, passage: Passage) -> str:
         """What came with the passage when it was last found."""
@@ -77,10 +82,16 @@ class ClusterStore:
     def _queries(self) -> QueryBuilder:
         return QueryBuilder(self._cluster)
 
-    def _current(self, hits: Iterable[Json], within: Filters = ()) -> list[tuple[Passage, float]]:
-        scored = [(hit["_source"], hit["_score"]) for hit in hits]
-        records = records_of(self._cluster, passing(within, {s["path"] for s, _ in scored}))
-        editions = {record.edition for record in records.values()}
+    def _current(
+        self, find: Callable[[], Iterable[Json]], within: Filters = ()
+    ) -> list[tuple[Passage, float]]:
+        """Finds again if a file was replaced between the search and the look at its record."""
+        for _ in range(2):
+            scored = [(hit["_source"], hit["_score"]) for hit in find()]
+            records = records_of(self._cluster, passing(within, {s["path"] for s, _ in scored}))
+            editions = {record.edition for record in records.values() if record.edition}
+            if editions <= {source["edition"] for source, _ in scored}:
+                break
         scored = [(source, score) for source, score in scored if source["edition"] in editions]
         with self._lock:
             for source, _ in scored:

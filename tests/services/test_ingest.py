@@ -35,6 +35,12 @@ def impatient(monkeypatch):
 
 
 @pytest.fixture
+def unrenewed(monkeypatch):
+    """A writer sends nothing between its own steps."""
+    monkeypatch.setattr(state.Lease, "renew_until", lambda lease, done: None)
+
+
+@pytest.fixture
 def assert_exact(opensearch, index_name, write_docs):
     """The cluster holds each passage of the folder once, and no other, asked behind our back."""
 
@@ -103,7 +109,7 @@ def test_an_ingest_cut_off_after_any_step_is_taken_up(
 
 @pytest.mark.parametrize("refreshed", ["", "files", "passages", "*"])
 def test_a_replica_finds_and_reads_one_whole_edition_at_every_step(
-    opensearch, index_name, gateway, gateway_url, write_docs, refreshed
+    opensearch, index_name, gateway, gateway_url, write_docs, unrenewed, refreshed
 ):
     """A cluster may let searches see the writes to any of its indexes sooner than it is asked."""
     writer = Scout(write_docs(pages(1)), index_url=gateway_url)
@@ -144,6 +150,22 @@ def test_text_replaced_while_it_is_read_is_not_kept_as_the_old(
     gateway.intercept = lambda *request: None
     change_to("A walrus.")
     assert replica.read("a.md").text == "A walrus."
+
+
+def test_a_file_replaced_during_a_search_is_still_found(
+    index_name, opensearch, gateway, gateway_url, write_docs
+):
+    writer = Scout(write_docs({"a.md": "A walrus."}), index_url=f"{opensearch.url}/{index_name}")
+    writer.index()
+    write_docs({"a.md": "A young walrus."})
+
+    def overtake(method, path, body):
+        if b"docvalue_fields" in body:
+            writer.index()
+
+    gateway.intercept = overtake
+    found = Scout(index_url=gateway_url, ranking="keyword").search("walrus")
+    assert [passage.text for passage in found] == ["A young walrus."]
 
 
 def test_what_was_written_is_not_written_again(index_url, write_docs, assert_exact):
@@ -202,9 +224,7 @@ def test_a_second_writer_waits_for_the_first(index_url, docs, assert_exact):
     assert_exact(jobs[0].result())
 
 
-def test_a_writer_that_was_taken_for_dead_stops(index_url, docs, impatient, monkeypatch):
-    monkeypatch.setattr(state.Lease, "renew_until", lambda lease, done: None)
-
+def test_a_writer_that_was_taken_for_dead_stops(index_url, docs, impatient, unrenewed):
     def stall(job, done, total):
         if done == 1:
             Scout(docs, index_url=index_url).index()
