@@ -64,5 +64,8 @@ def _noted(request: ToolCallRequest, result: _Result, started: float) -> _Result
     call, state = request.tool_call, request.state
     if call["name"] not in ARGUMENT:
         return result
-    ledger = work_done(state["turn"], state["node"], "web", spelled(call), started)
+    detail = spelled(call)
+    if isinstance(result, ToolMessage) and result.status == "error":
+        detail = f"failed: {detail}: {result.text}"
+    ledger = work_done(state["turn"], state["node"], "web", detail, started)
     return Command(update={"messages": [result], "ledger": ledger})

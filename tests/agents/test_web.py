@@ -68,7 +68,7 @@ def test_the_trace_shows_what_was_really_sent(scout, site, url, way, capsys):
     ask_by(way, scout, QUESTION, thread="t", approve=lambda call: verdicts[call.node])
     assert main(["trace", "t"]) == 0
     steps = re.findall(r'(\w+): fetch_url\("(.*)"\)', capsys.readouterr().out)
-    assert sorted(steps) == [("rejected", url), ("web", f"{site.url}/b"), ("web", url)]
+    assert sorted(steps) == [("failed", f"{site.url}/b"), ("rejected", url), ("web", url)]
 
 
 def test_an_edit_replaces_the_call(scout, site, url):

@@ -76,7 +76,7 @@ def _question(question: TracedQuestion) -> str:
 def _bar(step: Entry, question: TracedQuestion) -> str:
     span = question.seconds or 1
     left, width = (step["started"] - question.started) / span, step["seconds"] / span
-    failed = step["action"] == "model" and step["detail"].startswith("failed: ")
+    failed = step["action"] in ("model", "web") and step["detail"].startswith("failed: ")
     return (
         f'<div class="bar {"failed" if failed else step["action"]}" title="{_about(step)}" '
         f'style="left: {left:.2%}; width: {width:.2%}"></div>'
