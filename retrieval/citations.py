@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from citescout.retrieval.claims import Claim, claims, disarmed
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.previews import excerpt
+from citescout.retrieval.quotes import Quote
 from citescout.retrieval.sentences import statements
-from citescout.retrieval.tables import as_markdown, as_markdown_head, is_csv, is_row, table_heads
+from citescout.retrieval.tables import as_markdown, is_csv, is_row, rule_under
 from citescout.retrieval.words import key_terms, terms
 
 UNSUPPORTED = "[unsupported]"
@@ -87,25 +89,28 @@ def cite_written(
     return Cited("".join(written).strip(), notes.citations(), notes.warnings, doubtful)
 
 
-def cite_quoted(quotes: Sequence[Passage], evidence: Sequence[Passage], holds: Holds) -> Cited:
-    """Set out quotations from the evidence as an answer. Rows after a header make a table."""
+def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Holds) -> Cited:
+    """Set out quotations from the evidence as an answer. Rows under one header make a table."""
     notes = _Footnotes(holds)
+
+    def source_of(stretch: Passage) -> Passage:
+        holding = (p for p in evidence if p.overlaps(stretch) and stretch.text in p.text)
+        return next(holding, stretch)
+
+    def marked(stretch: Passage, text: str) -> str:
+        claim = Claim(disarmed(text), is_code=text.endswith(("```", "~~~")))
+        return _marked(claim, f"[{notes.add(source_of(stretch), [stretch])}]")
+
     paragraphs: list[str] = []
-    header: Passage | None = None
-    for quote in quotes:
-        source = next((p for p in evidence if p.overlaps(quote) and quote.text in p.text), quote)
-        if not notes.is_current(source):
+    current = (quote for quote in quotes if notes.is_current(source_of(quote.stretch)))
+    for (header, cited), group in groupby(current, lambda q: (q.header, q.cites_header)):
+        if header is None or not notes.is_current(source_of(header)):
+            paragraphs += [marked(quote.stretch, _laid_out(quote.stretch)) for quote in group]
             continue
-        if len(quotes) > 1 and any(head.names == quote for head in table_heads(source)):
-            header = quote
-            paragraphs.append(disarmed(as_markdown_head(header)))
-            continue
-        mark = f"[{notes.add(source, [quote])}]"
-        if header and header.path == quote.path and is_row(quote):
-            paragraphs[-1] += "\n" + _marked(Claim(disarmed(as_markdown(quote, header))), mark)
-        else:
-            header, text = None, disarmed(_laid_out(quote))
-            paragraphs.append(_marked(Claim(text, is_code=text.endswith(("```", "~~~"))), mark))
+        names = as_markdown(header, header)
+        rows = [marked(header, names) if cited else disarmed(names), rule_under(header)]
+        rows += [marked(quote.stretch, as_markdown(quote.stretch, header)) for quote in group]
+        paragraphs.append("\n".join(rows))
     return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
 
 

@@ -1,7 +1,7 @@
 """An answer made of quotations, for when there is no model to write one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citescout.retrieval.duplicates import are_copies
 from citescout.retrieval.fusion import best_first
@@ -31,7 +31,7 @@ _FROM_HEADING = 0.6
 @dataclass(frozen=True)
 class Extract:
     status: Status
-    quotes: tuple[Passage, ...] = ()
+    quotes: tuple[Quote, ...] = ()
     """In reading order. Each is one unbroken stretch of an evidence passage, with its own lines."""
 
 
@@ -45,7 +45,7 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
         for quote in quotes_in(passage, evidence):
             sources.setdefault(quote, n)
     if not sources:  # nothing but headings and links, which at least say where to look
-        return Extract("partial", tuple(evidence[:1]))
+        return Extract("partial", (Quote(evidence[0]),))
 
     pieces = parts(library, question)
     scores = _scores(library, question, sources, _READ // 2 if pieces else _READ)
@@ -56,7 +56,12 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
     close = [quote for quote in close if not _is_lesser_row(question, topic, quote, best)]
     links = [] if pieces else _links(topic, best, sources, unsure=status == "partial")
     chosen = _fitting([best, *leaders, *links, *close], essential=1 + len(leaders))
-    return Extract(status, _in_reading_order(chosen, sources, evidence))
+    if _is_another_record(question, chosen):
+        status = "partial"
+    quotes = _in_reading_order(chosen, sources, evidence)
+    if best.header and topic.covered_by(best.header, best.stretch) == topic.covered_by(best.header):
+        quotes = [replace(quote, cites_header=quote.header == best.header) for quote in quotes]
+    return Extract(status, tuple(quotes))
 
 
 def _scores(
@@ -86,6 +91,13 @@ def _is_lesser_row(question: str, topic: Topic, quote: Quote, best: Quote) -> bo
 
     is_sibling = quote.header is not None and quote.header == best.header
     return is_sibling and fit(quote.stretch) < fit(best.stretch)
+
+
+def _is_another_record(question: str, quotes: Sequence[Quote]) -> bool:
+    """Whether rows answer a question about `ORD-0042`, and none of them has it."""
+    names = [name for name in parse(question).compounds if any(map(str.isdigit, "".join(name)))]
+    text = "\n".join(f"{q.stretch.path} {q.stretch.heading} {q.text}" for q in quotes)
+    return is_row(quotes[0].stretch) and not all(holds_phrase(text, name) for name in names)
 
 
 def _links(topic: Topic, best: Quote, sources: dict[Quote, int], *, unsure: bool) -> list[Quote]:
@@ -146,25 +158,24 @@ def _repeats(quote: Passage, other: Passage) -> bool:
 
 def _in_reading_order(
     chosen: Sequence[Quote], sources: dict[Quote, int], evidence: Sequence[Passage]
-) -> tuple[Passage, ...]:
+) -> list[Quote]:
     """Passage by passage, the best first; within one, as it reads, with neighbours joined."""
-    stretches: list[Passage] = []
-    header: Passage | None = None
+    quotes: list[Quote] = []
     for place in dict.fromkeys(sources[quote] for quote in chosen):
-        passage, start = evidence[place], len(stretches)
+        passage, start = evidence[place], len(quotes)
         own = [quote for quote in chosen if sources[quote] == place]
         for quote in sorted(own, key=lambda quote: passage.text.find(quote.stretch.text)):
-            if quote.header and quote.header != header:
-                stretches.append(quote.header)
-            header = quote.header
-            stretches.append(quote.stretch)
-            if len(stretches) > start + 1 and not quote.header:
-                stretches[-2:] = _joined_if_adjacent(passage, *stretches[-2:])
-    return tuple(stretches)
+            if len(quotes) > start and _runs_on(passage, quotes[-1], quote):
+                quotes[-1] = Quote(joined(passage, quotes[-1].stretch, quote.stretch))
+            else:
+                quotes.append(quote)
+    return quotes
 
 
-def _joined_if_adjacent(passage: Passage, first: Passage, second: Passage) -> list[Passage]:
-    after = passage.text.partition(first.text)[2].lstrip()
-    if after.startswith(second.text) and 0 <= second.first_line - first.last_line <= 1:
-        return [joined(passage, first, second)]
-    return [first, second]
+def _runs_on(passage: Passage, first: Quote, second: Quote) -> bool:
+    after = passage.text.partition(first.stretch.text)[2].lstrip()
+    return (
+        not (first.header or second.header)
+        and after.startswith(second.stretch.text)
+        and 0 <= second.stretch.first_line - first.stretch.last_line <= 1
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.sentences import is_code, is_item, is_source, leads_in, plain, statements
-from citescout.retrieval.tables import cells, header_above, is_row, is_rule, table_heads
+from citescout.retrieval.tables import cells, fits_under, header_above, is_row, is_rule, table_heads
 
 _LONGEST_LIST = 600
 _LONGEST_SOURCE = 1300
@@ -25,6 +25,8 @@ class Quote:
     stretch: Passage
     header: Passage | None = None
     """For a table row, the names of the columns."""
+    cites_header: bool = False
+    """Whether the header is itself what answers, as a first row that was taken for one may be."""
 
     @property
     def text(self) -> str:
@@ -49,7 +51,7 @@ def quotes_in(passage: Passage, evidence: Sequence[Passage]) -> Iterator[Quote]:
         if statement in headers:
             header = statement
         elif is_row(statement) and not is_rule(statement):
-            yield Quote(statement, header)
+            yield Quote(statement, header if header and fits_under(statement, header) else None)
         elif is_source(passage) or is_code(statement) or not _FURNITURE.match(statement.text):
             yield Quote(joined(passage, found[_start(found, n)], found[_end(passage, found, n)]))
 

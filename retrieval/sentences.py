@@ -7,6 +7,7 @@ from dataclasses import replace
 from citescout.retrieval.formats import reader_of
 from citescout.retrieval.formats.document import Span
 from citescout.retrieval.formats.kinds import Kind, kind_of
+from citescout.retrieval.formats.rows import RECORD
 from citescout.retrieval.passage import Passage
 
 _PROSE = r"""
@@ -23,15 +24,13 @@ _PROSE = r"""
 _WRAPPED_ROW = r"^\|[^\n]*(?:\n+[ ][^\n]*)*"
 """The reader of HTML indents the lines that a row goes on to."""
 _STATEMENT = re.compile(_PROSE, re.VERBOSE | re.MULTILINE | re.DOTALL)
-_RECORD = re.compile(r'(?=.*\S)(?:(?<![^,;\t\n])(?:"[^"]*")+|.)+')
-"""A line of CSV, or several where a quoted field spans them."""
 _RUN_OF_LINES = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
 _ITEM = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s")
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)|\*\*|`+")
 _MARKUP = re.compile(r"</?(?:a|br|div|img|span)\b[^<>]{0,500}>|[-=_~─]{4,}|[\[\]]")
 _SOURCE = {Kind.CODE: _RUN_OF_LINES, Kind.TABLES: _RUN_OF_LINES, Kind.KEYS: _RUN_OF_LINES}
 _PATTERNS = _SOURCE | {
-    Kind.ROWS: _RECORD,
+    Kind.ROWS: RECORD,
     Kind.HTML: re.compile(f"{_WRAPPED_ROW} | {_PROSE}", _STATEMENT.flags),
 }
 

@@ -1,13 +1,12 @@
 """Rows and their headers, whether written between bars or as the records of a CSV file."""
 
-import csv
 import re
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from citescout.retrieval.formats.kinds import Kind, kind_of
-from citescout.retrieval.formats.rows import heading_of, may_name_columns
+from citescout.retrieval.formats.rows import delimiter_of, fields, heading_of, may_name_columns
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.sentences import is_code, statements
 
@@ -61,13 +60,18 @@ def is_rule(statement: Passage) -> bool:
 
 
 def cells(row: Passage, header: Passage) -> list[str]:
-    """A CSV file's header shows what its cells are parted by."""
+    if is_csv(row):
+        return fields(row.text, delimiter_of(header.text))
+    inner = row.text.strip().removeprefix("|").removesuffix("|")
+    return [cell.strip() for cell in _BAR.split(inner)]
+
+
+def fits_under(row: Passage, header: Passage) -> bool:
+    """A title, a record with a stray delimiter or a piece of a very long one doesn't."""
     if not is_csv(row):
-        return [cell.strip() for cell in _BAR.split(row.text.strip().strip("|"))]
-    delimiter = max(",;\t|", key=re.sub(r'"[^"]*"', "", header.text).count)
-    line = re.sub(r"[\r\n\0]+", " ", row.text)
-    reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-    return [cell.strip() for cell in next(reader)]
+        return True
+    columns, filled = len(cells(header, header)), len(cells(row, header))
+    return max(2, columns / 2) <= filled <= columns
 
 
 def as_markdown(row: Passage, header: Passage) -> str:
@@ -77,9 +81,8 @@ def as_markdown(row: Passage, header: Passage) -> str:
     return re.sub(r"\n+ ", " ", row.text.strip().replace("\r", "\n"))
 
 
-def as_markdown_head(header: Passage) -> str:
-    names = as_markdown(header, header)
-    return f"{names}\n{'|---' * len(cells(header, header))}{'|' * names.endswith('|')}"
+def rule_under(header: Passage) -> str:
+    return "|---" * len(cells(header, header)) + "|" * as_markdown(header, header).endswith("|")
 
 
 def _names_columns(row: Passage) -> bool:

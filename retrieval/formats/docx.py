@@ -39,6 +39,6 @@ def _as_header(row: re.Match[str]) -> str:
     """Few authors mark one as such. Two columns are often names and values, and have none."""
     cells = re.findall(r"<td[^>]*>(.*?)</td>", row[0], re.DOTALL)
     stands_out = len(cells) > 2 or all("<strong>" in cell for cell in cells)
-    if stands_out and may_name_columns(re.sub(r"<[^>]*>", "", cell) for cell in cells):
+    if stands_out and may_name_columns([re.sub(r"<[^>]*>", "", cell) for cell in cells]):
         return re.sub(r"(</?)td\b", r"\1th", row[0])
     return row[0]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from citescout.retrieval.citations import cite_quoted, cite_written
 from citescout.retrieval.claims import renumbered
 from citescout.retrieval.passage import Passage
+from citescout.retrieval.quotes import Quote
 
 KEYS = Passage(
     "keys.md",
@@ -119,7 +120,8 @@ def test_a_changed_file_is_not_cited():
 def test_a_quotations_own_brackets_cannot_pass_for_marks():
     source = Passage("w.md", 1, 1, "", "Rome fell.[7] See `a[1]`.")
     assert (
-        cite_quoted([source], [source], lambda p: True).text == r"Rome fell.\[7\] See `a[1]` [1]."
+        cite_quoted([Quote(source)], [source], lambda p: True).text
+        == r"Rome fell.\[7\] See `a[1]` [1]."
     )
 
 
@@ -127,7 +129,8 @@ def test_quoted_rows_are_set_as_a_table():
     table = Passage(
         "t.md", 1, 6, "", "| Plan | GB |\n|--|--|\n| A | 1 |\n| B | 2 |\n\nAsk for more."
     )
-    cited = cite_quoted([table.lines(n, n) for n in (1, 4, 6)], [table], lambda p: True)
+    quotes = [Quote(table.lines(4, 4), table.lines(1, 1)), Quote(table.lines(6, 6))]
+    cited = cite_quoted(quotes, [table], lambda p: True)
     assert cited.text == "| Plan | GB |\n|---|---|\n| B | 2 [1] |\n\nAsk for more [1]."
     assert [(c.first_line, c.last_line) for c in cited.citations] == [(4, 6)]
 

@@ -24,13 +24,17 @@ PAGES = HANDBOOK | {
 }
 
 
+def stretches(found):
+    return list(dict.fromkeys(s for q in found.quotes for s in (q.header, q.stretch) if s))
+
+
 @pytest.fixture
 def answer(ranking, library_of):
     def answer(question, pages=PAGES):
         library = library_of(pages, ranking)
         found = extract(library, question, evidence_for(library, question))
-        assert all(map(library.reader.holds, found.quotes))
-        return found.status, "\n".join(quote.text for quote in found.quotes)
+        assert all(map(library.reader.holds, stretches(found)))
+        return found.status, "\n".join(stretch.text for stretch in stretches(found))
 
     return answer
 
@@ -183,7 +187,7 @@ def test_only_the_cross_encoder_tells_a_near_miss_from_other_words(answer, ranki
 def test_a_question_in_everyday_words_is_not_refused(encoders, library_of, question, wanted):
     library = library_of(HANDBOOK, "hybrid")
     found = extract(library, question, evidence_for(library, question))
-    assert wanted in " ".join(quote.text for quote in found.quotes)
+    assert wanted in " ".join(stretch.text for stretch in stretches(found))
 
 
 def test_one_stray_word_in_common_adds_no_quotation(answer):
@@ -274,6 +278,6 @@ _TEXTS = st.lists(_PIECES, max_size=40).map("".join)
 def test_evidence_and_quotes_always_stand_at_their_lines(library_of, page, source, question):
     library = library_of({"a.md": f"{page} quota", "b.py": source, "c.csv": f"a,b\n{page}"})
     evidence = evidence_for(library, question)
-    quotes = extract(library, question, evidence).quotes
+    quotes = stretches(extract(library, question, evidence))
     assert all(map(library.reader.holds, [*evidence, *quotes]))
     assert all(any(quote.text in passage.text for passage in evidence) for quote in quotes)

@@ -254,12 +254,31 @@ def test_small_definitions_share_a_passage():
 
 
 @pytest.mark.parametrize(
-    "top", ["plan,size", '"plan";"size"', "sep=,\nplan, size,", '"Plans, 2026",\n,\nplan,size']
+    ("top", "row"),
+    [
+        ("plan,size,use", "Starter,50 GB,home"),
+        ('"plan";"size";"use"', "Starter;0,5 TB;home, school, club"),
+        ("plan\tsize\tuse", "Starter\t50 GB\thome, school, club, shop"),
+        ("sep=,\nplan, size, use,", "Starter,50 GB,home,"),
+        ('"Plans, 2026",,\n,,\nplan,size,use', "Starter,50 GB,home"),
+        ("Report date:,March,\nplan,size,use", "Starter,50 GB,home"),
+        ("# In euros, net, as of March\nplan,size,use", "Starter,50 GB,home"),
+        ("plan,size,use\nTin,1 GB,home, school, club, shop, farm", "Starter,50 GB,home"),
+        (',plan,"size\n",use', "0,Starter,50 GB,home"),
+    ],
 )
-def test_every_part_of_a_csv_knows_its_columns(top):
-    parts = passages("a.csv", f"{top}\n" + "Starter,50 GB\n" * 300)
+def test_every_part_of_a_csv_knows_its_columns(top, row):
+    parts = passages("a.csv", f"{top}\n" + f"{row}\n" * 300)
     assert len(parts) > 1
-    assert {part.heading for part in parts} == {"plan, size"}
+    assert {part.heading for part in parts} == {"plan, size, use"}
+
+
+def test_a_record_that_spans_lines_is_not_cut():
+    parts = passages(
+        "a.csv", "id,body,owner\n" + '7,"Hello,\n\nIt ""fails"".\n\nThanks",ops\n' * 99
+    )
+    assert len(parts) > 1
+    assert all(part.text.endswith('Thanks",ops') for part in parts)
 
 
 def test_a_notebook_cites_cells_and_keeps_only_text():

@@ -60,13 +60,33 @@ def test_a_cell_keeps_its_commas_bars_and_lines(library_of):
         ("figures.csv", "Gold,10\nTin,2\n"),
         ("glossary.csv", f"Gold,{'the dearest of all plans ' * 3}\nTin,cheap\n"),
         ("alone.csv", "Gold,dear\n"),
+        ("list.csv", "Gold\nTin\n"),
+        ("dates.csv", "2025-01-01,Gold plan\n2025-07-04,Tin plan\n"),
+        ("words.csv", "Gold plan,dear\nTin plan,cheap\n"),
+        ("form.docx", docx(table(["Plan", "Gold", "Sold"], ["Owner", "Sales", "Open"]))),
         ("pairs.docx", docx(table(["Gold", "dear"], ["Tin", "cheap"]))),
         ("figures.docx", docx(table(["Gold", "10", "dear"], ["Tin", "2", "cheap"]))),
     ],
 )
 def test_a_first_row_that_is_no_header_can_be_cited(library_of, name, content):
-    (citation,) = answer(library_of({name: content}), "Gold").citations
-    assert "Gold" in citation.quote
+    assert "Gold" in answer(library_of({name: content}), "Gold plan").citations[0].quote
+
+
+def test_a_record_with_a_stray_delimiter_is_not_put_under_the_wrong_names(library_of):
+    library = library_of({"a.csv": "Plan,Use\nGold,shops, farms, clubs\nTin,home\nLead,none\n"})
+    assert answer(library, "Gold").text == "Gold,shops, farms, clubs [1]"
+
+
+def test_a_header_may_begin_with_an_empty_cell(library_of):
+    library = library_of({"a.md": "||Tin|Gold|\n|-|-|-|\n|Seats|1|9|\n|Price|2|8|\n"})
+    assert answer(library, "seats").text == "||Tin|Gold|\n|---|---|---|\n|Seats|1|9 [1]|"
+
+
+@pytest.mark.parametrize(("order", "status"), [("ORD-7", "answered"), ("ORD-99", "partial")])
+def test_other_records_are_no_sure_answer(library_of, order, status):
+    library = library_of({"a.csv": "order,total\nORD-7,10\nORD-8,99\n"})
+    question = f"What is the total of order {order}?"
+    assert extract(library, question, evidence_for(library, question)).status == status
 
 
 @pytest.mark.parametrize("name", ["comma.csv", "titled.csv", "bare-cr.csv", "bars.md"])
