@@ -12,10 +12,12 @@ from citescout.middleware.fan_out import SEARCHER, FanOutMiddleware
 from citescout.prompts import prompt
 
 ROUNDS = {"low": 2, "medium": 2, "high": 4}
+SHARE_OF_EVIDENCE = {"low": 0.9, "medium": 1.0, "high": 1.0}
 
 
 def create_coordinator(kit: Kit) -> Graph:
     width, rounds = kit.settings.fanout, ROUNDS[kit.settings.effort]
+    tokens = kit.evidence_tokens * SHARE_OF_EVIDENCE[kit.settings.effort]
     searcher = create_searcher(kit)
     return create_agent(
         kit.model.chat,
@@ -28,7 +30,7 @@ def create_coordinator(kit: Kit) -> Graph:
                 task_description=prompt("task"),
             ),
             FanOutMiddleware(kit.library, width=width, rounds=rounds),
-            EvidenceMiddleware(kit.library, budget=kit.evidence_chars, tokens=kit.evidence_tokens),
+            EvidenceMiddleware(kit.library, budget=kit.evidence_chars, tokens=tokens),
             *speaking(kit),
         ],
         name="coordinator",

@@ -20,7 +20,7 @@ TOOL_PREAMBLE = 350
 """Tokens of instructions that a provider adds to any request with tools."""
 
 _OUTPUT_FIELDS = ("max_tokens", "num_predict", "max_output_tokens")
-_LIKELY_TOKEN = re.compile(r"[A-Za-z]{1,8}|\S")
+_LIKELY_TOKEN = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|\S")
 """As a rule within a tenth of a real count, where `BYTES_PER_TOKEN` is meant to be a ceiling."""
 
 
@@ -45,7 +45,7 @@ def input_tokens(request: Request) -> int:
 
 
 def affordable(evidence: Sequence[Passage], tokens: float) -> list[Passage]:
-    """The best passages that come to so many tokens. Links, tables and CJK take the most."""
+    """The best passages that come to so many tokens. Links, names and CJK take the most."""
 
     def size_up_to(last: int) -> int:
         return len(_LIKELY_TOKEN.findall(numbered(evidence[: last + 1])))

@@ -6,6 +6,8 @@ import pytest
 
 from citescout import Scout, UsageError
 from citescout.middleware.rate_limit import shared_window
+from citescout.middleware.sizes import affordable
+from citescout.retrieval.passage import Passage
 from tests.support.checks import QUESTION, SONNET, ask_by, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative
 
@@ -134,6 +136,21 @@ def test_a_small_window_gets_less_evidence(long_docs, provider):
         for w in (2000, 200_000)
     ]
     assert sizes[0] <= 2000 < sizes[1] <= 8000
+
+
+def test_names_in_camel_case_count_by_their_parts():
+    def fitting(word):
+        return len(
+            affordable([Passage("a.md", n, n, "", f"{word} " * 50) for n in range(20)], 1000)
+        )
+
+    assert fitting("GetIdByArn") <= fitting("identified") * 0.7
+
+
+def test_low_effort_reads_less(write_docs, provider):
+    docs = write_docs({f"{n}.md": f"Key {n}: " + f"{n}\\.0\\.1, " * 15 for n in range(10, 70)})
+    low, medium = (Scout(docs, SONNET, effort=e).ask("key").evidence for e in ("low", "medium"))
+    assert 0 < len(low) < len(medium)
 
 
 @pytest.mark.parametrize("mode", ["fanout", "rag"])
