@@ -21,24 +21,43 @@ _RECENT_CHARACTERS = 30_000_000
 _RECENT_DOCUMENTS = 64
 
 
+class RecentDocuments:
+    """The last few that were used, by path and by something that changes with the content."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._kept: OrderedDict[tuple[str, str], Document] = OrderedDict()
+        self._lock = Lock()
+
+    def get(self, path: str, edition: str) -> Document | None:
+        with self._lock:
+            if document := self._kept.get((path, edition)):
+                self._kept.move_to_end((path, edition))
+            return document
+
+    def keep(self, document: Document, edition: str) -> Document:
+        with self._lock:
+            self._kept[document.path, edition] = document
+            while len(self._kept) > 1 and self._is_crowded():
+                self._kept.popitem(last=False)
+        return document
+
+    def _is_crowded(self) -> bool:
+        characters = sum(len(document.text) for document in self._kept.values())
+        return len(self._kept) > self._limit or characters > _RECENT_CHARACTERS
+
+
 class Documents:
     """Costly extractions are kept in `directory`, and the last few documents in memory."""
 
     def __init__(self, directory: Path) -> None:
         self._directory = directory
-        self._recent: OrderedDict[tuple[str, str], Document] = OrderedDict()
-        self._lock = Lock()
+        self._recent = RecentDocuments(_RECENT_DOCUMENTS)
 
     def get(self, path: str, content: bytes) -> Document:
         """As `read`, for a document that is likely to be wanted again soon."""
-        key = path, digest_of(content)
-        document = self._recent.get(key) or self.read(path, content)
-        with self._lock:
-            self._recent[key] = document
-            self._recent.move_to_end(key)
-            while len(self._recent) > 1 and self._is_crowded():
-                self._recent.popitem(last=False)
-        return document
+        digest = digest_of(content)
+        return self._recent.get(path, digest) or self._recent.keep(self.read(path, content), digest)
 
     def read(self, path: str, content: bytes) -> Document:
         kind = kind_of(path)
@@ -56,10 +75,6 @@ class Documents:
             digest, _, rest = saved.name.partition(".")
             if digest not in digests or not rest.startswith(f"{VERSION}.") or saved.suffix != ".z":
                 saved.unlink(missing_ok=True)
-
-    def _is_crowded(self) -> bool:
-        characters = sum(len(document.text) for document in self._recent.values())
-        return len(self._recent) > _RECENT_DOCUMENTS or characters > _RECENT_CHARACTERS
 
 
 def parse(path: str, content: bytes) -> Document:

@@ -2,16 +2,14 @@
 
 import re
 from base64 import b64decode
-from collections import OrderedDict
 from collections.abc import Iterator
-from threading import Lock
 
 from citescout.retrieval.cluster.connection import Cluster, Json
 from citescout.retrieval.cluster.globs import path_queries
 from citescout.retrieval.cluster.layout import WORDS, file_id, records_of
 from citescout.retrieval.cluster.query import phrase
 from citescout.retrieval.cluster.store import ClusterStore
-from citescout.retrieval.documents import unpack
+from citescout.retrieval.documents import RecentDocuments, unpack
 from citescout.retrieval.errors import UnreadableError, UsageError
 from citescout.retrieval.formats.document import Document
 from citescout.retrieval.matching import Literal, Regex
@@ -32,9 +30,7 @@ class ClusterReader(Reader):
     def __init__(self, cluster: Cluster, store: ClusterStore) -> None:
         super().__init__(str(cluster.address))
         self._cluster, self._store = cluster, store
-        self._recent: OrderedDict[str, Document] = OrderedDict()
-        """By edition."""
-        self._lock = Lock()
+        self._recent = RecentDocuments(_RECENT_DOCUMENTS)
 
     def has(self, path: str) -> bool:
         return any(record.edition for record in records_of(self._cluster, [path]).values())
@@ -43,11 +39,7 @@ class ClusterReader(Reader):
         path = path.removeprefix("./")
         if (record := records_of(self._cluster, [path]).get(path)) is None or record.refused:
             raise UnreadableError(record.refused if record else _NOT_A_DOCUMENT)
-        with self._lock:
-            if record.edition in self._recent:
-                self._recent.move_to_end(record.edition)
-                return self._recent[record.edition]
-        return self._fetch(path)
+        return self._recent.get(path, record.edition) or self._fetch(path)
 
     def _fetch(self, path: str) -> Document:
         """By a search, since a `get` would give new text while searches find the old passages."""
@@ -55,12 +47,7 @@ class ClusterReader(Reader):
         hits = self._cluster.search(self._cluster.address.files, body)["hits"]["hits"]
         if not hits or not (stored := hits[0]["_source"])["document"]:  # removed this moment
             raise UnreadableError(_NOT_A_DOCUMENT)
-        document = unpack(path, b64decode(stored["document"]))
-        with self._lock:
-            self._recent[stored["edition"]] = document
-            if len(self._recent) > _RECENT_DOCUMENTS:
-                self._recent.popitem(last=False)
-        return document
+        return self._recent.keep(unpack(path, b64decode(stored["document"])), stored["edition"])
 
     def _find(self, passage_id: str) -> Passage | None:
         return self._store.passage(passage_id)
