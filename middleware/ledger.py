@@ -22,7 +22,7 @@ from citescout.middleware.pricing import Prices
 from citescout.middleware.sizes import message_tokens, text_tokens
 from citescout.middleware.state import State, Turn, Update
 from citescout.middleware.tool_calls import spelled
-from citescout.middleware.usage import Action, Entry
+from citescout.middleware.usage import FAILED, Action, Entry
 
 
 @dataclass
@@ -92,7 +92,7 @@ class Tab(BaseCallbackHandler):
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         call = self._calls[run_id]
-        call.ended, call.error = time.time(), f"failed: {describe(error)}"
+        call.ended, call.error = time.time(), FAILED + describe(error)
         # A provider bills a reply that it began, and not a request that it turned away.
         call.rejected = not call.written and not isinstance(error, asyncio.CancelledError)
 

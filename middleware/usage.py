@@ -8,6 +8,9 @@ from typing_extensions import TypedDict  # the one that Studio can draw a schema
 
 Action = Literal["question", "search", "evidence", "model", "web", "rejected"]
 
+FAILED = "failed: "
+"""How the `detail` of a model call or a web call begins if it failed."""
+
 
 class Entry(TypedDict):
     """One line of the ledger in graph state: a model call, or work in code with `calls` 0."""

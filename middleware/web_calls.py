@@ -18,7 +18,7 @@ from citescout.middleware.approval import ARGUMENT, describe_call
 from citescout.middleware.ledger import work_done
 from citescout.middleware.state import Update
 from citescout.middleware.tool_calls import spelled
-from citescout.middleware.usage import Entry
+from citescout.middleware.usage import FAILED, Entry
 
 _Result = ToolMessage | Command[Any]
 
@@ -66,6 +66,6 @@ def _noted(request: ToolCallRequest, result: _Result, started: float) -> _Result
         return result
     detail = spelled(call)
     if isinstance(result, ToolMessage) and result.status == "error":
-        detail = f"failed: {detail}: {result.text}"
+        detail = f"{FAILED}{detail}: {result.text}"
     ledger = work_done(state["turn"], state["node"], "web", detail, started)
     return Command(update={"messages": [result], "ledger": ledger})

@@ -7,7 +7,7 @@ from citescout.cli.display import total
 from citescout.cli.output import counted, place_of
 from citescout.cli.traces.terminal import step_label, when
 from citescout.graphs.traces import Trace, TracedQuestion
-from citescout.middleware.usage import Entry, Usage
+from citescout.middleware.usage import FAILED, Entry, Usage
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8">
@@ -76,7 +76,7 @@ def _question(question: TracedQuestion) -> str:
 def _bar(step: Entry, question: TracedQuestion) -> str:
     span = question.seconds or 1
     left, width = (step["started"] - question.started) / span, step["seconds"] / span
-    failed = step["action"] in ("model", "web") and step["detail"].startswith("failed: ")
+    failed = step["action"] in ("model", "web") and step["detail"].startswith(FAILED)
     return (
         f'<div class="bar {"failed" if failed else step["action"]}" title="{_about(step)}" '
         f'style="left: {left:.2%}; width: {width:.2%}"></div>'
