@@ -12,7 +12,7 @@ from citescout.retrieval.quotes import Quote, joined, quotes_in
 from citescout.retrieval.sentences import is_source, plain
 from citescout.retrieval.tables import is_row
 from citescout.retrieval.verdict import Status, verdict
-from citescout.retrieval.words import holds_phrase, parse, terms, words
+from citescout.retrieval.words import Phrase, holds_phrase, parse, terms, words
 
 __all__ = ["Extract", "Status", "extract"]
 
@@ -51,12 +51,12 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
     scores = _scores(library, question, sources, _READ // 2 if pieces else _READ)
     leaders = [best_first(_scores(library, part, sources, 4))[0] for part in pieces]
     best, *others = best_first(scores)
-    topic = Topic.of(library, question)
+    topic, names = Topic.of(library, question), parse(question).compounds
     close = [quote for quote in others if scores[quote] >= scores[best] - _MARGIN]
-    close = [quote for quote in close if not _is_lesser_row(question, topic, quote, best)]
+    close = [quote for quote in close if not _is_lesser_row(names, topic, quote, best)]
     links = [] if pieces else _links(topic, best, sources, unsure=status == "partial")
     chosen = _fitting([best, *leaders, *links, *close], essential=1 + len(leaders))
-    if _is_another_record(question, chosen):
+    if _is_another_record(names, chosen):
         status = "partial"
     quotes = _in_reading_order(chosen, sources, evidence)
     if best.header and topic.covered_by(best.header, best.stretch) == topic.covered_by(best.header):
@@ -82,22 +82,22 @@ def _scores(
     return {q: scores[q] + _PER_LOGIT * logit for q, logit in zip(likeliest, logits, strict=True)}
 
 
-def _is_lesser_row(question: str, topic: Topic, quote: Quote, best: Quote) -> bool:
+def _is_lesser_row(names: Sequence[Phrase], topic: Topic, quote: Quote, best: Quote) -> bool:
     """Rows of one table share so many words that a small difference between them is the point."""
 
     def fit(row: Passage) -> tuple[float, int]:
-        names = parse(question).compounds  # `us-east` is not `ap-east`, though `us` is filler
+        # `us-east` is not `ap-east`, though `us` is filler.
         return topic.covered_by(row), sum(holds_phrase(row.text, name) for name in names)
 
     is_sibling = quote.header is not None and quote.header == best.header
     return is_sibling and fit(quote.stretch) < fit(best.stretch)
 
 
-def _is_another_record(question: str, quotes: Sequence[Quote]) -> bool:
+def _is_another_record(names: Sequence[Phrase], quotes: Sequence[Quote]) -> bool:
     """Whether rows answer a question about `ORD-0042`, and none of them has it."""
-    names = [name for name in parse(question).compounds if any(map(str.isdigit, "".join(name)))]
+    numbered = [name for name in names if any(map(str.isdigit, "".join(name)))]
     text = "\n".join(f"{q.stretch.path} {q.stretch.heading} {q.text}" for q in quotes)
-    return is_row(quotes[0].stretch) and not all(holds_phrase(text, name) for name in names)
+    return is_row(quotes[0].stretch) and not all(holds_phrase(text, name) for name in numbered)
 
 
 def _links(topic: Topic, best: Quote, sources: dict[Quote, int], *, unsure: bool) -> list[Quote]:

@@ -93,11 +93,13 @@ class ClusterStore:
             if editions <= {source["edition"] for source, _ in scored}:
                 break
         scored = [(source, score) for source, score in scored if source["edition"] in editions]
+        found = []
         with self._lock:
-            for source, _ in scored:
-                self._descriptions.pop(passage := passage_of(source), None)
+            for source, score in scored:
+                found.append((passage := passage_of(source), score))
+                self._descriptions.pop(passage, None)
                 if description := source.get("description"):
                     self._descriptions[passage] = description
             while len(self._descriptions) > _DESCRIPTIONS_KEPT:
                 self._descriptions.popitem(last=False)
-        return [(passage_of(source), score) for source, score in scored]
+        return found
