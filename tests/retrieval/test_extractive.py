@@ -24,6 +24,11 @@ PAGES = HANDBOOK | {
 }
 
 
+def cited_answer(library, question):
+    evidence = evidence_for(library, question)
+    return cite_quoted(extract(library, question, evidence).quotes, evidence, library.reader.holds)
+
+
 def stretches(found):
     return list(dict.fromkeys(s for q in found.quotes for s in (q.header, q.stretch) if s))
 
@@ -147,9 +152,7 @@ def test_sentences_code_and_rows_are_quoted_whole_in_every_markup(library_of, na
     library = library_of({name: FORMS[name], "logs.md": "Logs are kept for 7 days."}, "keyword")
 
     def answer(question):
-        evidence = evidence_for(library, question)
-        quotes = extract(library, question, evidence).quotes
-        return cite_quoted(quotes, evidence, library.reader.holds).text
+        return cited_answer(library, question).text
 
     assert answer("How long are backups kept?").startswith("Backups are kept for 35 days")
     assert re.search(r"acme restore\n\n *acme verify", answer("Which command restores a backup?"))

@@ -2,13 +2,13 @@
 
 import pytest
 
-from citescout.retrieval.citations import cite_quoted
 from citescout.retrieval.evidence import Finding, consolidate
 from citescout.retrieval.extractive import extract
 from citescout.retrieval.passage import Passage
 from citescout.retrieval.sentences import statements
 from tests.retrieval.samples import docx, table
 from tests.retrieval.test_evidence import evidence_for
+from tests.retrieval.test_extractive import cited_answer
 
 NAMES = ["Service", "Region", "Timeout"]
 ROWS = [[f"svc{n // 3}", ["Dublin", "Osaka", "Lima"][n % 3], str(500 + n)] for n in range(300)]
@@ -29,15 +29,10 @@ FORMS = {
 }
 
 
-def answer(library, question):
-    evidence = evidence_for(library, question)
-    return cite_quoted(extract(library, question, evidence).quotes, evidence, library.reader.holds)
-
-
 @pytest.mark.parametrize("name", FORMS)
 @pytest.mark.parametrize("service", [0, 90])
 def test_the_one_row_is_quoted_under_its_header(library_of, name, service):
-    cited = answer(
+    cited = cited_answer(
         library_of({name: FORMS[name]}), f"What is the timeout of svc{service} in Osaka?"
     )
     timeout = 501 + 3 * service
@@ -51,7 +46,9 @@ def test_the_one_row_is_quoted_under_its_header(library_of, name, service):
 
 def test_a_cell_keeps_its_commas_bars_and_lines(library_of):
     library = library_of({"a.csv": 'Plan,Terms\nGold,"yearly, or\nmonthly | ""flex"""\nTin,none\n'})
-    assert answer(library, "Gold").text.endswith('| Gold | yearly, or monthly \\| "flex" [1] |')
+    assert cited_answer(library, "Gold").text.endswith(
+        '| Gold | yearly, or monthly \\| "flex" [1] |'
+    )
 
 
 @pytest.mark.parametrize(
@@ -69,17 +66,17 @@ def test_a_cell_keeps_its_commas_bars_and_lines(library_of):
     ],
 )
 def test_a_first_row_that_is_no_header_can_be_cited(library_of, name, content):
-    assert "Gold" in answer(library_of({name: content}), "Gold plan").citations[0].quote
+    assert "Gold" in cited_answer(library_of({name: content}), "Gold plan").citations[0].quote
 
 
 def test_a_record_with_a_stray_delimiter_is_not_put_under_the_wrong_names(library_of):
     library = library_of({"a.csv": "Plan,Use\nGold,shops, farms, clubs\nTin,home\nLead,none\n"})
-    assert answer(library, "Gold").text == "Gold,shops, farms, clubs [1]"
+    assert cited_answer(library, "Gold").text == "Gold,shops, farms, clubs [1]"
 
 
 def test_a_header_may_begin_with_an_empty_cell(library_of):
     library = library_of({"a.md": "||Tin|Gold|\n|-|-|-|\n|Seats|1|9|\n|Price|2|8|\n"})
-    assert answer(library, "seats").text == "||Tin|Gold|\n|---|---|---|\n|Seats|1|9 [1]|"
+    assert cited_answer(library, "seats").text == "||Tin|Gold|\n|---|---|---|\n|Seats|1|9 [1]|"
 
 
 @pytest.mark.parametrize(("order", "status"), [("ORD-7", "answered"), ("ORD-99", "partial")])
@@ -102,7 +99,7 @@ def test_lending_its_header_does_not_keep_a_passage_out(library_of, name):
 
 def test_rows_are_told_apart_by_a_name_that_begins_with_filler(library_of):
     library = library_of({"a.csv": "Region,Timeout\nus-east,5\nap-east,6\nus-west,7\n"})
-    assert answer(library, "timeout in us-east").text.endswith("---|\n| us-east | 5 [1] |")
+    assert cited_answer(library, "timeout in us-east").text.endswith("---|\n| us-east | 5 [1] |")
 
 
 def test_a_record_of_csv_is_one_statement():
