@@ -2,7 +2,7 @@ PYTHON ?= python3
 Q ?= How are citations checked?
 
 BIN := .venv/bin
-FOLDERS := $(wildcard app agents evaluation graphs middleware prompts retrieval)
+FOLDERS := agents graphs middleware prompts src/citescout
 # The editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' | sort | cksum | cut -d' ' -f1)
 

@@ -8,16 +8,16 @@ from langchain.agents.middleware import AgentMiddleware
 from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 from langgraph.graph.state import CompiledStateGraph
 
-from citescout.agents.models import Model
-from citescout.agents.settings import Settings
-from citescout.middleware.budget import Budget, BudgetMiddleware
-from citescout.middleware.ledger import LedgerMiddleware
-from citescout.middleware.pricing import Prices
-from citescout.middleware.rate_limit import RateLimitMiddleware, shared_window
-from citescout.middleware.retry import RetryMiddleware
-from citescout.middleware.sizes import BYTES_PER_TOKEN
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.library import Library
+from citescout.config.settings import Settings
+from citescout.core.errors import UsageError
+from citescout.library import Library
+from citescout.llm.budget import Budget, BudgetMiddleware
+from citescout.llm.meter import LedgerMiddleware
+from citescout.llm.models import Model
+from citescout.llm.pricing import Prices
+from citescout.llm.rate_limit import RateLimitMiddleware, shared_window
+from citescout.llm.retry import RetryMiddleware
+from citescout.llm.sizes import BYTES_PER_TOKEN
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 Middleware = AgentMiddleware[Any, Any, Any]
@@ -27,7 +27,7 @@ LONGEST_PROMPT = 12_000
 
 
 @dataclass(frozen=True)
-class Kit:
+class Dependencies:
     library: Library
     settings: Settings
     model: Model

@@ -4,12 +4,12 @@ import re
 
 from langchain.agents import create_agent
 
-from citescout.agents.kit import Graph, Kit
+from citescout.agents.dependencies import Dependencies, Graph
+from citescout.evidence.previews import excerpt
+from citescout.index.metadata_import import keywords_in
+from citescout.llm.sizes import limited
 from citescout.middleware.declined import DeclinedMiddleware
-from citescout.middleware.sizes import limited
 from citescout.prompts import prompt
-from citescout.retrieval.metadata_import import keywords_in
-from citescout.retrieval.previews import excerpt
 
 NODE = "describer"
 OUTPUT_TOKENS = 1000
@@ -19,11 +19,11 @@ MOST_KEYWORDS = 20
 _LABEL = re.compile(r"^\W*(description|keywords)\W*?:[*\s]*", re.IGNORECASE | re.MULTILINE)
 
 
-def create_describer(kit: Kit) -> Graph:
+def create_describer(deps: Dependencies) -> Graph:
     return create_agent(
-        limited(kit.model.chat, OUTPUT_TOKENS),
+        limited(deps.model.chat, OUTPUT_TOKENS),
         system_prompt=prompt(NODE),
-        middleware=[kit.ledger(NODE), DeclinedMiddleware(), *kit.guards(kit.model)],
+        middleware=[deps.ledger(NODE), DeclinedMiddleware(), *deps.guards(deps.model)],
         checkpointer=False,
         name=NODE,
     )

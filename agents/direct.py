@@ -9,10 +9,10 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
 from citescout.agents.answering import speaking
-from citescout.agents.kit import Graph, Kit
+from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.tools import doc_tools
 from citescout.graphs.model_node import model_node
-from citescout.middleware.citation import CitationMiddleware
+from citescout.middleware.cited_answer import CitationMiddleware
 from citescout.middleware.correction import CorrectionMiddleware
 from citescout.middleware.question import QuestionMiddleware
 from citescout.middleware.reading import ReadingMiddleware
@@ -28,27 +28,27 @@ class DirectState(QuestionState, SummarizationState):
     pass
 
 
-def create_direct(kit: Kit) -> Graph:
-    tools = doc_tools(kit.library)
+def create_direct(deps: Dependencies) -> Graph:
+    tools = doc_tools(deps.library)
     model = model_node(
-        kit.model.chat,
+        deps.model.chat,
         tools,
         system_prompt=f"{prompt('direct')} {prompt('citing')}",
         middleware=[
-            kit.ledger(NODE),
+            deps.ledger(NODE),
             ToolLoopMiddleware(NODE, max_calls=MAX_CALLS, fallback_tool="search_docs"),
             CorrectionMiddleware(),
-            *speaking(kit),
+            *speaking(deps),
         ],
     )
     graph: StateGraph[Any, Any, Any, Any] = StateGraph(DirectState, input_schema=InputAgentState)
     nodes: dict[str, Any] = {
         "repair": PatchToolCallsMiddleware().before_agent,
-        "question": QuestionMiddleware(NODE, kit.library).before_agent,
+        "question": QuestionMiddleware(NODE, deps.library).before_agent,
         "model": model,
         "tools": ToolNode(tools),
-        "number": ReadingMiddleware(budget=kit.evidence_chars).before_model,
-        "cite": CitationMiddleware(kit.library, model=kit.model.name).after_agent,
+        "number": ReadingMiddleware(budget=deps.evidence_chars).before_model,
+        "cite": CitationMiddleware(deps.library, model=deps.model.name).after_agent,
     }
     for name, node in nodes.items():
         graph.add_node(name, node, input_schema=DirectState)

@@ -6,8 +6,8 @@ from deepagents import create_deep_agent
 from langchain.agents.middleware import AgentMiddleware, TodoListMiddleware
 
 from citescout.agents.answering import opening, speaking
+from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.file_tools import file_tools
-from citescout.agents.kit import Graph, Kit
 from citescout.middleware.correction import CorrectionMiddleware
 from citescout.middleware.reading import ReadingMiddleware
 from citescout.middleware.state import QuestionState
@@ -33,19 +33,19 @@ class _Without(AgentMiddleware[Any, Any, Any]):
         return self._name
 
 
-def create_explorer(kit: Kit) -> Graph:
+def create_explorer(deps: Dependencies) -> Graph:
     return create_deep_agent(
-        kit.model.chat,
-        file_tools(kit.library, read_chars=kit.model.window),
+        deps.model.chat,
+        file_tools(deps.library, read_chars=deps.model.window),
         system_prompt=f"{prompt('files')} {prompt('citing')}",
         middleware=[
             *map(_Without, _REPLACED),
-            *opening(kit, NODE, refresh=False),
+            *opening(deps, NODE, refresh=False),
             TodoListMiddleware(system_prompt="", tool_description=prompt("todos")),
-            ReadingMiddleware(budget=kit.evidence_chars),
+            ReadingMiddleware(budget=deps.evidence_chars),
             ToolLoopMiddleware(NODE, max_calls=MAX_CALLS),
             CorrectionMiddleware(),
-            *speaking(kit),
+            *speaking(deps),
         ],
         state_schema=QuestionState,  # the stock one stores messages in a form of its own
         name=NODE,

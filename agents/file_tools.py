@@ -6,12 +6,12 @@ from itertools import islice
 from langchain_core.tools import BaseTool
 
 from citescout.agents.tools import Output, as_tool
+from citescout.core.errors import UsageError
+from citescout.documents.patterns import Patterns
+from citescout.documents.ripgrep import files_that_may_hold
+from citescout.evidence.previews import excerpt, one_line, tagged
+from citescout.library import Library
 from citescout.middleware.tool_calls import artifact
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.library import Library
-from citescout.retrieval.patterns import Patterns
-from citescout.retrieval.previews import excerpt, one_line, tagged
-from citescout.retrieval.ripgrep import files_that_may_hold
 
 READ_CHARS = 20_000
 READ_LINES = 5_000

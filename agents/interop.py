@@ -12,10 +12,10 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 
 from citescout.agents.tools import Output, as_tool, doc_functions
-from citescout.middleware.answer import Answer
+from citescout.core.answer import Answer
+from citescout.core.passage import Passage
+from citescout.library import Library
 from citescout.middleware.reporting import as_document
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
 
 
 def standalone_tools(library: Library, refresh: Callable[[], None]) -> list[BaseTool]:

@@ -3,16 +3,16 @@
 from langchain.agents import create_agent
 
 from citescout.agents.answering import opening, speaking
-from citescout.agents.kit import Graph, Kit
+from citescout.agents.dependencies import Dependencies, Graph
 from citescout.middleware.one_search import OneSearchMiddleware
 
 NODE = "rag"
 
 
-def create_rag(kit: Kit) -> Graph:
+def create_rag(deps: Dependencies) -> Graph:
     search = OneSearchMiddleware(
-        NODE, kit.library, budget=kit.evidence_chars, tokens=kit.evidence_tokens
+        NODE, deps.library, budget=deps.evidence_chars, tokens=deps.evidence_tokens
     )
     return create_agent(
-        kit.model.chat, middleware=[*opening(kit, NODE), search, *speaking(kit)], name=NODE
+        deps.model.chat, middleware=[*opening(deps, NODE), search, *speaking(deps)], name=NODE
     )

@@ -7,13 +7,12 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
+from citescout.core.errors import CitescoutError, ServiceError, UsageError
+from citescout.core.passage import Passage
+from citescout.evidence.previews import one_line, preview, previews, tagged
+from citescout.library import Library
 from citescout.middleware.reporting import traced_search
 from citescout.middleware.tool_calls import Artifact, artifact
-from citescout.retrieval.errors import CitescoutError, ServiceError, UsageError
-from citescout.retrieval.library import Library
-from citescout.retrieval.locations import locate
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.previews import one_line, preview, previews, tagged
 
 RESULTS = 6
 MOST_QUERIES = 5
@@ -47,7 +46,7 @@ def doc_functions(library: Library) -> list[Callable[..., Output]]:
         problems = []
         for wanted in ids:
             try:
-                passage = locate(library, wanted)
+                passage = library.reader.locate(wanted)
                 around = library.reader.around(passage, neighbours) if neighbours > 0 else [passage]
                 passages += around
             except UsageError as error:

@@ -7,13 +7,13 @@ from typing import Any
 from langchain_core.tools import BaseTool
 
 from citescout.agents.tools import READ_CHARS, Output, as_tool, first_chars
+from citescout.core.errors import UsageError, WebError
+from citescout.documents.splitting import split
+from citescout.evidence.previews import excerpt, one_line, tagged
+from citescout.library import Library
 from citescout.middleware.tool_calls import artifact
-from citescout.retrieval.errors import UsageError, WebError
-from citescout.retrieval.library import Library
-from citescout.retrieval.previews import excerpt, one_line, tagged
-from citescout.retrieval.splitting import split
-from citescout.retrieval.web.conversion import as_markdown
-from citescout.retrieval.web.fetching import Fetcher
+from citescout.web.conversion import as_markdown
+from citescout.web.fetching import Fetcher
 
 RESULTS = 5
 SECTIONS_LISTED = 20

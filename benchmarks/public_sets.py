@@ -9,14 +9,14 @@ import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from citescout.agents.libraries import index_fully, open_library
-from citescout.agents.settings import Settings
-from citescout.cli.eval_options import visible_progress
+from citescout.cli.eval.options import visible_progress
+from citescout.config.settings import Settings
 from citescout.evaluation.arms.catalogue import parse_arms
 from citescout.evaluation.metrics import Estimate
 from citescout.evaluation.run import Plan, Run, evaluate
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.summary import CUTOFFS, Summary, compare, summarise
+from citescout.library import index_fully, open_library
 
 ARMS = ("grep", "keyword", "vector", "hybrid", "rag", "fanout")
 FIGURES = ("recall@5", "adaptive_recall", "ndcg@10", "evidence", "abstention")

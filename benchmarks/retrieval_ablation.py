@@ -11,16 +11,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
 
+from citescout.core.passage import Passage
+from citescout.documents.folder import Folder
 from citescout.evaluation.arms.outcome import Outcome
 from citescout.evaluation.scoring import Scorer
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.sets.question import Question
-from citescout.retrieval.evidence import Finding, consolidate, first_search
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.planning import next_hop, plan_variants
-from citescout.retrieval.ranking import Ranking, Stages
+from citescout.evidence.consolidation import Finding, consolidate, first_search
+from citescout.evidence.planning import next_hop, plan_variants
+from citescout.library import Library
+from citescout.ranking.ranker import Ranking, Stages
 
 BUDGET = 8000
 Arm = Callable[[Library, str], Sequence[Passage]]

@@ -23,8 +23,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 from unittest.mock import patch
 
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
+from citescout.documents.folder import Folder
+from citescout.library import Library
 
 T = TypeVar("T")
 
@@ -118,7 +118,7 @@ def start_up(docs: Path, indexes: Path) -> Row:
 
 def searching(whole: Path, tenth: Path, indexes: Path, questions: Sequence[str]) -> Iterator[Row]:
     from citescout import Scout
-    from citescout.retrieval.encoders import local
+    from citescout.ranking.encoders import local
 
     cross_encoder = local.cross_encoder()
     encoder = cross_encoder.encoder

@@ -14,11 +14,10 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.retrieval_speed import timed
-from citescout.agents.libraries import open_library
-from citescout.agents.settings import Settings
+from citescout.config.settings import Settings
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.sets.question import Question
-from citescout.retrieval.library import Library
+from citescout.library import Library, open_library
 from tests.support.servers import OpenSearch, install
 
 QUALITY, MARGIN = "files@5", 0.03

@@ -13,16 +13,16 @@ from langchain_core.messages import HumanMessage
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
+from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.describer import NODE, OUTPUT_TOKENS, create_describer, parse_reply
-from citescout.agents.kit import Graph, Kit
-from citescout.middleware.sizes import text_tokens
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress
+from citescout.core.usage import Entry, Usage
+from citescout.evidence.previews import tagged
+from citescout.index.metadata import Record, passage_digest
+from citescout.llm.sizes import text_tokens
 from citescout.middleware.state import Turn
-from citescout.middleware.usage import Entry, Usage
 from citescout.prompts import prompt
-from citescout.retrieval.metadata import Record, passage_digest
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.previews import tagged
-from citescout.retrieval.progress import Progress
 
 FILE_CHARS = 6000
 """A longer file is described from its beginning and its headings."""
@@ -69,23 +69,23 @@ class _State(TypedDict):
     failures: Annotated[list[str], add]
 
 
-def plan(kit: Kit, *, passages: bool = False, limit: int | None = None) -> Plan:
+def plan(deps: Dependencies, *, passages: bool = False, limit: int | None = None) -> Plan:
     """What has no metadata for its present content, and an estimate for it."""
-    library = kit.library
+    library = deps.library
     library.refresh()
-    everything = list(_jobs(kit, passages))
+    everything = list(_jobs(deps, passages))
     jobs = [
         j for j in everything if not library.local_index.metadata.find(j.path, j.scope, j.digest)
     ]
     unchanged, jobs = len(everything) - len(jobs), jobs[:limit]
     inputs = [job.tokens for job in jobs]
-    costs = [kit.prices.cost(kit.model.name, input=n, output=TYPICAL_OUTPUT) for n in inputs]
+    costs = [deps.prices.cost(deps.model.name, input=n, output=TYPICAL_OUTPUT) for n in inputs]
     cost = None if None in costs else sum(filter(None, costs))
     return Plan(jobs, unchanged, sum(inputs) + TYPICAL_OUTPUT * len(jobs), cost)
 
 
 def augment(
-    kit: Kit,
+    deps: Dependencies,
     jobs: list[Job],
     progress: Progress,
     *,
@@ -93,16 +93,18 @@ def augment(
     max_cost: float | None = None,
 ) -> Outcome:
     """Each result is saved as it arrives, so a run that stops can be taken up by the next."""
-    start, brake = _State(sent=0, described=0, entries=[], failures=[]), _Brake(max_cost)
+    start, breaker = _State(sent=0, described=0, entries=[], failures=[]), _CircuitBreaker(max_cost)
     steps = 2 * (len(jobs) // BATCH + 3)
-    run = _pipeline(kit, jobs, progress, brake, concurrency).ainvoke(
+    run = _pipeline(deps, jobs, progress, breaker, concurrency).ainvoke(
         start, {"recursion_limit": steps}
     )
     state = asyncio.run(run)  # so that Ctrl-C cancels the calls in flight
-    return Outcome(state["described"], Usage.of(state["entries"]), state["failures"], brake.reason)
+    return Outcome(
+        state["described"], Usage.of(state["entries"]), state["failures"], breaker.reason
+    )
 
 
-class _Brake:
+class _CircuitBreaker:
     """Stops a run that could pass its cost, or whose provider keeps failing."""
 
     def __init__(self, max_cost: float | None) -> None:
@@ -131,38 +133,42 @@ class _Brake:
 
 
 def _pipeline(
-    kit: Kit, jobs: list[Job], progress: Progress, brake: _Brake, concurrency: int
+    deps: Dependencies,
+    jobs: list[Job],
+    progress: Progress,
+    breaker: _CircuitBreaker,
+    concurrency: int,
 ) -> Graph:
-    describer, finished = create_describer(kit), count(1)
+    describer, finished = create_describer(deps), count(1)
     slots = asyncio.Semaphore(concurrency)  # `max_concurrency` warns of each job that is cancelled
 
     def take(state: _State) -> dict[str, Any]:
         return {"sent": state["sent"] + BATCH}
 
     def dispatch(state: _State) -> list[Send] | str:
-        batch = [] if brake.reason else jobs[state["sent"] - BATCH : state["sent"]]
+        batch = [] if breaker.reason else jobs[state["sent"] - BATCH : state["sent"]]
         return [Send("describe", job) for job in batch] or "index"
 
     async def describe(job: Job) -> dict[str, Any]:
-        most = kit.prices.cost(kit.model.name, input=job.tokens, output=OUTPUT_TOKENS) or 0
+        most = deps.prices.cost(deps.model.name, input=job.tokens, output=OUTPUT_TOKENS) or 0
         async with slots:
-            if not await brake.admits(most):
+            if not await breaker.admits(most):
                 return {}
             turn = Turn(id=job.digest, question="", query="", started=time.time())
             result = await describer.ainvoke({"messages": [HumanMessage(job.text)], "turn": turn})
             entries = list(result["ledger"].values())
-            brake.settle(most, entries, outage=any(result["warnings"].values()))
+            breaker.settle(most, entries, outage=any(result["warnings"].values()))
         progress("Describing", next(finished), len(jobs))
         keywords, description = parse_reply(result["messages"][-1].text)
         if keywords or description:
-            record = Record(job.path, keywords, description, job.scope, job.digest, kit.model.name)
-            kit.library.local_index.metadata.append([record])
+            record = Record(job.path, keywords, description, job.scope, job.digest, deps.model.name)
+            deps.library.local_index.metadata.append([record])
             return {"entries": entries, "described": 1}
         reason = next(iter(result["warnings"]), "the reply had no description or keywords")
         return {"entries": entries, "failures": [f"{job.path}: {reason}"]}
 
     def index(state: _State) -> None:
-        kit.library.index.refresh(progress)
+        deps.library.index.refresh(progress)
 
     graph: StateGraph[Any, Any, Any, Any] = StateGraph(_State)
     nodes: dict[str, Any] = {"take": take, "describe": describe, "index": index}
@@ -175,9 +181,9 @@ def _pipeline(
     return graph.compile(name="augment")
 
 
-def _jobs(kit: Kit, each_passage: bool) -> Iterator[Job]:
-    index, room = kit.library.local_index, min(FILE_CHARS, kit.model.window)
-    for path in kit.library.allowed(index.paths()):
+def _jobs(deps: Dependencies, each_passage: bool) -> Iterator[Job]:
+    index, room = deps.library.local_index, min(FILE_CHARS, deps.model.window)
+    for path in deps.library.allowed(index.paths()):
         passages = index.store.passages_of(path)
         if each_passage:
             for digest, passage in {passage_digest(p): p for p in passages}.items():

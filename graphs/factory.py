@@ -1,15 +1,15 @@
 """Builds the compiled graph for a mode."""
 
 from citescout.agents.coordinator import create_coordinator
+from citescout.agents.dependencies import Dependencies, Graph
+from citescout.agents.direct import create_direct
 from citescout.agents.explorer import create_explorer
-from citescout.agents.kit import Graph, Kit
-from citescout.agents.models import choose_model
 from citescout.agents.rag import create_rag
-from citescout.agents.settings import Settings
-from citescout.graphs.direct import create_direct
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
+from citescout.config.settings import Settings
+from citescout.core.errors import UsageError
+from citescout.documents.folder import Folder
+from citescout.library import Library
+from citescout.llm.models import choose_model
 
 NEED_A_MODEL = ("direct", "files")
 
@@ -21,7 +21,7 @@ _BUILDERS = {
 }
 
 
-def create_kit(library: Library, settings: Settings) -> Kit:
+def create_dependencies(library: Library, settings: Settings) -> Dependencies:
     library = library.only(settings.paths).ranked_by(settings.ranking)
     model = choose_model(settings.model, settings)
     if settings.web and (model.name == "none" or settings.mode != "fanout"):
@@ -30,20 +30,20 @@ def create_kit(library: Library, settings: Settings) -> Kit:
             "Use the mode fanout and give --model, or leave out --web."
         )
     if settings.searcher_model is None or model.name == "none":
-        return Kit(library, settings, model, model)
-    return Kit(library, settings, model, choose_model(settings.searcher_model, settings))
+        return Dependencies(library, settings, model, model)
+    return Dependencies(library, settings, model, choose_model(settings.searcher_model, settings))
 
 
-def create_graph(kit: Kit) -> Graph:
+def create_graph(deps: Dependencies) -> Graph:
     """Takes `{"messages": [...]}`, and leaves the checked answer in `answer`."""
-    mode = kit.settings.mode
-    if kit.model.name == "none" and mode in NEED_A_MODEL:
+    mode = deps.settings.mode
+    if deps.model.name == "none" and mode in NEED_A_MODEL:
         raise UsageError(
             f"The mode {mode} needs a model. Give one with --model, or use the mode fanout or rag."
         )
-    if mode == "files" and not isinstance(kit.library.source, Folder):
+    if mode == "files" and not isinstance(deps.library.source, Folder):
         raise UsageError(
             "The mode files explores a folder, so it can't use a shared index. "
             "Use another mode, or give --docs DIR without --index-url."
         )
-    return _BUILDERS[mode](kit)
+    return _BUILDERS[mode](deps)

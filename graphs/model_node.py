@@ -11,7 +11,7 @@ from langchain_core.tools import BaseTool
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
-from citescout.agents.kit import Middleware
+from citescout.agents.dependencies import Middleware
 
 Commands = list[Command[Any]]
 

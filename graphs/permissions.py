@@ -10,9 +10,9 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from citescout.agents.models import chosen_name
-from citescout.agents.settings import Settings
-from citescout.retrieval.errors import UsageError
+from citescout.config.settings import Settings
+from citescout.core.errors import UsageError
+from citescout.llm.models import chosen_name
 
 CALLERS = "CITESCOUT_SERVER_CALLERS"
 MODELS = "CITESCOUT_SERVER_MODELS"

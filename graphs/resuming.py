@@ -9,13 +9,13 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, Interrupt
 
-from citescout.middleware.approval import AsyncApprove, WebCall, calls_in, decision
-from citescout.middleware.budget import WAITED
+from citescout.core.approval import AsyncApprove, WebCall, calls_in, decision
+from citescout.llm.budget import WAITED
 
 _Waiting = list[tuple[WebCall, list[dict[str, Any]]]]
 
 
-class Legs:
+class Resumption:
     """The `input` and `config` of a run's next leg. Most runs have only one."""
 
     def __init__(self, input: Any, config: RunnableConfig, approve: AsyncApprove | None) -> None:

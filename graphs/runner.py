@@ -12,19 +12,19 @@ from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 
-from citescout.agents.kit import Graph
-from citescout.agents.settings import Settings
-from citescout.graphs.factory import create_graph, create_kit
-from citescout.graphs.legs import Legs
+from citescout.agents.dependencies import Graph
+from citescout.config.settings import Settings
+from citescout.core.answer import Answer
+from citescout.core.approval import AsyncApprove
+from citescout.core.errors import UsageError
+from citescout.core.events import Event
+from citescout.core.queries import checked
+from citescout.graphs.factory import create_dependencies, create_graph
+from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import STREAMING, Translator
-from citescout.graphs.thread_store import ThreadStore, ThreadTurn
-from citescout.graphs.threads import open_threads
-from citescout.middleware.answer import Answer
-from citescout.middleware.approval import AsyncApprove
-from citescout.middleware.events import Event
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.library import Library
-from citescout.retrieval.queries import checked
+from citescout.library import Library
+from citescout.threads.protocol import ThreadStore, ThreadTurn
+from citescout.threads.sqlite import open_threads
 
 GRAPHS_KEPT = 16
 
@@ -41,7 +41,7 @@ class Run:
     approve: AsyncApprove | None = None
 
     def answer(self) -> Answer:
-        legs = Legs(self.input, self.config, self.approve)
+        legs = Resumption(self.input, self.config, self.approve)
         with self.turn:
             while True:
                 state = self.graph.invoke(legs.input, legs.config)
@@ -49,7 +49,7 @@ class Run:
                     return Answer.from_dict(state["answer"])
 
     async def aanswer(self) -> Answer:
-        legs = Legs(self.input, self.config, self.approve)
+        legs = Resumption(self.input, self.config, self.approve)
         async with self.turn:
             while True:
                 state = await self.graph.ainvoke(legs.input, legs.config)
@@ -57,7 +57,7 @@ class Run:
                     return Answer.from_dict(state["answer"])
 
     def events(self) -> Iterator[Event]:
-        legs, translator = Legs(self.input, self.config, self.approve), Translator()
+        legs, translator = Resumption(self.input, self.config, self.approve), Translator()
         with self.turn:
             while True:
                 for part in self.graph.stream(legs.input, legs.config, **STREAMING):
@@ -67,7 +67,7 @@ class Run:
         yield translator.answer()
 
     async def aevents(self) -> AsyncIterator[Event]:
-        legs, translator = Legs(self.input, self.config, self.approve), Translator()
+        legs, translator = Resumption(self.input, self.config, self.approve), Translator()
         async with self.turn:
             while True:
                 async for part in self.graph.astream(legs.input, legs.config, **STREAMING):
@@ -97,7 +97,7 @@ class Runner:
         with self._lock:
             graph = next((graph for key, graph in self._graphs if key == (settings, loop)), None)
             if graph is None:
-                graph = create_graph(create_kit(self._library, settings))
+                graph = create_graph(create_dependencies(self._library, settings))
                 self._graphs = [((settings, loop), graph), *self._graphs][:GRAPHS_KEPT]
             return graph
 

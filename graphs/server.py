@@ -12,15 +12,14 @@ from typing import Any, Literal
 
 from langgraph_sdk.runtime import ServerRuntime
 
-from citescout.agents.configuration import load_settings
-from citescout.agents.kit import Graph, Kit
-from citescout.agents.libraries import open_library
-from citescout.agents.models import ASSUMED_WINDOW, Model, choose_model
+from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.searcher import create_searcher
-from citescout.agents.settings import Settings
-from citescout.graphs.callers import settings_for
-from citescout.graphs.factory import create_graph, create_kit
-from citescout.retrieval.library import Library
+from citescout.config.loading import load_settings
+from citescout.config.settings import Settings
+from citescout.graphs.factory import create_dependencies, create_graph
+from citescout.graphs.permissions import settings_for
+from citescout.library import Library, open_library
+from citescout.llm.models import ASSUMED_WINDOW, Model, choose_model
 
 
 @dataclass(frozen=True)
@@ -59,11 +58,13 @@ async def searcher(runtime: ServerRuntime[Context]) -> Graph:
     return await _serve(runtime, _lone_searcher)
 
 
-def _lone_searcher(kit: Kit) -> Graph:
-    return create_searcher(kit, alone=True)
+def _lone_searcher(deps: Dependencies) -> Graph:
+    return create_searcher(deps, alone=True)
 
 
-async def _serve(runtime: ServerRuntime[Any], build: Callable[[Kit], Graph], **fixed: str) -> Graph:
+async def _serve(
+    runtime: ServerRuntime[Any], build: Callable[[Dependencies], Graph], **fixed: str
+) -> Graph:
     context = runtime.execution_runtime and runtime.execution_runtime.context
     given = context if isinstance(context, dict) else asdict(context or Context())
     chosen = {name: given[name] for name in asdict(Context()) if given.get(name) not in (None, "")}
@@ -78,18 +79,18 @@ def _settings(chosen: dict[str, Any], fixed: dict[str, str]) -> Settings:
 
 
 @lru_cache(maxsize=32)  # a factory is called for every run and every request for a schema
-def _graph(build: Callable[[Kit], Graph], settings: Settings, is_run: bool) -> Graph:
+def _graph(build: Callable[[Dependencies], Graph], settings: Settings, is_run: bool) -> Graph:
     if is_run:
-        kit = create_kit(_library(settings.source()), settings)
+        deps = create_dependencies(_library(settings.source()), settings)
     else:
         # Studio must be able to draw a graph and read its threads before anything is set up.
         model = Model(choose_model("none", settings).chat, "not chosen yet", ASSUMED_WINDOW)
         # The graph's shape needs a library but never searches it. This file stands in as the
         # docs because it is sure to exist, and opening a library indexes nothing.
-        kit = Kit(
+        deps = Dependencies(
             _library(Settings(docs=(Path(__file__),))), Settings(mode=settings.mode), model, model
         )
-    return build(kit).copy(update={"context_schema": Context})
+    return build(deps).copy(update={"context_schema": Context})
 
 
 @lru_cache(maxsize=8)

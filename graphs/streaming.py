@@ -6,11 +6,11 @@ from typing import Any
 from langchain_core.messages import AIMessageChunk
 from langgraph.types import Interrupt
 
-from citescout.middleware.answer import Answer
-from citescout.middleware.citation import without_verdict
-from citescout.middleware.events import Activity, Draft, Event, Indexing
-from citescout.middleware.usage import Entry, Usage
-from citescout.retrieval.claims import renumbered
+from citescout.citations.claims import renumbered
+from citescout.core.answer import Answer
+from citescout.core.events import Activity, Draft, Event, Indexing
+from citescout.core.usage import Entry, Usage
+from citescout.middleware.cited_answer import without_verdict
 
 STREAMING: dict[str, Any] = {"stream_mode": ["custom", "messages", "values"], "subgraphs": True}
 

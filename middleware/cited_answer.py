@@ -8,16 +8,17 @@ from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import AIMessage
 from langgraph.runtime import Runtime
 
-from citescout.middleware._hooks import in_thread
-from citescout.middleware.answer import Answer
-from citescout.middleware.retry import was_cut_short
+from citescout.citations.claims import without_marks
+from citescout.citations.footnotes import Cited, cite_written
+from citescout.citations.quotations import cite_quoted
+from citescout.core.answer import Answer, Status
+from citescout.core.passage import Passage
+from citescout.core.usage import Usage
+from citescout.evidence.extractive import extract
+from citescout.library import Library
+from citescout.llm.retry import was_cut_short
+from citescout.middleware._steps import in_thread
 from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of
-from citescout.middleware.usage import Usage
-from citescout.retrieval.citations import Cited, cite_quoted, cite_written
-from citescout.retrieval.claims import without_marks
-from citescout.retrieval.extractive import Status, extract
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
 
 NOT_FOUND = "The documents don't seem to answer this."
 UNFINISHED = "No answer could be given; the warnings say why."

@@ -8,8 +8,8 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolCall
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, ValidationError
 
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware
-from citescout.middleware.faults import NoReplyError
+from citescout.llm.faults import NoReplyError
+from citescout.middleware._steps import Request, Steps, StepsMiddleware
 from citescout.middleware.tool_calls import with_calls
 from citescout.prompts import prompt
 

@@ -2,9 +2,9 @@
 
 from langchain_core.messages import AIMessage
 
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware
-from citescout.middleware.faults import NoReplyError
-from citescout.middleware.ledger import current_tab
+from citescout.llm.faults import NoReplyError
+from citescout.llm.meter import current_meter
+from citescout.middleware._steps import Request, Steps, StepsMiddleware
 from citescout.middleware.state import SearcherState
 
 
@@ -17,5 +17,5 @@ class DeclinedMiddleware(StepsMiddleware):
         try:
             return (yield request)
         except NoReplyError as reason:
-            current_tab().warn(str(reason), partial=bool(current_tab().outage))
+            current_meter().warn(str(reason), partial=bool(current_meter().outage))
             return AIMessage("")

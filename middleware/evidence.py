@@ -7,16 +7,16 @@ from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import ToolMessage
 from langgraph.runtime import Runtime
 
-from citescout.middleware._hooks import in_thread
-from citescout.middleware.events import Activity
-from citescout.middleware.ledger import work_done
+from citescout.core.errors import CitescoutError
+from citescout.core.events import Activity
+from citescout.evidence.consolidation import consolidate
+from citescout.evidence.previews import numbered
+from citescout.library import Library
+from citescout.llm.meter import work_done
+from citescout.llm.sizes import affordable
+from citescout.middleware._steps import in_thread
 from citescout.middleware.reporting import report
-from citescout.middleware.sizes import affordable
 from citescout.middleware.state import State, Update, findings_of, from_rows, to_rows
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.evidence import consolidate
-from citescout.retrieval.library import Library
-from citescout.retrieval.previews import numbered
 
 
 class EvidenceMiddleware(AgentMiddleware[Any, Any, Any]):

@@ -6,16 +6,16 @@ from uuid import uuid4
 
 from langchain_core.messages import AIMessage, ToolCall
 
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware, with_update
-from citescout.middleware.faults import NoReplyError, OverBudgetError
+from citescout.evidence.consolidation import first_search, is_sure
+from citescout.evidence.planning import next_hop, plan_variants, too_alike
+from citescout.evidence.previews import echoes_passages
+from citescout.library import Library
+from citescout.llm.faults import NoReplyError, OverBudgetError
+from citescout.llm.meter import current_meter
+from citescout.middleware._steps import Request, Steps, StepsMiddleware, with_update
 from citescout.middleware.history import this_turn
-from citescout.middleware.ledger import current_tab
 from citescout.middleware.state import State, findings_of, queries_of
 from citescout.middleware.tool_calls import planned_by_code, planned_in, with_calls
-from citescout.retrieval.evidence import first_search, is_sure
-from citescout.retrieval.library import Library
-from citescout.retrieval.planning import next_hop, plan_variants, too_alike
-from citescout.retrieval.previews import echoes_passages
 
 SEARCHER = "searcher"
 LONGEST_QUERY = 500
@@ -89,7 +89,7 @@ def _plan(request: Request) -> Generator[Request, AIMessage, AIMessage | None]:
         over_budget = isinstance(reason, OverBudgetError)
         # After a round, answering at once for lack of budget loses nothing.
         if str(reason) and not (over_budget and request.state.get("rounds")):
-            current_tab().warn(f"Code chose the searches because {reason}.", partial=over_budget)
+            current_meter().warn(f"Code chose the searches because {reason}.", partial=over_budget)
         return None
 
 

@@ -6,15 +6,15 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware
 from langgraph.runtime import Runtime
 
-from citescout.middleware._hooks import in_thread
-from citescout.middleware.events import Activity
-from citescout.middleware.faults import describe
-from citescout.middleware.ledger import work_done
+from citescout.core.events import Activity
+from citescout.evidence.consolidation import first_search
+from citescout.evidence.previews import previews
+from citescout.library import Library
+from citescout.llm.faults import describe
+from citescout.llm.meter import work_done
+from citescout.middleware._steps import in_thread
 from citescout.middleware.reporting import report, traced_search
 from citescout.middleware.state import Found, SearcherState, State, Update, queries_of, to_rows
-from citescout.retrieval.evidence import first_search
-from citescout.retrieval.library import Library
-from citescout.retrieval.previews import previews
 
 PREVIEWS = 6
 

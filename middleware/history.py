@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage
 
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware
-from citescout.retrieval.claims import without_marks
+from citescout.citations.claims import without_marks
+from citescout.middleware._steps import Request, Steps, StepsMiddleware
 
 
 class HistoryMiddleware(StepsMiddleware):

@@ -6,14 +6,14 @@ from typing import Any
 from langchain.agents.middleware import AgentMiddleware
 from langgraph.runtime import Runtime
 
-from citescout.middleware._hooks import in_thread
-from citescout.middleware.events import Activity
-from citescout.middleware.ledger import work_done
+from citescout.core.events import Activity
+from citescout.evidence.consolidation import Finding, consolidate, first_search
+from citescout.library import Library
+from citescout.llm.meter import work_done
+from citescout.llm.sizes import affordable
+from citescout.middleware._steps import in_thread
 from citescout.middleware.reporting import report, traced_search
-from citescout.middleware.sizes import affordable
 from citescout.middleware.state import State, Update, to_rows
-from citescout.retrieval.evidence import Finding, consolidate, first_search
-from citescout.retrieval.library import Library
 
 
 class OneSearchMiddleware(AgentMiddleware[Any, Any, Any]):

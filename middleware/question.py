@@ -8,16 +8,16 @@ from langchain.agents.middleware import AgentMiddleware
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
-from citescout.middleware._hooks import in_thread
+from citescout.core.errors import UsageError
+from citescout.core.queries import checked
+from citescout.evidence.planning import standalone
+from citescout.index.notices import warnings_of
+from citescout.library import Library, no_documents
+from citescout.llm.meter import work_done
+from citescout.middleware._steps import in_thread
 from citescout.middleware.history import is_question
-from citescout.middleware.ledger import work_done
 from citescout.middleware.reporting import report_progress
 from citescout.middleware.state import QuestionState, State, Turn, Update
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.library import Library, no_documents
-from citescout.retrieval.notices import warnings_of
-from citescout.retrieval.planning import standalone
-from citescout.retrieval.queries import checked
 
 
 class QuestionMiddleware(AgentMiddleware[Any, Any, Any]):

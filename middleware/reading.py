@@ -6,10 +6,10 @@ from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import ToolMessage
 from langgraph.runtime import Runtime
 
+from citescout.evidence.previews import with_number
 from citescout.middleware.history import this_turn
 from citescout.middleware.state import State, Update, from_rows, to_rows
 from citescout.middleware.tool_calls import passages_in
-from citescout.retrieval.previews import with_number
 
 
 class ReadingMiddleware(AgentMiddleware[Any, Any, Any]):

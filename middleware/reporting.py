@@ -7,8 +7,8 @@ from langchain_core.documents import Document
 from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config
 from langgraph.config import get_stream_writer
 
-from citescout.middleware.events import Activity, Indexing
-from citescout.retrieval.passage import Passage
+from citescout.core.events import Activity, Indexing
+from citescout.core.passage import Passage
 
 
 def report(event: Activity | Indexing) -> None:

@@ -4,17 +4,17 @@ from typing import Literal
 
 from langchain_core.messages import AIMessage, ToolMessage
 
-from citescout.middleware._hooks import Request, Result, Steps, StepsMiddleware, with_update
-from citescout.middleware.events import Activity
-from citescout.middleware.faults import NoReplyError, OverBudgetError
+from citescout.core.events import Activity
+from citescout.core.passage import Passage
+from citescout.evidence.consolidation import is_sure
+from citescout.library import Library
+from citescout.llm.faults import NoReplyError, OverBudgetError
+from citescout.llm.meter import current_meter
+from citescout.middleware._steps import Request, Result, Steps, StepsMiddleware, with_update
 from citescout.middleware.history import this_turn
-from citescout.middleware.ledger import current_tab
 from citescout.middleware.reporting import report
 from citescout.middleware.state import Found, State, from_rows, to_rows
 from citescout.middleware.tool_calls import announce, passages_in
-from citescout.retrieval.evidence import is_sure
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
 
 Effort = Literal["low", "medium", "high"]
 
@@ -46,13 +46,13 @@ class PicksMiddleware(StepsMiddleware):
             if str(reason) and not state["outage"]:
                 partial = isinstance(reason, OverBudgetError)
                 who = "Searchers" if partial else node.capitalize()
-                current_tab().warn(f"{who} stopped early because {reason}.", partial=partial)
+                current_meter().warn(f"{who} stopped early because {reason}.", partial=partial)
             return _finish(node, found, read or seen)
 
         if reply.tool_calls and calls + 1 < self._max_calls:
             return announce(node, reply)
         if reply.tool_calls:
-            current_tab().warn(f"{node.capitalize()} was stopped after {calls + 1} model calls.")
+            current_meter().warn(f"{node.capitalize()} was stopped after {calls + 1} model calls.")
         known = dict.fromkeys([*from_rows(found["passages"]), *seen, *read])
         named = [passage for passage in known if passage.id in reply.text]
         named.sort(key=lambda passage: reply.text.find(passage.id))

@@ -13,9 +13,9 @@ from langchain.agents import AgentState
 from langchain.agents.middleware.types import OmitFromInput, OmitFromOutput, PrivateStateAttr
 from typing_extensions import TypedDict  # the one that Studio can draw a schema of
 
-from citescout.middleware.usage import Entry
-from citescout.retrieval.evidence import Finding
-from citescout.retrieval.passage import Passage
+from citescout.core.passage import Passage
+from citescout.core.usage import Entry
+from citescout.evidence.consolidation import Finding
 
 State = Mapping[str, Any]
 Update = dict[str, Any]

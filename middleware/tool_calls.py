@@ -6,11 +6,11 @@ from typing import TypedDict
 
 from langchain_core.messages import AIMessage, AnyMessage, ToolCall, ToolMessage
 
-from citescout.middleware.events import Activity
+from citescout.core.events import Activity
+from citescout.core.passage import Passage
+from citescout.evidence.previews import excerpt
 from citescout.middleware.reporting import report
 from citescout.middleware.state import Rows, from_rows, to_rows
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.previews import excerpt
 
 
 class Artifact(TypedDict):

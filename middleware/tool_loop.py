@@ -4,13 +4,13 @@ from uuid import uuid4
 
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware
-from citescout.middleware.faults import NoReplyError
+from citescout.evidence.previews import echoes_passages
+from citescout.llm.faults import NoReplyError
+from citescout.llm.meter import current_meter
+from citescout.middleware._steps import Request, Steps, StepsMiddleware
 from citescout.middleware.history import this_turn
-from citescout.middleware.ledger import current_tab
 from citescout.middleware.state import State
 from citescout.middleware.tool_calls import announce, planned_by_code, planned_in
-from citescout.retrieval.previews import echoes_passages
 
 
 class ToolLoopMiddleware(StepsMiddleware):
@@ -27,16 +27,16 @@ class ToolLoopMiddleware(StepsMiddleware):
 
     def steps(self, request: Request) -> Steps:
         state: State = request.state
-        since, tab = this_turn(state["messages"]), current_tab()
+        since, meter = this_turn(state["messages"]), current_meter()
         if planned_in(since):
             return (yield request.override(tools=[]))
         if sum(isinstance(message, AIMessage) for message in since) >= self._max_calls:
-            tab.warn(f"The search was stopped after {self._max_calls} model calls.", partial=True)
+            meter.warn(f"The search was stopped after {self._max_calls} model calls.", partial=True)
         else:
             try:
                 reply = yield request
             except NoReplyError as reason:
-                tab.warn(f"The search was stopped because {reason}.", partial=True)
+                meter.warn(f"The search was stopped because {reason}.", partial=True)
             else:
                 if reply.tool_calls:
                     return announce(self._node, reply)
@@ -45,7 +45,9 @@ class ToolLoopMiddleware(StepsMiddleware):
                 if any(isinstance(message, ToolMessage) for message in since):
                     return reply
                 stuck = self._fallback_tool is None
-                tab.warn("The model didn't use its tools, so its reply was dropped.", partial=stuck)
+                meter.warn(
+                    "The model didn't use its tools, so its reply was dropped.", partial=stuck
+                )
         if state["evidence"] or self._fallback_tool is None:
             return (yield request.override(tools=[]))
         arguments = {"queries": [state["turn"]["query"]]}

@@ -14,11 +14,11 @@ from langchain_core.messages import ToolMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from citescout.middleware.approval import ARGUMENT, describe_call
-from citescout.middleware.ledger import work_done
+from citescout.core.approval import ARGUMENT, describe_call
+from citescout.core.usage import FAILED, Entry
+from citescout.llm.meter import work_done
 from citescout.middleware.state import Update
 from citescout.middleware.tool_calls import spelled
-from citescout.middleware.usage import FAILED, Entry
 
 _Result = ToolMessage | Command[Any]
 

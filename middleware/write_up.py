@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware, with_update
-from citescout.middleware.faults import NoReplyError, TooLargeError
+from citescout.core.passage import Passage
+from citescout.evidence.previews import echoes_passages, numbered
+from citescout.llm.faults import NoReplyError, TooLargeError
+from citescout.llm.meter import current_meter
+from citescout.middleware._steps import Request, Steps, StepsMiddleware, with_update
 from citescout.middleware.history import turn_start
-from citescout.middleware.ledger import current_tab
 from citescout.middleware.state import State, from_rows, to_rows
 from citescout.prompts import prompt
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.previews import echoes_passages, numbered
 
 HALVINGS = 3
 
@@ -31,7 +31,7 @@ class WriteUpMiddleware(StepsMiddleware):
         if request.tools:
             return (yield request)
         state: State = request.state
-        evidence, tab = from_rows(state["evidence"]), current_tab()
+        evidence, meter = from_rows(state["evidence"]), current_meter()
         earlier = request.messages[: turn_start(request.messages)]
         budget, trouble = self._budget, ""
         for _ in range(HALVINGS + 1 if evidence else 0):
@@ -54,10 +54,10 @@ class WriteUpMiddleware(StepsMiddleware):
                 trouble = "the model only repeated the passages"
                 break
             if trouble:
-                tab.warn(f"The evidence was cut because {trouble}.", partial=True)
+                meter.warn(f"The evidence was cut because {trouble}.", partial=True)
             return with_update(reply, sources=to_rows(shown))
         if trouble:
-            tab.warn(f"The answer is made of quotations because {trouble}.", partial=True)
+            meter.warn(f"The answer is made of quotations because {trouble}.", partial=True)
         return AIMessage("")
 
 

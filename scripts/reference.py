@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Iterator
 from dataclasses import fields
 
-from citescout.agents.settings import Settings
 from citescout.cli.main import create_parser
 from citescout.cli.options import Parser
+from citescout.config.settings import Settings
 
 OPENING = """\
 # Commands

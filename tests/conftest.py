@@ -85,7 +85,7 @@ def provider(monkeypatch):
     """A scripted provider that every client is pointed at. No request to it may be malformed."""
     from tests.support.provider import Provider
 
-    monkeypatch.setattr("citescout.middleware.retry.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("citescout.llm.retry.FIRST_WAIT", 0.001)
     with Provider() as provider:
         for name, value in provider.environment.items():
             monkeypatch.setenv(name, value)
@@ -104,8 +104,8 @@ def site():
 @pytest.fixture(scope="session")
 def encoders(tmp_path_factory):
     """The real models, converted once. They stay loaded, so later tests' homes need no copy."""
-    from citescout.retrieval.encoders import local
-    from citescout.retrieval.errors import EncoderError
+    from citescout.core.errors import EncoderError
+    from citescout.ranking.encoders import local
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CITESCOUT_HOME", str(tmp_path_factory.mktemp("encoders")))
@@ -116,6 +116,29 @@ def encoders(tmp_path_factory):
                 raise
             pytest.skip(str(error))
     return local
+
+
+@pytest.fixture
+def library_of(write_docs):
+    """Writes `{path: text}` and returns a refreshed library, by keywords unless told otherwise."""
+
+    from citescout.documents.folder import Folder
+    from citescout.library import Library
+
+    def make(files, ranking="keyword", **options):
+        library = Library(Folder([write_docs(files)]), ranking=ranking, **options)
+        library.refresh()
+        return library
+
+    return make
+
+
+@pytest.fixture(params=["keyword", "hybrid"])
+def ranking(request):
+    """Runs a test with the models and without."""
+    if request.param == "hybrid":
+        request.getfixturevalue("encoders")
+    return request.param
 
 
 def pytest_configure():

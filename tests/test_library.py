@@ -1,8 +1,8 @@
 import pytest
 
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
+from citescout.core.errors import UsageError
+from citescout.documents.folder import Folder
+from citescout.library import Library
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from langchain_anthropic import ChatAnthropic
 from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout import Activity, Answer, CitescoutError, Draft, Indexing, Scout, Usage, UsageError
-from citescout.retrieval.places import data_dir
+from citescout.config.dirs import data_dir
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative
 

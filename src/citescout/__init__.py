@@ -3,14 +3,13 @@
 The names in `__all__` are the public interface. Everything in the submodules may change.
 """
 
-from citescout.middleware.answer import Answer
-from citescout.middleware.approval import WebCall
-from citescout.middleware.events import Activity, Draft, Indexing
-from citescout.middleware.usage import NodeUsage, Usage
-from citescout.retrieval.citations import Citation
-from citescout.retrieval.errors import CitescoutError, UsageError
-from citescout.retrieval.index import IndexReport
-from citescout.retrieval.passage import Passage
+from citescout.core.answer import Answer, Citation
+from citescout.core.approval import WebCall
+from citescout.core.errors import CitescoutError, UsageError
+from citescout.core.events import Activity, Draft, Indexing
+from citescout.core.passage import Passage
+from citescout.core.usage import NodeUsage, Usage
+from citescout.index.local import IndexReport
 from citescout.scout import Scout
 
 __all__ = [

@@ -6,19 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from citescout.retrieval.encoders import Embeddings
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.index import Index, IndexReport
-from citescout.retrieval.models import LocalModels, Models
-from citescout.retrieval.progress import Progress, unwatched
-from citescout.retrieval.ranking import SHORTLIST, Hit, Ranker, Ranking, Stages, stages_of
-from citescout.retrieval.reader import FolderReader, Match, Reader
-from citescout.retrieval.scope import narrowed
+from citescout.config.address import Address
+from citescout.config.settings import Settings
+from citescout.core.errors import UsageError
+from citescout.core.progress import Progress, unwatched
+from citescout.core.protocols import Embeddings
+from citescout.documents.filters import narrowed
+from citescout.documents.folder import Folder
+from citescout.documents.reader import Match, Reader
+from citescout.index.local import Index, IndexReport
+from citescout.index.reader import FolderReader
+from citescout.ranking.models import LocalModels, Models
+from citescout.ranking.ranker import SHORTLIST, Hit, Ranker, Ranking, Stages, stages_of
 
 if TYPE_CHECKING:
-    from citescout.retrieval.cluster.address import Address
-    from citescout.retrieval.cluster.index import ClusterIndex
+    from citescout.opensearch.index import ClusterIndex
 
 EMBED_UNASKED = 500
 """The most passages that a question waits for: a few seconds' work on two cores."""
@@ -28,7 +30,7 @@ EMBED_WHEN_INDEXING = 50_000
 class Library:
     """Safe to share between threads. Only `refresh` walks the folder."""
 
-    source: "Folder | Address"
+    source: Folder | Address
     """Where the text is read from."""
     index: "Index | ClusterIndex"
     reader: Reader
@@ -47,8 +49,10 @@ class Library:
             self.reader = FolderReader(source, self.index)
             self._models = LocalModels(self.index, embeddings)
         else:
+            from citescout.ranking.cluster_models import ClusterModels  # with its slow client
+
             self.source, self.index = source.address, source
-            self.reader, self._models = source.reader(), source.models(embeddings)
+            self.reader, self._models = source.reader(), ClusterModels(source, embeddings)
         self._stages = stages_of(ranking)
         self._filters: tuple[Sequence[str], ...] = ()
 
@@ -159,6 +163,53 @@ class Library:
             f"This needs the files themselves, and {self.source} has only their text. "
             "Give --docs DIR without --index-url."
         )
+
+
+def open_library(settings: Settings) -> Library:
+    """The shared index if one is named, and otherwise the folder's own."""
+    if settings.index_url is None:
+        return open_folder(settings)
+    if (settings.include or settings.exclude) and not settings.docs:
+        raise UsageError(
+            "include and exclude choose what goes into a shared index. "
+            "To search only a part of it, use --path."
+        )
+    from citescout.opensearch.index import ClusterIndex
+
+    index = ClusterIndex(settings.index_url, _folder(settings) if settings.docs else None)
+    return Library(index, ranking=settings.ranking, embeddings=settings.embeddings)
+
+
+def source_of(settings: Settings) -> Folder | Address:
+    """Where the text is read from, without opening an index."""
+    return settings.index_url or _folder(settings)
+
+
+def open_folder(settings: Settings) -> Library:
+    """For work on the files themselves, which a shared index has no part in."""
+    return Library(
+        _folder(settings),
+        settings.index_dir,
+        ranking=settings.ranking,
+        embeddings=settings.embeddings,
+    )
+
+
+def index_fully(
+    library: Library, progress: Progress, *, embed: bool = False, thorough: bool = False
+) -> IndexReport:
+    """What `index` does that a question wouldn't wait for: other writers, and many vectors."""
+    report = library.index.refresh(progress, insist=True, thorough=thorough)
+    if not report.passages:
+        return library.refresh()  # which says that there is nothing to search
+    notices = library.embed(progress, None if embed else EMBED_WHEN_INDEXING)
+    return replace(report, notices=(*report.notices, *notices))
+
+
+def _folder(settings: Settings) -> Folder:
+    if not settings.docs:
+        raise UsageError("No documents were named. Give --docs DIR, or set CITESCOUT_DOCS.")
+    return Folder(settings.docs, include=settings.include, exclude=settings.exclude)
 
 
 def no_documents(source: object, skipped: int = 0) -> UsageError:

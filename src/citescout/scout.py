@@ -7,17 +7,17 @@ from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import index_fully, open_library
-from citescout.middleware.answer import Answer
-from citescout.middleware.approval import Approve, AsyncApprove
-from citescout.middleware.events import Event
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.index import IndexReport
-from citescout.retrieval.notices import warnings_of
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.progress import Progress, unwatched
-from citescout.retrieval.queries import checked
+from citescout.config.loading import load_settings
+from citescout.core.answer import Answer
+from citescout.core.approval import Approve, AsyncApprove
+from citescout.core.errors import UsageError
+from citescout.core.events import Event
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress, unwatched
+from citescout.core.queries import checked
+from citescout.index.local import IndexReport
+from citescout.index.notices import warnings_of
+from citescout.library import index_fully, open_library
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
     from deepagents import CompiledSubAgent
@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
-    from citescout.agents.kit import Graph
+    from citescout.agents.dependencies import Graph
     from citescout.graphs.runner import Run, Runner
 
 StrPath = str | PathLike[str]

@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from citescout import Scout
+from citescout.core.errors import CitescoutError
+from citescout.evidence.planning import too_alike
 from citescout.middleware import first_search
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.planning import too_alike
 from tests.support.checks import MODELS, QUESTION, SONNET, WAYS, ask_by, assert_true_citations
 from tests.support.script import Reply, by_role, cooperative, ids_in, tasks
 
@@ -199,7 +199,7 @@ def test_searchers_can_use_a_cheaper_model(docs, provider):
 def test_effort_decides_when_searchers_call_the_model(
     docs, provider, monkeypatch, effort, sure, calls
 ):
-    monkeypatch.setattr("citescout.middleware.picks.is_sure", lambda *arguments: sure)
+    monkeypatch.setattr("citescout.middleware.search.is_sure", lambda *arguments: sure)
     Scout(docs, SONNET, effort=effort).ask(QUESTION)
     assert len(provider.requests("searcher")) == calls
 

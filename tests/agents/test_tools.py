@@ -4,9 +4,9 @@ import pytest
 
 from citescout.agents.file_tools import file_tools
 from citescout.agents.tools import doc_tools
-from citescout.retrieval import ripgrep
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
+from citescout.documents import ripgrep
+from citescout.documents.folder import Folder
+from citescout.library import Library
 
 
 @pytest.fixture

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citescout.retrieval.citations import cite_quoted, cite_written
-from citescout.retrieval.claims import renumbered
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.quotes import Quote
+from citescout.citations.claims import renumbered
+from citescout.citations.footnotes import cite_written
+from citescout.citations.quotations import cite_quoted
+from citescout.core.passage import Passage
+from citescout.evidence.quotes import Quote
 
 KEYS = Passage(
     "keys.md",

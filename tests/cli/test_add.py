@@ -6,7 +6,7 @@ import pytest
 
 from citescout import Scout
 from citescout.cli.main import main
-from citescout.retrieval.web.mirror import RECORD, Mirror
+from citescout.web.mirror import RECORD, Mirror
 from tests.support.site import Page, Site, redirect
 
 KEYS = Page("<h1>Keys</h1><p>Signing keys are rotated every 90 days.</p>")

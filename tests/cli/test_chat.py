@@ -9,9 +9,9 @@ import pytest
 from textual.events import Paste
 
 from citescout import CitescoutError, Scout
-from citescout.cli.chatting.conversation import Conversation
-from citescout.cli.chatting.screen import ChatApp
-from citescout.cli.chatting.source import SourceScreen, editor_command
+from citescout.cli.chat.conversation import Conversation
+from citescout.cli.chat.screen import ChatApp
+from citescout.cli.chat.source import SourceScreen, editor_command
 from citescout.cli.main import main
 from tests.support.checks import QUESTION, SONNET
 from tests.support.script import Fault, Reply, by_role, cooperative
@@ -41,7 +41,7 @@ async def say(pilot, line):
 
 
 def chat(docs, model=SONNET, thread=None, size=(140, 50), **settings):
-    return ChatApp(Conversation(Scout(docs, model, **settings), thread)).run_test(size=size)
+    return ChatApp(Conversation(thread, docs=docs, model=model, **settings)).run_test(size=size)
 
 
 @in_event_loop

@@ -12,7 +12,7 @@ import pytest
 
 from citescout import Scout
 from citescout.cli.main import main
-from citescout.graphs.threads import threads_file
+from citescout.threads.sqlite import threads_file
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Reply, by_role, cooperative
 

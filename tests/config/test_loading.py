@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from citescout import Scout, UsageError
-from citescout.agents.configuration import export_dotenv, load_settings
-from citescout.agents.models import DEFAULT_MODEL
+from citescout.config.loading import export_dotenv, load_settings
+from citescout.llm.models import DEFAULT_MODEL
 from tests.support.checks import QUESTION
 
 

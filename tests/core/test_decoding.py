@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from citescout.retrieval.decoding import decode, decode_text
-from citescout.retrieval.errors import UnreadableError
+from citescout.core.decoding import decode, decode_text
+from citescout.core.errors import UnreadableError
 
 WESTERN = "# Café\n\nThe “naïve” plan costs €5 – déjà vu.\n"
 JAPANESE = "# 設定\n\nバックアップは毎晩実行されます。\n"

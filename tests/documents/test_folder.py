@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from citescout.retrieval import limits
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder
-from tests.retrieval.indexed import Indexed
+from citescout.core import limits
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.documents.folder import Folder
+from tests.support.indexed import Indexed
 
 KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{'A' * 64}\n-----END RSA PRIVATE KEY-----\n"
 

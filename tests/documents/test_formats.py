@@ -3,12 +3,12 @@ import unicodedata
 
 import pytest
 
-from citescout.retrieval import limits
-from citescout.retrieval.errors import UnreadableError
-from citescout.retrieval.formats import read_document
-from citescout.retrieval.web.conversion import _from_html
-from tests.retrieval.indexed import outline, passages
-from tests.retrieval.samples import cell, docx, notebook, paragraph, pdf, table
+from citescout.core import limits
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats import read_document
+from citescout.web.conversion import _from_html
+from tests.support.indexed import outline, passages
+from tests.support.samples import cell, docx, notebook, paragraph, pdf, table
 
 PROSE = "Some words about the matter at hand. " * 12
 

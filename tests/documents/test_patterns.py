@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.patterns import Patterns
+from citescout.core.errors import UsageError
+from citescout.documents.folder import Folder
+from citescout.documents.patterns import Patterns
 
 
 @pytest.mark.parametrize(

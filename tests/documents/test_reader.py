@@ -1,10 +1,10 @@
 import pytest
 
-from citescout.retrieval import limits
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.formats import pdf as pdf_format
-from tests.retrieval.indexed import Indexed
-from tests.retrieval.samples import cell, notebook, pdf
+from citescout.core import limits
+from citescout.core.errors import UsageError
+from citescout.documents.formats import pdf as pdf_format
+from tests.support.indexed import Indexed
+from tests.support.samples import cell, notebook, pdf
 
 
 def grep(docs, *args, **options):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from citescout.documents import formats
+from citescout.documents.formats.kinds import Kind
 from citescout.prompts import prompt
-from citescout.retrieval import formats
-from citescout.retrieval.formats.kinds import Kind
 from tests.support.checks import SONNET
 from tests.support.script import Fault, Reply, by_role, cooperative
 

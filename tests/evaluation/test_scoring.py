@@ -1,13 +1,13 @@
 import pytest
 
 from citescout import Citation, Passage
+from citescout.documents.folder import Folder
 from citescout.evaluation.arms.grep import Grep
 from citescout.evaluation.arms.outcome import Outcome, Reply
 from citescout.evaluation.metrics import estimate, paired
 from citescout.evaluation.scoring import Scorer, ranking_scores
 from citescout.evaluation.sets.question import Gold, Question
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
+from citescout.library import Library
 
 
 def test_ranks_are_of_distinct_files():

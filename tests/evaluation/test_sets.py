@@ -5,7 +5,7 @@ import pytest
 
 from citescout import UsageError
 from citescout.evaluation.sets.layout import read_set, write_set
-from citescout.evaluation.sets.question import Gold, Question, Said
+from citescout.evaluation.sets.question import Gold, HistoryTurn, Question
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,9 @@ def test_reads_line_numbers_as_data_frames_write_them():
 
 
 def test_a_written_set_reads_back_unless_it_is_from_a_later_version():
-    asked = Question("1", "And?", (Gold("a.md", (1, 2), 2),), "So", history=(Said("user", "Hi"),))
+    asked = Question(
+        "1", "And?", (Gold("a.md", (1, 2), 2),), "So", history=(HistoryTurn("user", "Hi"),)
+    )
     write_set(Path("set"), [asked], labels="mine")
     assert read_set(Path("set")).questions == (asked,)
     with pytest.raises(UsageError, match="already holds a set"):

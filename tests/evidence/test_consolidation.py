@@ -3,12 +3,12 @@ from itertools import combinations
 
 import pytest
 
-from citescout.retrieval.evidence import Finding, consolidate, first_search
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.planning import plan_variants
-from citescout.retrieval.previews import numbered
-from citescout.retrieval.pruning import prune
-from citescout.retrieval.questions import Topic
+from citescout.core.passage import Passage
+from citescout.evidence.consolidation import Finding, consolidate, first_search
+from citescout.evidence.planning import plan_variants
+from citescout.evidence.previews import numbered
+from citescout.evidence.pruning import prune
+from citescout.evidence.questions import Topic
 from tests.conftest import HANDBOOK
 
 PADDING = "Nothing here concerns anybody at all, and it goes on for a good while. " * 4

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from citescout.retrieval.citations import cite_quoted
-from citescout.retrieval.extractive import extract
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import statements
+from citescout.citations.quotations import cite_quoted
+from citescout.core.passage import Passage
+from citescout.documents.sentences import statements
+from citescout.evidence.extractive import extract
 from tests.conftest import HANDBOOK
-from tests.retrieval.test_evidence import evidence_for
-from tests.retrieval.test_planning import CHAIN
+from tests.support.test_evidence import evidence_for
+from tests.support.test_planning import CHAIN
 
 SOURCE = '''\
 def backoff(attempt):

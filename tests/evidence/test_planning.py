@@ -2,9 +2,9 @@ from itertools import combinations
 
 import pytest
 
-from citescout.retrieval.evidence import Finding, first_search
-from citescout.retrieval.planning import next_hop, plan_variants, standalone, too_alike
-from citescout.retrieval.questions import parts
+from citescout.evidence.consolidation import Finding, first_search
+from citescout.evidence.planning import next_hop, plan_variants, standalone, too_alike
+from citescout.evidence.questions import parts
 from tests.conftest import HANDBOOK
 
 CHAIN = {

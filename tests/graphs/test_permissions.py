@@ -1,8 +1,8 @@
 import pytest
 
-from citescout.agents.configuration import load_settings
-from citescout.graphs.callers import are_trusted, settings_for
-from citescout.retrieval.errors import UsageError
+from citescout.config.loading import load_settings
+from citescout.core.errors import UsageError
+from citescout.graphs.permissions import are_trusted, settings_for
 from tests.support.checks import SONNET
 
 HAIKU = "anthropic:claude-haiku-5-5"

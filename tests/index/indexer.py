@@ -9,13 +9,13 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from citescout.retrieval import update
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.index import Index
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.store import Store
+from citescout.core.errors import CitescoutError
+from citescout.core.passage import Passage
+from citescout.documents.folder import Folder
+from citescout.index import update
+from citescout.index.local import Index
+from citescout.index.store import Store
+from citescout.library import Library
 
 
 def die(docs):

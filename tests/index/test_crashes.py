@@ -10,8 +10,8 @@ from subprocess import PIPE
 
 import pytest
 
-from citescout.retrieval.store import Store
-from tests.retrieval.indexed import Indexed, passages
+from citescout.index.store import Store
+from tests.support.indexed import Indexed, passages
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
 

@@ -6,12 +6,15 @@ from threading import Event
 
 import pytest
 
-from citescout.retrieval import disk, documents, folder, formats, index, update
-from citescout.retrieval.errors import UnavailableError
-from citescout.retrieval.library import Library
-from citescout.retrieval.ranking import Ranker
-from citescout.retrieval.watching import watch
-from tests.retrieval.indexed import Indexed
+from citescout.core.errors import UnavailableError
+from citescout.documents import cache as documents
+from citescout.documents import disk, folder, formats
+from citescout.index import local as index
+from citescout.index import update
+from citescout.index.watching import watch
+from citescout.library import Library
+from citescout.ranking.ranker import Ranker
+from tests.support.indexed import Indexed
 
 
 def rewrite_keeping_size_and_time(file, old, new):

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.formats import read_document
-from citescout.retrieval.library import Library
-from citescout.retrieval.splitting import split
-from tests.retrieval.indexed import Indexed
-from tests.retrieval.samples import cell, notebook
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.documents.folder import Folder
+from citescout.documents.formats import read_document
+from citescout.documents.splitting import split
+from citescout.library import Library
+from tests.support.indexed import Indexed
+from tests.support.samples import cell, notebook
 
 
 def seeded(examples):

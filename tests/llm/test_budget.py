@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citescout import Scout, UsageError
-from citescout.middleware.rate_limit import shared_window
-from citescout.middleware.sizes import affordable
-from citescout.retrieval.passage import Passage
+from citescout.core.passage import Passage
+from citescout.llm.rate_limit import shared_window
+from citescout.llm.sizes import affordable
 from tests.support.checks import QUESTION, SONNET, ask_by, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative
 
@@ -97,7 +97,7 @@ def test_a_slow_answer_may_use_all_of_the_deadline(docs, provider, monkeypatch):
         allowed.append(seconds)
         return request
 
-    monkeypatch.setattr("citescout.middleware.budget.Within", within)
+    monkeypatch.setattr("citescout.llm.budget.Within", within)
     Scout(docs, SONNET, effort="low", deadline=1000).ask(QUESTION)
     assert [round(seconds, -2) for seconds in allowed] == [600, 1000]
 
@@ -170,7 +170,7 @@ def test_concurrent_questions_stay_under_the_providers_rate(
     long_docs, provider, monkeypatch, limited
 ):
     minute, limit = (1.0 if limited else 60), 30_000
-    monkeypatch.setattr("citescout.middleware.rate_limit.MINUTE", minute)
+    monkeypatch.setattr("citescout.llm.rate_limit.MINUTE", minute)
 
     def tiered(request):
         recent = [e for e in provider.exchanges if e.arrived > time.monotonic() - minute]

@@ -7,7 +7,7 @@ import pytest
 from langchain_anthropic import ChatAnthropic
 
 from citescout import CitescoutError, Draft, Scout
-from citescout.middleware._hooks import Pause
+from citescout.middleware._steps import Pause
 from tests.support.checks import MODELS, QUESTION, SONNET, ask_by, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative, tasks
 
@@ -36,7 +36,7 @@ def test_a_passing_fault_is_retried(docs, provider, model, fault):
 
 def test_retry_after_is_obeyed(docs, provider, monkeypatch):
     waits = []
-    monkeypatch.setattr("citescout.middleware.retry.Pause", lambda s: waits.append(s) or Pause(0))
+    monkeypatch.setattr("citescout.llm.retry.Pause", lambda s: waits.append(s) or Pause(0))
     provider.script = by_role(writer=[Fault(429, headers={"retry-after": "17"})])
     assert Scout(docs, SONNET, mode="rag").ask(QUESTION).status == "answered"
     assert waits == [17]

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from citescout.retrieval.evidence import first_search, is_sure
+from citescout.evidence.consolidation import first_search, is_sure
 from tests.conftest import HANDBOOK
 
 SEARCH = """
 import sys
 from pathlib import Path
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
+from citescout.documents.folder import Folder
+from citescout.library import Library
 library = Library(Folder([Path(sys.argv[1])]), ranking=sys.argv[2])
 print(library.refresh().notices, library.search(["rotate keys"], 1)[0].passage.location)
 print(library.coverage(), sorted({"numpy", "onnxruntime", "torch"} & sys.modules.keys()))

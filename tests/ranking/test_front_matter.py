@@ -1,7 +1,7 @@
 import pytest
 
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
+from citescout.documents.folder import Folder
+from citescout.library import Library
 
 PAGES = {
     "keys.md": "---\ntitle: Signing keys\ntags: [rotate, keys, signing]\n---\n"

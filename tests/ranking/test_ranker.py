@@ -2,10 +2,10 @@ import unicodedata
 
 import pytest
 
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.ranking import Stages
-from citescout.retrieval.store import Notes, Store
+from citescout.core.errors import UsageError
+from citescout.core.passage import Passage
+from citescout.index.store import Notes, Store
+from citescout.ranking.ranker import Stages
 
 PAGES = {
     "snake.md": "Set `max_retry_count` in the settings.",

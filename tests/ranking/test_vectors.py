@@ -1,9 +1,9 @@
 import pytest
 
-from citescout.retrieval.errors import EncoderError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
-from citescout.retrieval.ranking import Stages
+from citescout.core.errors import EncoderError
+from citescout.documents.folder import Folder
+from citescout.library import Library
+from citescout.ranking.ranker import Stages
 
 NO_RERANK = Stages(rerank=0)
 PAGES = {"cars.md": "An automobile needs fuel.", "pets.md": "A hound needs walks."}
@@ -58,7 +58,7 @@ def test_a_change_of_model_is_noticed_and_the_old_vectors_are_kept(library_of):
 
 
 def test_a_question_never_waits_for_many_vectors(write_docs, monkeypatch):
-    monkeypatch.setattr("citescout.retrieval.library.EMBED_UNASKED", 100)
+    monkeypatch.setattr("citescout.library.EMBED_UNASKED", 100)
     model = Thesaurus()
     library = Library(Folder([write_docs(MANY)]), ranking=NO_RERANK, embeddings=model)
     assert "index --embed" in library.refresh().notices[0]

@@ -16,8 +16,8 @@ from citescout import Scout
 from citescout.cli.main import main
 from citescout.evaluation.records import Journal
 from citescout.evaluation.sets.layout import read_set
-from citescout.graphs.threads import open_threads
-from citescout.graphs.traces import read_trace
+from citescout.threads.sqlite import open_threads
+from citescout.threads.traces import read_trace
 from tests.released.surface import surface
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Reply, by_role

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pytest
 
 from citescout import Scout
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.metadata import Metadata, Record
+from citescout.core.errors import UsageError
+from citescout.documents.folder import Folder
+from citescout.index.metadata import Metadata, Record
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 
 WORDS = {

@@ -8,11 +8,11 @@ from threading import Event
 import pytest
 
 from citescout import Scout
-from citescout.retrieval.cluster import connection, ingest, state
-from citescout.retrieval.errors import ServiceError, UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.formats import read_document
-from citescout.retrieval.splitting import split
+from citescout.core.errors import ServiceError, UsageError
+from citescout.documents.folder import Folder
+from citescout.documents.formats import read_document
+from citescout.documents.splitting import split
+from citescout.opensearch import connection, ingest, state
 
 pytestmark = pytest.mark.services
 

@@ -2,8 +2,8 @@ import psycopg
 import pytest
 
 from citescout import Scout
-from citescout.graphs.threads import threads_file
-from citescout.retrieval.errors import ServiceError
+from citescout.core.errors import ServiceError
+from citescout.threads.sqlite import threads_file
 from tests.support.checks import QUESTION, SONNET
 from tests.support.script import by_role
 

@@ -13,8 +13,8 @@ import pytest
 from mcp import Client
 
 from citescout import Scout
-from citescout.retrieval.cluster import connection
-from citescout.retrieval.errors import CitescoutError, ServiceError
+from citescout.core.errors import CitescoutError, ServiceError
+from citescout.opensearch import connection
 from citescout.serving.tools import create_server
 from tests.support.checks import QUESTION, SONNET
 from tests.support.gateway import Gateway

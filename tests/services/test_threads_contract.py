@@ -9,11 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citescout import Scout
-from citescout.agents.configuration import load_settings
-from citescout.graphs.thread_store import FORMAT
-from citescout.graphs.threads import open_threads
-from citescout.graphs.traces import read_trace
-from citescout.retrieval.errors import CitescoutError
+from citescout.config.loading import load_settings
+from citescout.core.errors import CitescoutError
+from citescout.threads.protocol import FORMAT
+from citescout.threads.sqlite import open_threads
+from citescout.threads.traces import read_trace
 from tests.support.checks import QUESTION, SONNET, WAYS, ask_by
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from citescout.agents.configuration import load_settings
+from citescout.config.loading import load_settings
 from tests.support.checks import QUESTION, SONNET
 
 SCHEMES = {"--index-url": "http", "--threads-url": "postgresql"}
@@ -16,7 +16,7 @@ SCHEMES = {"--index-url": "http", "--threads-url": "postgresql"}
 @pytest.fixture
 def deaf(monkeypatch):
     """An address of our own at which nothing listens."""
-    monkeypatch.setattr("citescout.retrieval.cluster.connection.READER_PATIENCE", 0)
+    monkeypatch.setattr("citescout.opensearch.connection.READER_PATIENCE", 0)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{reserved.getsockname()[1]}"
@@ -91,13 +91,13 @@ def test_files_mode_says_that_it_needs_the_folder(ask, deaf, provider):
 @pytest.mark.parametrize(
     ("flag", "client", "ours", "extra"),
     [
-        ("--index-url", "opensearchpy", "retrieval.cluster.connection", "opensearch"),
+        ("--index-url", "opensearchpy", "opensearch.connection", "opensearch"),
         ("--threads-url", "psycopg", "graphs.postgres", "postgres"),
     ],
 )
 def test_a_missing_extra_is_named(ask, deaf, monkeypatch, flag, client, ours, extra):
     monkeypatch.setitem(sys.modules, client, None)
-    for module in (ours, "retrieval.cluster.index"):
+    for module in (ours, "opensearch.index"):
         monkeypatch.delitem(sys.modules, f"citescout.{module}", raising=False)
     (line,) = ask(flag, f"{SCHEMES[flag]}://{deaf}", expect=1).splitlines()
     assert line.endswith(f"pip install 'citescout[{extra}]'")

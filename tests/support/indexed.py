@@ -1,10 +1,10 @@
 """A folder with its index and reader, and nothing of ranking."""
 
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.formats import read_document
-from citescout.retrieval.index import Index
-from citescout.retrieval.reader import FolderReader
-from citescout.retrieval.splitting import split
+from citescout.documents.folder import Folder
+from citescout.documents.formats import read_document
+from citescout.documents.splitting import split
+from citescout.index.local import Index
+from citescout.index.reader import FolderReader
 
 
 class Indexed:

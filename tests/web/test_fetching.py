@@ -3,10 +3,10 @@ import socket
 
 import pytest
 
-from citescout.retrieval.errors import WebError
-from citescout.retrieval.web import addresses
-from citescout.retrieval.web.conversion import as_markdown
-from citescout.retrieval.web.fetching import Fetcher, Response
+from citescout.core.errors import WebError
+from citescout.web import addresses
+from citescout.web.conversion import as_markdown
+from citescout.web.fetching import Fetcher, Response
 from tests.support.site import Page, redirect
 
 PRIVATE = """

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citescout.retrieval.passage import Passage
+from citescout.core.passage import Passage
 
 _FENCE = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
 _INDENTED = r"(?<=\n\n)(?:(?: {4}|\t)(?![ \t]*(?:[-+*]|\d+\.) )[^\n]+\n?)+"

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
-from citescout.retrieval.claims import Claim, claims, disarmed
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.previews import excerpt
-from citescout.retrieval.quotes import Quote
-from citescout.retrieval.sentences import statements
-from citescout.retrieval.tables import as_markdown, is_csv, is_row, rule_under
-from citescout.retrieval.words import key_terms, terms
+from citescout.citations.claims import Claim, claims
+from citescout.core.answer import Citation
+from citescout.core.passage import Passage
+from citescout.documents.sentences import statements
+from citescout.evidence.previews import excerpt
+from citescout.index.words import key_terms, terms
 
 UNSUPPORTED = "[unsupported]"
 SUPPORTED_SHARE = 0.6
@@ -21,28 +19,6 @@ UNRELATED_SHARE = 0.15
 
 Holds = Callable[[Passage], bool]
 """Whether a passage's text is in its file now."""
-
-
-@dataclass(frozen=True)
-class Citation:
-    """Proof of where some text came from. It doesn't prove that the text supports the claim."""
-
-    number: int
-    path: str
-    first_line: int
-    last_line: int
-    quote: str
-    """Exactly as it stands within those lines."""
-    place: str = ""
-    """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
-    url: str = ""
-    """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
-
-    @property
-    def reference(self) -> str:
-        """One line for a list of sources."""
-        origin = f" ({self.url})" if self.url not in ("", self.path) else ""
-        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{origin}"
 
 
 @dataclass(frozen=True)
@@ -62,7 +38,7 @@ def cite_written(
     A claim with no good mark is attributed to the passage that says it, among the sources and the
     `others`, or else flagged.
     """
-    notes = _Footnotes(holds)
+    notes = Footnotes(holds)
     pool = [*sources, *(passage for passage in others if passage not in sources)]
     written, weighed, unsupported = [], 0, 0
     for claim in claims(answer, sources):
@@ -84,37 +60,12 @@ def cite_written(
             suffix = UNSUPPORTED
             unsupported += 1
         weighed += asserts or bool(marks)
-        written.append(_marked(claim, suffix))
+        written.append(with_marks(claim, suffix))
     doubtful = unsupported > 0 and unsupported * 3 >= weighed
     return Cited("".join(written).strip(), notes.citations(), notes.warnings, doubtful)
 
 
-def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Holds) -> Cited:
-    """Set out quotations from the evidence as an answer. Rows under one header make a table."""
-    notes = _Footnotes(holds)
-
-    def source_of(stretch: Passage) -> Passage:
-        holding = (p for p in evidence if p.overlaps(stretch) and stretch.text in p.text)
-        return next(holding, stretch)
-
-    def marked(stretch: Passage, text: str) -> str:
-        claim = Claim(disarmed(text), is_code=text.endswith(("```", "~~~")))
-        return _marked(claim, f"[{notes.add(source_of(stretch), [stretch])}]")
-
-    paragraphs: list[str] = []
-    current = (quote for quote in quotes if notes.is_current(source_of(quote.stretch)))
-    for (header, cited), group in groupby(current, lambda q: (q.header, q.cites_header)):
-        if header is None or not notes.is_current(source_of(header)):
-            paragraphs += [marked(quote.stretch, _laid_out(quote.stretch)) for quote in group]
-            continue
-        names = as_markdown(header, header)
-        rows = [marked(header, names) if cited else disarmed(names), rule_under(header)]
-        rows += [marked(quote.stretch, as_markdown(quote.stretch, header)) for quote in group]
-        paragraphs.append("\n".join(rows))
-    return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
-
-
-class _Footnotes:
+class Footnotes:
     """Numbers passages by first use, and gathers what is quoted from each."""
 
     def __init__(self, holds: Holds) -> None:
@@ -144,12 +95,6 @@ class _Footnotes:
             Citation(number, span.path, span.first_line, span.last_line, span.text, span.place)
             for number, span in enumerate(spans, 1)
         ]
-
-
-def _laid_out(quote: Passage) -> str:
-    """Its text for a reader: broken at each bare CR, and with each row on one line."""
-    is_between_bars = is_row(quote) and not is_csv(quote)
-    return as_markdown(quote, quote) if is_between_bars else quote.text.strip().replace("\r", "\n")
 
 
 def _spanning(passage: Passage, quotes: Sequence[Passage]) -> Passage:
@@ -203,7 +148,7 @@ def _asserts_something(claim: Claim) -> bool:
     return len(key_terms(text)) >= 3 or bool(re.search(r"\d.*\w|\w.*\d", text))
 
 
-def _marked(claim: Claim, suffix: str) -> str:
+def with_marks(claim: Claim, suffix: str) -> str:
     """The claim with its marks before the final punctuation, or below a block of code."""
     if not suffix:
         return claim.text

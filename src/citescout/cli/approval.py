@@ -4,8 +4,8 @@ import signal
 import sys
 
 from citescout.cli.output import inline
-from citescout.middleware.approval import ARGUMENT, Verdict, WebCall
-from citescout.retrieval.errors import UsageError
+from citescout.core.approval import ARGUMENT, Verdict, WebCall
+from citescout.core.errors import UsageError
 
 
 def request_of(call: WebCall) -> str:

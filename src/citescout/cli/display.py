@@ -7,7 +7,6 @@ from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.markdown import Markdown
 from rich.padding import Padding
-from rich.progress import MofNCompleteColumn, Progress
 from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.style import Style
@@ -15,19 +14,29 @@ from rich.table import Table
 from rich.text import Text
 
 from citescout.cli.output import inert, inline, link_to, place_of
-from citescout.middleware.answer import Answer
-from citescout.middleware.events import Activity, Draft, Event, Indexing
-from citescout.middleware.usage import Usage
-from citescout.retrieval.cluster.address import Address
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.previews import excerpt
+from citescout.config.address import Address
+from citescout.core.answer import Answer
+from citescout.core.events import Activity, Draft, Event, Indexing
+from citescout.core.usage import Usage
+from citescout.documents.folder import Folder
+from citescout.evidence.previews import excerpt
 
 STATUS_STYLES = {"answered": "green", "partial": "yellow", "not_found": "red"}
 
 
-def create_bars() -> Progress:
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=Console(stderr=True), transient=True)
+def print_answer(answer: Answer, folder: Folder | Address, *, usage: bool = True) -> None:
+    console = Console(highlight=False)
+    if console.is_terminal:
+        console.print(markdown(answer.text))
+    else:
+        print(inert(answer.text))
+    if answer.citations:
+        console.line()
+        console.print(sources(answer, folder), crop=False)
+    console.line()
+    console.print(summary(answer), soft_wrap=True)
+    if usage:
+        console.print(usage_table(answer.usage))
 
 
 class Working:

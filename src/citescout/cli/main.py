@@ -6,11 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from citescout.agents.configuration import export_dotenv
-from citescout.cli import add, ask, augment, chat, eval, index, mcp, read, search, skill, trace
+from citescout.cli.commands import add, ask, augment, chat, index, mcp, read, search, skill, trace
+from citescout.cli.eval import command as evaluate
 from citescout.cli.options import Parser
 from citescout.cli.output import warn
-from citescout.retrieval.errors import CitescoutError, UsageError
+from citescout.config.loading import export_dotenv
+from citescout.core.errors import CitescoutError, UsageError
 
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -30,7 +31,7 @@ def create_parser() -> Parser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (ask, chat, search, read, index, add, augment, trace, eval, mcp, skill):
+    for module in (ask, chat, search, read, index, add, augment, trace, evaluate, mcp, skill):
         module.add_to(commands)
     return parser
 

@@ -6,12 +6,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import open_library
-from citescout.agents.settings import ENDPOINTS, Settings
-from citescout.retrieval.endpoint import without_credentials
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.library import Library
+from citescout.config.endpoint import without_credentials
+from citescout.config.loading import load_settings
+from citescout.config.settings import ENDPOINTS, Settings
+from citescout.core.errors import UsageError
+from citescout.library import Library, open_library
 from citescout.scout import Scout
 
 Options = argparse.Namespace

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from citescout.retrieval.cluster.address import Address
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.progress import Progress
+from citescout.config.address import Address
+from citescout.core.errors import CitescoutError
+from citescout.core.progress import Progress
+from citescout.documents.folder import Folder
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _STYLES = {"bold": "1", "dim": "2", "cyan": "36"}
@@ -69,12 +69,19 @@ def progress_bars() -> Iterator[Progress]:
         def progress(job: str, done: int, total: int) -> None:
             nonlocal bars
             if bars is None and sys.stderr.isatty():
-                from citescout.cli.display import create_bars
-
-                bars = stack.enter_context(create_bars())
+                bars = stack.enter_context(_create_bars())
             if bars is not None:
                 if job not in tasks:
                     tasks[job] = bars.add_task(job)
                 bars.update(tasks[job], completed=done, total=total)
 
         yield progress
+
+
+def _create_bars() -> Any:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn
+    from rich.progress import Progress as Bars
+
+    columns = (*Bars.get_default_columns(), MofNCompleteColumn())
+    return Bars(*columns, console=Console(stderr=True), transient=True)

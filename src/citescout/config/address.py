@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from urllib.parse import parse_qsl
 
-from citescout.retrieval.endpoint import Endpoint
-from citescout.retrieval.errors import UnreadableError
+from citescout.config.endpoint import Endpoint
+from citescout.core.errors import UnreadableError
 
 DEFAULT_NAME = "citescout"
 _LEAST = {"shards": 1, "replicas": 0}

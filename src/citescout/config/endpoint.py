@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from citescout.retrieval.errors import CitescoutError
+from citescout.core.errors import CitescoutError
 
 
 class Endpoint:

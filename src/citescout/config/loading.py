@@ -12,9 +12,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from citescout.agents.settings import ENDPOINTS, Settings
-from citescout.retrieval.decoding import decode_text
-from citescout.retrieval.errors import UnreadableError, UsageError
+from citescout.config.settings import ENDPOINTS, Settings
+from citescout.core.decoding import decode_text
+from citescout.core.errors import UnreadableError, UsageError
 
 PREFIX = "CITESCOUT_"
 TOML = "citescout.toml"

@@ -6,16 +6,12 @@ from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from citescout.retrieval.cluster.address import Address
-from citescout.retrieval.endpoint import Endpoint
-from citescout.retrieval.errors import UsageError
-
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
-
-    from citescout.retrieval.encoders import Embeddings
+from citescout.config.address import Address
+from citescout.config.endpoint import Endpoint
+from citescout.core.errors import UsageError
+from citescout.core.protocols import ChatModel, Embeddings
 
 Mode = Literal["fanout", "direct", "rag", "files"]
 ENDPOINTS = ("index_url", "threads_url")
@@ -79,9 +75,9 @@ def _threads_url(value: Any) -> Endpoint:
     return Endpoint(url, "postgresql", "postgres")
 
 
-def _model(value: Any) -> "str | BaseChatModel":
+def _model(value: Any) -> str | ChatModel:
     if hasattr(value, "bind_tools"):
-        model: BaseChatModel = value
+        model: ChatModel = value
         return model
     if not isinstance(value, str) or not value.strip():
         raise ValueError("provider:name, none, or a LangChain chat model")
@@ -127,14 +123,14 @@ class Settings:
     ranking: Literal["hybrid", "keyword", "vector"] = _setting(
         "hybrid", _choice("hybrid", "keyword", "vector"), "hybrid, keyword or vector"
     )
-    embeddings: "Embeddings | None" = _setting(
+    embeddings: Embeddings | None = _setting(
         None, _embeddings, "a LangChain Embeddings object, in place of the local encoder"
     )
     paths: tuple[str, ...] = _setting((), _several(_text), "search only files that match a glob")
-    model: "str | BaseChatModel | None" = _setting(
+    model: str | ChatModel | None = _setting(
         None, _model, "provider:name, or none to answer with quotations"
     )
-    searcher_model: "str | BaseChatModel | None" = _setting(
+    searcher_model: str | ChatModel | None = _setting(
         None, _model, "a cheaper model for the searchers"
     )
     mode: Mode = _setting(

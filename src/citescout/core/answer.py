@@ -2,12 +2,34 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from citescout.middleware.usage import Usage
-from citescout.retrieval.citations import Citation
-from citescout.retrieval.extractive import Status
-from citescout.retrieval.passage import Passage
+from citescout.core.passage import Passage
+from citescout.core.usage import Usage
+
+Status = Literal["answered", "partial", "not_found"]
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Proof of where some text came from. It doesn't prove that the text supports the claim."""
+
+    number: int
+    path: str
+    first_line: int
+    last_line: int
+    quote: str
+    """Exactly as it stands within those lines."""
+    place: str = ""
+    """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
+    url: str = ""
+    """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
+
+    @property
+    def reference(self) -> str:
+        """One line for a list of sources."""
+        origin = f" ({self.url})" if self.url not in ("", self.path) else ""
+        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{origin}"
 
 
 @dataclass(frozen=True)

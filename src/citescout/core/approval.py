@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from citescout.retrieval.errors import UsageError
+from citescout.core.errors import UsageError
 
 ARGUMENT = {"fetch_url": "url", "web_search": "query"}
 """Each tool that needs approval, and the one argument that it takes."""

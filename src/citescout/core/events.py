@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from citescout.middleware.answer import Answer
-from citescout.middleware.usage import Usage
+from citescout.core.answer import Answer
+from citescout.core.usage import Usage
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What counts as a question."""
 
-from citescout.retrieval.errors import UsageError
+from citescout.core.errors import UsageError
 
 LONGEST_QUESTION = 10_000
 

@@ -9,11 +9,11 @@ from collections.abc import Collection
 from pathlib import Path
 from threading import Lock
 
-from citescout.retrieval.errors import UnavailableError, UnreadableError
-from citescout.retrieval.formats import EXTRACTED, VERSION, read_document
-from citescout.retrieval.formats.document import Document, Section, Span
-from citescout.retrieval.formats.kinds import kind_of
-from citescout.retrieval.manifest import digest_of
+from citescout.core.errors import UnavailableError, UnreadableError
+from citescout.documents.disk import digest_of
+from citescout.documents.formats import EXTRACTED, VERSION, read_document
+from citescout.documents.formats.document import Document, Section, Span
+from citescout.documents.formats.kinds import kind_of
 
 _log = logging.getLogger(__name__)
 

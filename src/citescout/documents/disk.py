@@ -4,10 +4,11 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha1
 from pathlib import Path
 
-from citescout.retrieval import limits
-from citescout.retrieval.errors import UnavailableError, UnreadableError
+from citescout.core import limits
+from citescout.core.errors import UnavailableError, UnreadableError
 
 Stamp = int
 """Differs when a file may have changed."""
@@ -16,6 +17,10 @@ _FLAGS = os.O_RDONLY | sum(
     getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY")
 )
 _HAS_INODES = os.name == "posix"  # a Windows directory listing reports none
+
+
+def digest_of(content: bytes) -> str:
+    return sha1(content, usedforsecurity=False).hexdigest()[:16]
 
 
 def stamp_of(status: os.stat_result) -> Stamp:

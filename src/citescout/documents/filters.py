@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.patterns import Patterns
+from citescout.core.errors import UsageError
+from citescout.documents.patterns import Patterns
 
 Filters = Sequence[Sequence[str]]
 """A path passes if it matches some glob of every group."""

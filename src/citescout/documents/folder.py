@@ -11,14 +11,14 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from citescout.retrieval import limits
-from citescout.retrieval.disk import Stamp, read_file, scanning, stamp_of, unavailable
-from citescout.retrieval.errors import UnavailableError, UnreadableError, UsageError
-from citescout.retrieval.formats.kinds import refusal
-from citescout.retrieval.naming import is_shown_as_is, on_disk, root_names, shown
-from citescout.retrieval.patterns import Patterns
-from citescout.retrieval.places import cache_dir, data_dir
-from citescout.retrieval.selection import Selection, marked_as
+from citescout.config.dirs import cache_dir, data_dir
+from citescout.core import limits
+from citescout.core.errors import UnavailableError, UnreadableError, UsageError
+from citescout.documents.disk import Stamp, read_file, scanning, stamp_of, unavailable
+from citescout.documents.formats.kinds import refusal
+from citescout.documents.naming import is_shown_as_is, on_disk, root_names, shown
+from citescout.documents.patterns import Patterns
+from citescout.documents.selection import Selection, marked_as
 
 _NOT_A_DOCUMENT = "not one of the documents"
 

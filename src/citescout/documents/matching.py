@@ -5,8 +5,8 @@ import time
 import unicodedata
 from math import prod
 
-from citescout.retrieval import limits
-from citescout.retrieval.errors import UsageError
+from citescout.core import limits
+from citescout.core.errors import UsageError
 
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _COUNTED_REPEAT = re.compile(r"\{(\d+)[,}]")

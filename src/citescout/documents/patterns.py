@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.limits import PATTERN_CHARACTERS
+from citescout.core.errors import UsageError
+from citescout.core.limits import PATTERN_CHARACTERS
 
 _WILD = re.compile(r"[*?\[\\]")
 _ALTERNATIVES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")

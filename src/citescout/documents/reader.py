@@ -1,5 +1,6 @@
 """Reads the docs as they are now: by passage, by line range, or by exact text."""
 
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -7,18 +8,16 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from operator import itemgetter
 
-from citescout.retrieval.decoding import decode_text
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.formats import EXTRACTED
-from citescout.retrieval.formats.document import Document
-from citescout.retrieval.formats.kinds import kind_of
-from citescout.retrieval.index import Index
-from citescout.retrieval.matching import Literal, Regex, matcher
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.scope import Filters, passing
-from citescout.retrieval.splitting import split
-from citescout.retrieval.web.pages import KeptPages, is_url, source_of
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.core.passage import Passage
+from citescout.documents.filters import Filters, passing
+from citescout.documents.formats.document import Document
+from citescout.documents.matching import Literal, Regex, matcher
+from citescout.documents.splitting import split
+from citescout.documents.web_pages import KeptPages, is_url, source_of
+
+_RANGE = re.compile(r"(?P<path>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?", re.DOTALL)
+_ID = re.compile(r"[a-z2-7]{8}")
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,15 @@ class Reader(ABC):
         if passage is None or not self.holds(passage):
             raise UsageError(f"No passage has the id {passage_id!r} now. Search again.")
         return passage
+
+    def locate(self, wanted: str) -> Passage:
+        """The passage for an id, a `path:first-last`, a `path:line` or a whole `path`."""
+        if lines := _RANGE.fullmatch(wanted):
+            first = int(lines["first"])
+            return self.lines(lines["path"], first, int(lines["last"] or first))
+        if _ID.fullmatch(wanted) and not self.has(wanted):
+            return self.passage(wanted)
+        return self.lines(wanted)
 
     def around(self, passage: Passage, neighbours: int) -> list[Passage]:
         """The passage, between as many as `neighbours` on either side."""
@@ -138,33 +146,6 @@ class Reader(ABC):
                     yield from (Match(passage, number, row) for row in rows)
             if following and following.first_line == passage.last_line:
                 yield from _across_the_cut(passage, following, document.text, wanted)
-
-
-class FolderReader(Reader):
-    def __init__(self, folder: Folder, index: Index) -> None:
-        super().__init__(str(folder))
-        self._folder = folder
-        self._index = index
-
-    def has(self, path: str) -> bool:
-        return bool(self._index.digest(path))
-
-    def _read(self, path: str) -> Document:
-        return self._index.documents.get(path, self._folder.read(path))
-
-    def _find(self, passage_id: str) -> Passage | None:
-        return self._index.guarded(lambda: self._index.store.passage(passage_id))
-
-    def _candidates(self, wanted: Literal | Regex, filters: Filters) -> Iterable[str]:
-        return passing(filters, self._index.paths())
-
-    def _read_if_holding(self, path: str, wanted: Literal | Regex) -> Document | None:
-        content = self._folder.read(path)
-        if kind_of(path) in EXTRACTED:
-            text = self._index.documents.read(path, content).text
-        else:
-            text = decode_text(content) if wanted.may_be_in(content) else ""
-        return self._index.documents.read(path, content) if text and wanted.is_in(text) else None
 
 
 def _across_the_cut(

@@ -7,10 +7,10 @@ import subprocess
 import time
 from collections.abc import Iterator, Sequence
 
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.formats import EXTRACTED
-from citescout.retrieval.formats.kinds import kind_of
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.documents.folder import Folder
+from citescout.documents.formats import EXTRACTED
+from citescout.documents.formats.kinds import kind_of
 
 SECONDS = 15.0
 BATCH = 100 if os.name == "nt" else 500

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from citescout.retrieval import limits
-from citescout.retrieval.decoding import decode_text
-from citescout.retrieval.disk import read_file
-from citescout.retrieval.errors import UnavailableError, UnreadableError
-from citescout.retrieval.patterns import Patterns
+from citescout.core import limits
+from citescout.core.decoding import decode_text
+from citescout.core.errors import UnavailableError, UnreadableError
+from citescout.documents.disk import read_file
+from citescout.documents.patterns import Patterns
 
 _NOT_THE_USERS = {
     "node_modules": "installed packages",

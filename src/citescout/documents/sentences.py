@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from citescout.retrieval.formats import reader_of
-from citescout.retrieval.formats.document import Span
-from citescout.retrieval.formats.kinds import Kind, kind_of
-from citescout.retrieval.formats.rows import RECORD
-from citescout.retrieval.passage import Passage
+from citescout.core.passage import Passage
+from citescout.documents.formats import reader_of
+from citescout.documents.formats.document import Span
+from citescout.documents.formats.kinds import Kind, kind_of
+from citescout.documents.formats.rows import RECORD
 
 _PROSE = r"""
       ^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)   # a code block

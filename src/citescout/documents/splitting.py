@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from citescout.retrieval.formats.document import Document, Span
-from citescout.retrieval.passage import Passage
+from citescout.core.passage import Passage
+from citescout.documents.formats.document import Document, Span
 
 TARGET = 1000
 """Characters aimed at. A passage may run over by a quarter to finish its section."""

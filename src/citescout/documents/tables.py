@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from citescout.retrieval.formats.kinds import Kind, kind_of
-from citescout.retrieval.formats.rows import delimiter_of, fields, heading_of, may_name_columns
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import is_code, statements
+from citescout.core.passage import Passage
+from citescout.documents.formats.kinds import Kind, kind_of
+from citescout.documents.formats.rows import delimiter_of, fields, heading_of, may_name_columns
+from citescout.documents.sentences import is_code, statements
 
 _BAR = re.compile(r"(?<!\\)\|")
 

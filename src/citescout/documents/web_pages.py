@@ -6,10 +6,10 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
-from citescout.retrieval.errors import UnreadableError
-from citescout.retrieval.formats import read_document
-from citescout.retrieval.formats.document import Document
-from citescout.retrieval.places import data_dir
+from citescout.config.dirs import data_dir
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats import read_document
+from citescout.documents.formats.document import Document
 
 _SOURCE = re.compile(r'---\r?\nsource_url: "(https?://[!#-\[\]-~]+)"\r?\n')
 

@@ -10,16 +10,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from citescout.agents.libraries import open_folder
-from citescout.agents.settings import Settings
+from citescout.config.dirs import cache_dir
+from citescout.config.settings import Settings
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.documents.folder import Folder
 from citescout.evaluation.sets.layout import copy_documents
 from citescout.evaluation.sets.parsing import refuse
 from citescout.evaluation.sets.question import Gold, Question
 from citescout.evaluation.storage import fingerprint
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
-from citescout.retrieval.places import cache_dir
+from citescout.library import Library, open_folder
 
 
 class Corpora:

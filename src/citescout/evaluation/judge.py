@@ -2,13 +2,13 @@
 
 import re
 
-from citescout.agents.kit import Kit
+from citescout.agents.dependencies import Dependencies
 from citescout.evaluation.arms.outcome import Reply
-from citescout.evaluation.consultant import Consultant
+from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.records import Verdict
 from citescout.evaluation.sets.question import Question
+from citescout.evidence.previews import one_line
 from citescout.prompts import prompt
-from citescout.retrieval.previews import one_line
 
 GOLD_CHARS = 4000
 
@@ -18,17 +18,17 @@ _GRADE = re.compile(r"^\W*(correct|supported)\W+(yes|no)\b", re.IGNORECASE | re.
 class Judge:
     """It is never told which arm wrote an answer."""
 
-    def __init__(self, kit: Kit) -> None:
-        self._reader = kit.library.reader
-        self._consultant = Consultant(kit, "judge", prompt("judge"))
-        self.model = kit.model.name
+    def __init__(self, deps: Dependencies) -> None:
+        self._reader = deps.library.reader
+        self._caller = ModelCaller(deps, "judge", prompt("judge"))
+        self.model = deps.model.name
 
     def grade(self, question: Question, reply: Reply | None) -> Verdict:
         if reply is None or reply.status == "not_found" or not question.answerable:
             refused = reply is not None and reply.status == "not_found"
             right = refused and not question.answerable  # which needs no opinion
             return Verdict(self.model, {"judged_correct": float(right)})
-        said = self._consultant.ask(self._case(question, reply))
+        said = self._caller.ask(self._case(question, reply))
         grades = {name.lower(): word.lower() == "yes" for name, word in _GRADE.findall(said.text)}
         wanted = ["correct", "supported"] if reply.citations else ["correct"]
         if not grades.keys() >= set(wanted):

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from citescout.core.errors import UsageError
 from citescout.evaluation.records import Record
 from citescout.evaluation.sets.question import Question
-from citescout.retrieval.errors import UsageError
 
 RESAMPLES = 2000
 

@@ -10,17 +10,17 @@ from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langgraph.runtime import Runtime
 
-from citescout.agents.kit import Kit
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware
-from citescout.middleware.faults import NoReplyError
-from citescout.middleware.ledger import current_tab
+from citescout.agents.dependencies import Dependencies
+from citescout.core.errors import UsageError
+from citescout.core.usage import Usage
+from citescout.llm.faults import NoReplyError
+from citescout.llm.meter import current_meter
+from citescout.middleware._steps import Request, Steps, StepsMiddleware
 from citescout.middleware.state import QuestionState, State, Turn, Update
-from citescout.middleware.usage import Usage
-from citescout.retrieval.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Advice:
+class ModelReply:
     text: str
     usage: Usage
     error: str
@@ -39,28 +39,28 @@ class _OneCall(StepsMiddleware):
         try:
             return (yield request)
         except NoReplyError as reason:
-            current_tab().warn(str(reason))
+            current_meter().warn(str(reason))
             return AIMessage("")
 
 
-class Consultant:
+class ModelCaller:
     """A model with one job. A wrong key or model name raises, as it does everywhere."""
 
-    def __init__(self, kit: Kit, node: str, instructions: str) -> None:
-        if kit.model.name == "none":
+    def __init__(self, deps: Dependencies, node: str, instructions: str) -> None:
+        if deps.model.name == "none":
             flag = "--judge" if node == "judge" else "--model"
             raise UsageError(
                 f"{node} needs a model. Name one, such as ollama:llama3.2, with {flag}."
             )
-        self.model = kit.model.name
-        middleware = [kit.ledger(node), _OneCall(), *kit.guards(kit.model, may_answer=True)]
+        self.model = deps.model.name
+        middleware = [deps.ledger(node), _OneCall(), *deps.guards(deps.model, may_answer=True)]
         self._graph = create_agent(
-            kit.model.chat, system_prompt=instructions, middleware=middleware, name=node
+            deps.model.chat, system_prompt=instructions, middleware=middleware, name=node
         )
 
-    def ask(self, request: str | Sequence[AnyMessage]) -> Advice:
+    def ask(self, request: str | Sequence[AnyMessage]) -> ModelReply:
         messages: list[Any] = [HumanMessage(request)] if isinstance(request, str) else [*request]
         state = self._graph.invoke({"messages": messages})
         text = str(state["messages"][-1].text).strip()
         error = "" if text else next(iter(state["warnings"]), f"{self.model} wrote nothing")
-        return Advice(text, Usage.of(state["ledger"].values()), error)
+        return ModelReply(text, Usage.of(state["ledger"].values()), error)

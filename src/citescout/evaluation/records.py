@@ -10,11 +10,11 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
 
+from citescout.core.usage import Usage
 from citescout.evaluation.arms.outcome import Event, Reply
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.storage import fingerprint, read_versioned, write_versioned
-from citescout.middleware.usage import Usage
-from citescout.retrieval.previews import excerpt
+from citescout.evidence.previews import excerpt
 
 VERSION = 1
 LISTED = 10
@@ -24,7 +24,7 @@ STEP_CHARS = 3000
 
 
 @dataclass(frozen=True)
-class Sighting:
+class RankedPassage:
     rank: int
     location: str
     excerpt: str
@@ -37,12 +37,12 @@ class Step:
 
     actor: str
     text: str
-    sightings: Sequence[Sighting]
+    sightings: Sequence[RankedPassage]
 
     @classmethod
     def of(cls, event: Event, question: Question) -> Self:
         sightings = [
-            Sighting(rank, found.location, excerpt(found.text, "", EXCERPT_CHARS), is_gold)
+            RankedPassage(rank, found.location, excerpt(found.text, "", EXCERPT_CHARS), is_gold)
             for rank, found in enumerate(event.passages, 1)
             if (is_gold := question.has_as_gold(found)) or rank <= LISTED
         ]

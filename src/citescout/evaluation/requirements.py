@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from citescout.core.errors import UsageError
 from citescout.evaluation.metrics import Estimate, known_metric
-from citescout.retrieval.errors import UsageError
 
 _FORM = re.compile(
     r"(?:(?P<metric>[\w@]+):)?(?P<arms>.+?)(?P<sign>[<>]=)(?P<margin>[-+]?(?:\d+\.?\d*|\.\d+))"

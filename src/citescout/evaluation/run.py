@@ -10,8 +10,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from citescout.agents.settings import Settings
-from citescout.evaluation.arms.catalogue import Arm, Contestant
+from citescout.config.dirs import data_dir
+from citescout.config.settings import Settings
+from citescout.core.errors import CitescoutError, EncoderError
+from citescout.core.progress import Progress, unwatched
+from citescout.evaluation.arms.catalogue import Arm, Strategy
 from citescout.evaluation.arms.outcome import Outcome
 from citescout.evaluation.corpora import Corpora
 from citescout.evaluation.records import Journal, Record, Step
@@ -20,11 +23,8 @@ from citescout.evaluation.sets.layout import QuestionSet
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.storage import fingerprint
 from citescout.evaluation.tracking import Tracker, Untracked
-from citescout.retrieval.errors import CitescoutError, EncoderError
-from citescout.retrieval.library import EMBED_WHEN_INDEXING, Library
-from citescout.retrieval.notices import warnings_of
-from citescout.retrieval.places import data_dir
-from citescout.retrieval.progress import Progress, unwatched
+from citescout.index.notices import warnings_of
+from citescout.library import EMBED_WHEN_INDEXING, Library
 
 if TYPE_CHECKING:
     from citescout.evaluation.judge import Judge
@@ -80,58 +80,58 @@ def evaluate(
     corpora = Corpora(plan.settings, questions.questions)
     folder = plan.folder or data_dir() / "evaluations" / questions.name
     run = Run(questions, plan, corpora.digest, folder)
-    conductor = _Conductor(run, progress, tracker or Untracked())
+    runner = _ArmRunner(run, progress, tracker or Untracked())
     for library, asked in corpora:
-        conductor.conduct(library, asked, corpora.digests[asked[0].snapshot])
+        runner.run_on(library, asked, corpora.digests[asked[0].snapshot])
     return run
 
 
 @dataclass(frozen=True)
-class _Entrant:
+class _PreparedArm:
     """An arm, set up for one corpus."""
 
     run: ArmRun
-    contestant: Contestant
+    strategy: Strategy
     journal: Journal
     library: Library
     judge: "Judge | None"
     circumstances: object
 
 
-class _Conductor:
+class _ArmRunner:
     def __init__(self, run: Run, progress: Progress, tracker: Tracker) -> None:
         self._run, self._plan = run, run.plan
         self._progress = progress
         self._tracker = tracker
         self._journals: dict[str, Journal] = {}
 
-    def conduct(self, library: Library, questions: Sequence[Question], digest: str) -> None:
+    def run_on(self, library: Library, questions: Sequence[Question], digest: str) -> None:
         # Whatever can be refused is refused before any arm has spent anything.
-        contestants = [arm.start(library, self._plan.depth) for arm in self._plan.arms]
+        strategies = [arm.start(library, self._plan.depth) for arm in self._plan.arms]
         judge = self._judge(library)
         report = library.index.refresh(self._progress, insist=True)
         self._run.warnings.extend(w for w in warnings_of(report) if w not in self._run.warnings)
-        entrants = []
-        for arm, contestant in zip(self._plan.arms, contestants, strict=True):
+        prepared_arms = []
+        for arm, strategy in zip(self._plan.arms, strategies, strict=True):
             handicaps = self._warm_up(arm, library)
-            run, journal = self._enrol(arm, contestant)
+            run, journal = self._register(arm, strategy)
             run.handicaps.update(handicaps)
             graded_by = judge if arm.answers else None
-            entrants.append(
-                _Entrant(run, contestant, journal, library, graded_by, (digest, len(handicaps)))
+            prepared_arms.append(
+                _PreparedArm(run, strategy, journal, library, graded_by, (digest, len(handicaps)))
             )
-        for entrant in entrants:
-            self._put_all(entrant, list(filter(entrant.run.arm.takes, questions)))
+        for prepared in prepared_arms:
+            self._put_all(prepared, list(filter(prepared.run.arm.takes, questions)))
 
     def _judge(self, library: Library) -> "Judge | None":
         if self._plan.judge is None:
             return None
-        from citescout.evaluation.judge import Judge
-        from citescout.graphs.factory import create_kit
+        from citescout.evaluation.judge import Judge  # LangChain, which most runs do without
+        from citescout.graphs.factory import create_dependencies
 
         # The limits on a question are part of what is being tested, and don't bind the judge.
         free = replace(self._plan.settings, max_tokens=None, max_cost=None, deadline=None)
-        return Judge(create_kit(library, free.updated({"model": self._plan.judge})))
+        return Judge(create_dependencies(library, free.updated({"model": self._plan.judge})))
 
     def _warm_up(self, arm: Arm, library: Library) -> tuple[str, ...]:
         """Loads what the arm's ranking needs, so that no question's time includes it."""
@@ -145,9 +145,9 @@ class _Conductor:
                 raise EncoderError(f"The arm {arm.name} can't run. {error}") from error
         return handicaps
 
-    def _enrol(self, arm: Arm, contestant: Contestant) -> tuple[ArmRun, Journal]:
+    def _register(self, arm: Arm, strategy: Strategy) -> tuple[ArmRun, Journal]:
         if arm.name not in self._journals:
-            conditions = _conditions(arm, contestant, self._plan)
+            conditions = _conditions(arm, strategy, self._plan)
             self._run.arms[arm.name] = ArmRun(arm, conditions)
             journal = self._journals[arm.name] = Journal(self._run.folder, arm.name, conditions)
             if journal.damaged:
@@ -158,14 +158,14 @@ class _Conductor:
             self._tracker.begin(arm.name, conditions | {"corpus_hash": self._run.corpus_hash})
         return self._run.arms[arm.name], self._journals[arm.name]
 
-    def _put_all(self, entrant: _Entrant, questions: Sequence[Question]) -> None:
-        arm, records = entrant.run.arm, entrant.run.records
+    def _put_all(self, prepared: _PreparedArm, questions: Sequence[Question]) -> None:
+        arm, records = prepared.run.arm, prepared.run.records
         total = sum(map(arm.takes, self._run.questions.questions))
         self._progress(arm.name, len(records), total)
         pool = ThreadPoolExecutor(self._plan.jobs)
         try:
             pending = {
-                pool.submit(self._tracker.watch, arm.name, q, partial(self._settle, entrant, q)): q
+                pool.submit(self._tracker.watch, arm.name, q, partial(self._settle, prepared, q)): q
                 for q in questions
             }
             for future in as_completed(pending):
@@ -174,24 +174,24 @@ class _Conductor:
         finally:
             pool.shutdown(cancel_futures=True)  # those under way are paid for, so they finish
 
-    def _settle(self, entrant: _Entrant, question: Question) -> Record:
-        key = fingerprint([question.to_row(), entrant.circumstances])
-        record = None if self._plan.fresh else entrant.journal.get(key)
+    def _settle(self, prepared: _PreparedArm, question: Question) -> Record:
+        key = fingerprint([question.to_row(), prepared.circumstances])
+        record = None if self._plan.fresh else prepared.journal.get(key)
         if record is None or record.error:
-            entrant.journal.add(record := self._attempt(entrant, question, key))
+            prepared.journal.add(record := self._attempt(prepared, question, key))
         else:
-            entrant.run.resumed.add(question.id)
-        if (judge := entrant.judge) is None:
+            prepared.run.resumed.add(question.id)
+        if (judge := prepared.judge) is None:
             return replace(record, verdict=None)
         if not record.verdict or record.verdict.error or record.verdict.judge != judge.model:
             record = replace(record, verdict=judge.grade(question, record.reply))
-            entrant.journal.add(record)
+            prepared.journal.add(record)
         return record
 
-    def _attempt(self, entrant: _Entrant, question: Question, key: str) -> Record:
-        arm = entrant.run.arm
-        outcome, seconds = _timed(lambda: entrant.contestant.attempt(question))
-        scorer = Scorer(entrant.library.reader, question, self._plan.settings.evidence_chars)
+    def _attempt(self, prepared: _PreparedArm, question: Question, key: str) -> Record:
+        arm = prepared.run.arm
+        outcome, seconds = _timed(lambda: prepared.strategy.attempt(question))
+        scorer = Scorer(prepared.library.reader, question, self._plan.settings.evidence_chars)
         scores = scorer.score(outcome, retrieves=arm.retrieves, answers=arm.answers)
         return Record(
             key=key,
@@ -218,13 +218,13 @@ def _timed(attempt: Callable[[], Outcome]) -> tuple[Outcome, float]:
     return outcome, time.perf_counter() - started
 
 
-def _conditions(arm: Arm, contestant: Contestant, plan: Plan) -> dict[str, Any]:
+def _conditions(arm: Arm, strategy: Strategy, plan: Plan) -> dict[str, Any]:
     """All that decides an arm's results, besides the question and the documents."""
     names = [s.name for s in fields(Settings) if s.name not in _WITHOUT_EFFECT]
     settings = {n: getattr(arm.settings, n) for n in (names if arm.answers else _SEARCH_SETTINGS)}
     return {
         "strategy": arm.strategy,
-        "model": contestant.model,
+        "model": strategy.model,
         "settings": {name: _plain(value) for name, value in settings.items()},
         "depth": None if arm.answers else plan.depth,
         "budget": plan.settings.evidence_chars,

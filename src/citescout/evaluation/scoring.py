@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from statistics import fmean
 
+from citescout.core.answer import Citation
+from citescout.core.errors import UsageError
+from citescout.core.passage import Passage
+from citescout.documents.reader import Reader
 from citescout.evaluation.arms.outcome import Outcome, Reply
 from citescout.evaluation.sets.question import Question
-from citescout.retrieval.citations import Citation
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.reader import Reader
-from citescout.retrieval.words import key_terms, terms
+from citescout.index.words import key_terms, terms
 
 Scores = dict[str, float]
 Places = Sequence[Passage | Citation]

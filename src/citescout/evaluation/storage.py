@@ -6,8 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from citescout.retrieval.decoding import decode_text
-from citescout.retrieval.errors import UnreadableError, UsageError
+from citescout.core.decoding import decode_text
+from citescout.core.errors import UnreadableError, UsageError
 
 
 def read_text(file: Path) -> str:

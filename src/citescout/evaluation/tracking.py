@@ -8,11 +8,11 @@ from uuid import NAMESPACE_URL, UUID, uuid4, uuid5
 
 import langsmith
 
+from citescout.core.errors import CitescoutError
 from citescout.evaluation.records import Record
 from citescout.evaluation.sets.layout import QuestionSet
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.storage import fingerprint
-from citescout.retrieval.errors import CitescoutError
 
 
 class Tracker(Protocol):

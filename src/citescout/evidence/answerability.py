@@ -8,16 +8,14 @@ questions, people's tasks in their own words, and manuals, notes, tables and cod
 import re
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Literal
 
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.questions import Topic, parts, terms_of
-from citescout.retrieval.sentences import is_source, readable, statements
-from citescout.retrieval.tables import is_row
-from citescout.retrieval.words import holds_phrase, is_latin, verbatim
-
-Status = Literal["answered", "partial", "not_found"]
+from citescout.core.answer import Status
+from citescout.core.passage import Passage
+from citescout.documents.sentences import is_source, readable, statements
+from citescout.documents.tables import is_row
+from citescout.evidence.questions import Topic, parts, terms_of
+from citescout.index.words import holds_phrase, is_latin, verbatim
+from citescout.library import Library
 
 _READ = 5
 _COVERED = 0.8
@@ -46,7 +44,7 @@ def settles(library: Library, question: str, passage: Passage, *, strictly: bool
     return covers or convinces
 
 
-def verdict(library: Library, question: str, evidence: Sequence[Passage]) -> Status:
+def answerability(library: Library, question: str, evidence: Sequence[Passage]) -> Status:
     """`partial` where the evidence is doubtful, or answers only some of the question's parts."""
     if not evidence:
         return "not_found"

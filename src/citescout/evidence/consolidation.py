@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citescout.retrieval.context import Surroundings
-from citescout.retrieval.fusion import best_first
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.pruning import prune
-from citescout.retrieval.questions import Topic, parts
-from citescout.retrieval.ranking import SHORTLIST
-from citescout.retrieval.verdict import settles
+from citescout.core.passage import Passage
+from citescout.evidence.answerability import settles
+from citescout.evidence.context import Context
+from citescout.evidence.pruning import prune
+from citescout.evidence.questions import Topic, parts
+from citescout.library import Library
+from citescout.ranking.fusion import best_first
+from citescout.ranking.ranker import SHORTLIST
 
 FOUND = 20
 """How many passages a searcher starts with."""
@@ -67,10 +67,10 @@ def consolidate(
     The first finding is that of the question as asked. Its best passage is always among the
     first, whatever the other searchers found or picked.
     """
-    surroundings = Surroundings(library)
+    context = Context(library)
     votes, topics = _count_votes(library, question, findings)
     for passage in best_first(votes)[:_CONTINUED]:
-        for neighbour in surroundings.neighbours(passage):
+        for neighbour in context.neighbours(passage):
             votes[neighbour] = max(votes[neighbour], _SAY_OF_A_NEIGHBOUR * votes[passage])
             topics[neighbour] += topics[passage]
 
@@ -86,9 +86,7 @@ def consolidate(
         pieces = prune(passage, topics[passage], rows_only=whole) if pruned else [passage]
         for part in present:
             pieces = [rest for piece in pieces for rest in piece.without(part)]
-        header = [
-            p for p in surroundings.table_header(passage) if not any(map(p.overlaps, evidence))
-        ]
+        header = [p for p in context.table_header(passage) if not any(map(p.overlaps, evidence))]
         lent.update(header)
         pieces = header + pieces
         if not evidence and _size(pieces) > budget:  # the start of the best is better than none

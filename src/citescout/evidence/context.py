@@ -1,12 +1,12 @@
 """What a passage lost by being cut from its file: the rest of its section, its table's header."""
 
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import is_source
-from citescout.retrieval.tables import is_csv, is_row, table_heads
+from citescout.core.passage import Passage
+from citescout.documents.sentences import is_source
+from citescout.documents.tables import is_csv, is_row, table_heads
+from citescout.library import Library
 
 
-class Surroundings:
+class Context:
     """Reads each file's passages once."""
 
     def __init__(self, library: Library) -> None:

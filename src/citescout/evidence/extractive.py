@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citescout.retrieval.duplicates import are_copies
-from citescout.retrieval.fusion import best_first
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.questions import Topic, parts, terms_of
-from citescout.retrieval.quotes import Quote, joined, quotes_in
-from citescout.retrieval.sentences import is_source, plain
-from citescout.retrieval.tables import is_row
-from citescout.retrieval.verdict import Status, verdict
-from citescout.retrieval.words import Phrase, holds_phrase, parse, terms, words
-
-__all__ = ["Extract", "Status", "extract"]
+from citescout.core.answer import Status
+from citescout.core.passage import Passage
+from citescout.documents.sentences import is_source, plain
+from citescout.documents.tables import is_row
+from citescout.evidence.answerability import answerability
+from citescout.evidence.questions import Topic, parts, terms_of
+from citescout.evidence.quotes import Quote, joined, quotes_in
+from citescout.index.words import Phrase, holds_phrase, parse, terms, words
+from citescout.library import Library
+from citescout.ranking.duplicates import are_copies
+from citescout.ranking.fusion import best_first
 
 _ROOM = 800
 """Characters. Only the best quote, and the best for each part of a question, may run over."""
@@ -37,7 +36,7 @@ class Extract:
 
 def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Extract:
     """The few sentences, rows or code blocks of the evidence that answer the question."""
-    status = verdict(library, question, evidence)
+    status = answerability(library, question, evidence)
     if status == "not_found":
         return Extract(status)
     sources: dict[Quote, int] = {}

@@ -7,13 +7,13 @@ Walsh. What that passage lacks, with the name that it adds, finds the answer.
 import re
 from collections.abc import Sequence
 
-from citescout.retrieval.fusion import best_first
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.questions import Topic, terms_of
-from citescout.retrieval.ranking import Stages
-from citescout.retrieval.sentences import plain, statements
-from citescout.retrieval.words import FUNCTION_WORDS, holds_phrase, key_terms, terms, words
+from citescout.core.passage import Passage
+from citescout.documents.sentences import plain, statements
+from citescout.evidence.questions import Topic, terms_of
+from citescout.index.words import FUNCTION_WORDS, holds_phrase, key_terms, terms, words
+from citescout.library import Library
+from citescout.ranking.fusion import best_first
+from citescout.ranking.ranker import Stages
 
 _NAME = re.compile(
     r"`[^`\n]{3,60}`|\b(?:[A-ZÀ-Þ][\w-]+(?:(?: of| de)? [A-ZÀ-Þ][\w-]+)*|[a-z]+(?:_[a-z\d]+)+)"
@@ -23,7 +23,7 @@ _NAMES_FOLLOWED = 2
 _WORDS_ONLY = Stages(file=0, vectors=0, rerank=0, demote_copies=False)
 
 
-def bridge(library: Library, topic: Topic, trail: Sequence[Passage]) -> str | None:
+def hop_query(library: Library, topic: Topic, trail: Sequence[Passage]) -> str | None:
     """A query that leads on from the last of the passages found so far, if any name does."""
     anchor = trail[-1]
     covered = {term for passage in trail for term in terms_of(passage)}

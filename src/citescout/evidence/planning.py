@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from citescout.retrieval.bridges import bridge
-from citescout.retrieval.evidence import FOUND, Finding
-from citescout.retrieval.fusion import best_first
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.questions import Topic, parts, points_back, terms_of
-from citescout.retrieval.sentences import plain, readable
-from citescout.retrieval.verdict import settles
-from citescout.retrieval.words import key_terms, key_words, stem
+from citescout.core.passage import Passage
+from citescout.documents.sentences import plain, readable
+from citescout.evidence.answerability import settles
+from citescout.evidence.consolidation import FOUND, Finding
+from citescout.evidence.hops import hop_query
+from citescout.evidence.questions import Topic, parts, points_back, terms_of
+from citescout.index.words import key_terms, key_words, stem
+from citescout.library import Library
+from citescout.ranking.fusion import best_first
 
 _CONTINUES = re.compile(
     r"\W*(?:(?:what|how) about|and|but|or|also|then|so|same|i meant?|what if|what else)\b",
@@ -64,7 +64,7 @@ def _variants(library: Library, question: str, found: Sequence[Passage]) -> Iter
         return
     if not settles(library, question, found[0]):
         yield from filter(
-            None, (bridge(library, topic, [anchor]) for anchor in _anchors(topic, found))
+            None, (hop_query(library, topic, [anchor]) for anchor in _anchors(topic, found))
         )
     core = topic.rarest(max(2, len(topic.weights) * 2 // 3))
     vocabulary = _vocabulary(library, topic, found[:5])
@@ -97,7 +97,7 @@ def _sequels(library: Library, question: str, findings: Sequence[Finding]) -> It
         topic = Topic.of(library, question)
         others = [next((p for p in f.passages if p != leaders[0]), None) for f in findings[1:]]
         trails = [[leaders[0], other] for other in dict.fromkeys(others) if other]
-        yield from filter(None, (bridge(library, topic, trail) for trail in trails[:2]))
+        yield from filter(None, (hop_query(library, topic, trail) for trail in trails[:2]))
 
 
 def _vocabulary(library: Library, topic: Topic, passages: Sequence[Passage]) -> list[str]:

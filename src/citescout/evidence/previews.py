@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.words import key_terms, terms
+from citescout.core.passage import Passage
+from citescout.index.words import key_terms, terms
 
 PREVIEW_CHARS = 160
 

@@ -5,11 +5,11 @@ Cuts fall only between lines, so that what is left is exactly what its line rang
 
 from collections.abc import Iterator, Sequence
 
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.questions import Topic
-from citescout.retrieval.sentences import is_code, is_item, is_source, leads_in, statements
-from citescout.retrieval.tables import is_row, table_heads
-from citescout.retrieval.words import terms
+from citescout.core.passage import Passage
+from citescout.documents.sentences import is_code, is_item, is_source, leads_in, statements
+from citescout.documents.tables import is_row, table_heads
+from citescout.evidence.questions import Topic
+from citescout.index.words import terms
 
 _WORTH_CUTTING = 200
 """Characters. Each piece costs a model a label of about 100, so smaller gaps stay."""

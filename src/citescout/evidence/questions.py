@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.words import FUNCTION_WORDS, key_words, stem, terms, words
+from citescout.core.passage import Passage
+from citescout.index.words import FUNCTION_WORDS, key_words, stem, terms, words
+from citescout.library import Library
 
 _ASKING = (
     r"(?:how|what|when|where|which|who|why|whether"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import is_code, is_item, is_source, leads_in, plain, statements
-from citescout.retrieval.tables import cells, fits_under, header_above, is_row, is_rule, table_heads
+from citescout.core.passage import Passage
+from citescout.documents.sentences import is_code, is_item, is_source, leads_in, plain, statements
+from citescout.documents.tables import cells, fits_under, header_above, is_row, is_rule, table_heads
 
 _LONGEST_LIST = 600
 _LONGEST_SOURCE = 1300

@@ -8,18 +8,19 @@ from pathlib import Path
 from threading import RLock
 from typing import TypeVar
 
-from citescout.retrieval.documents import Documents
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder, Listing
-from citescout.retrieval.manifest import Manifest, digest_of
-from citescout.retrieval.metadata import Metadata
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.places import cache_dir
-from citescout.retrieval.progress import Progress, unwatched
-from citescout.retrieval.scope import Filters, narrowed
-from citescout.retrieval.store import Store
-from citescout.retrieval.update import Update
-from citescout.retrieval.upkeep import StoreError, StoreFiles, store_errors
+from citescout.config.dirs import cache_dir
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress, unwatched
+from citescout.documents.cache import Documents
+from citescout.documents.disk import digest_of
+from citescout.documents.filters import Filters, narrowed
+from citescout.documents.folder import Folder, Listing
+from citescout.index.manifest import Manifest
+from citescout.index.metadata import Metadata
+from citescout.index.repair import StoreError, StoreFiles, store_errors
+from citescout.index.store import Store
+from citescout.index.update import Update
 
 _T = TypeVar("_T")
 

@@ -2,14 +2,9 @@
 
 import json
 from dataclasses import dataclass, field
-from hashlib import sha1
 from typing import Self
 
-from citescout.retrieval.disk import Stamp
-
-
-def digest_of(content: bytes) -> str:
-    return sha1(content, usedforsecurity=False).hexdigest()[:16]
+from citescout.documents.disk import Stamp
 
 
 @dataclass

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from threading import Lock
 
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.manifest import digest_of
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.places import data_dir
-from citescout.retrieval.store import Notes
+from citescout.config.dirs import data_dir
+from citescout.core.errors import CitescoutError
+from citescout.core.passage import Passage
+from citescout.documents.disk import digest_of
+from citescout.documents.folder import Folder
+from citescout.index.store import Notes
 
 FORMAT = 1
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from citescout.retrieval.decoding import decode_text
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.metadata import Record
+from citescout.core.decoding import decode_text
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.index.metadata import Record
 
 _BETWEEN = re.compile(r"[\s,]*")
 

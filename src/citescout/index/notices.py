@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from citescout.retrieval.formats.kinds import NO_DOCUMENT
-from citescout.retrieval.index import IndexReport
+from citescout.documents.formats.kinds import NO_DOCUMENT
+from citescout.index.local import IndexReport
 
 NAMED = 3
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Protocol, TypeVar
 
-from citescout.retrieval.passage import Passage
+from citescout.core.passage import Passage
 
 _Within = TypeVar("_Within", contravariant=True)
 

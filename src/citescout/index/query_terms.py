@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from citescout.retrieval.words import Phrase, Wording
+from citescout.index.words import Phrase, Wording
 
 _Query = TypeVar("_Query")
 
@@ -28,7 +28,7 @@ class Concept(Generic[_Query]):
     rarity: float
 
 
-class Weigher(ABC, Generic[_Query]):
+class TermWeights(ABC, Generic[_Query]):
     """Knows the vocabulary of one snapshot of an index, which holds `total` passages."""
 
     def __init__(self, total: int) -> None:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from citescout.retrieval import formats
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.store import LAYOUT
+from citescout.core.errors import CitescoutError
+from citescout.documents import formats
+from citescout.index.store import LAYOUT
 
 _STORE_NAME = re.compile(r"v\d+(?:\.\d+)?")
 _WORK_FILE = re.compile(r"[0-9a-f]{32}\..*|\.tmp.*")

@@ -12,10 +12,10 @@ from pathlib import Path
 import tantivy
 from tantivy import FieldType, Occur, Query
 
-from citescout.retrieval.index_store import best_then_by_place, file_scores
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.store_query import BODY, QueryBuilder
-from citescout.retrieval.words import analyzer, indexable, parse
+from citescout.core.passage import Passage
+from citescout.index.protocol import best_then_by_place, file_scores
+from citescout.index.store_query import BODY, QueryBuilder
+from citescout.index.words import analyzer, indexable, parse
 
 LAYOUT = 2
 """Raised whenever the schema or the terms change, so that older indexes are rebuilt."""

@@ -4,13 +4,13 @@ from os.path import commonprefix
 
 from tantivy import Occur, Query, Schema, Searcher
 
-from citescout.retrieval.weighing import Weigher, is_lone_character
-from citescout.retrieval.words import Phrase, one_edit_from, stem
+from citescout.index.query_terms import TermWeights, is_lone_character
+from citescout.index.words import Phrase, one_edit_from, stem
 
 BODY = "body"
 
 
-class QueryBuilder(Weigher[Query]):
+class QueryBuilder(TermWeights[Query]):
     def __init__(self, schema: Schema, searcher: Searcher) -> None:
         super().__init__(searcher.num_docs)
         self._schema = schema

@@ -4,15 +4,15 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from citescout.retrieval.disk import Stamp
-from citescout.retrieval.documents import Documents
-from citescout.retrieval.errors import UnavailableError, UnreadableError
-from citescout.retrieval.folder import Folder, Listing
-from citescout.retrieval.manifest import Manifest, digest_of
-from citescout.retrieval.metadata import Metadata
-from citescout.retrieval.progress import Progress
-from citescout.retrieval.splitting import split
-from citescout.retrieval.store import Batch, Store
+from citescout.core.errors import UnavailableError, UnreadableError
+from citescout.core.progress import Progress
+from citescout.documents.cache import Documents
+from citescout.documents.disk import Stamp, digest_of
+from citescout.documents.folder import Folder, Listing
+from citescout.documents.splitting import split
+from citescout.index.manifest import Manifest
+from citescout.index.metadata import Metadata
+from citescout.index.store import Batch, Store
 
 CHECKPOINT_SECONDS = 15.0
 """Between commits. Each stalls the writer and adds a segment, so they are not made more often."""

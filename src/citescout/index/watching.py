@@ -3,20 +3,23 @@
 import time
 from collections.abc import Iterator
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from citescout.retrieval.index import Index, IndexReport
-from citescout.retrieval.progress import Progress, unwatched
-
-if TYPE_CHECKING:
-    from citescout.retrieval.cluster.index import ClusterIndex
+from citescout.core.progress import Progress, unwatched
+from citescout.index.local import IndexReport
 
 _IDLE_FACTOR = 10
 """The pause is at least this many walks long, so that a huge folder doesn't take a whole core."""
 
 
+class Refreshable(Protocol):
+    """The local index, or the shared one."""
+
+    def refresh(self, progress: Progress, *, insist: bool) -> IndexReport: ...
+
+
 def watch(
-    index: "Index | ClusterIndex",
+    index: Refreshable,
     progress: Progress = unwatched,
     *,
     interval: float = 1,

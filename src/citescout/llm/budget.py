@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from langchain_core.runnables import ensure_config
 
-from citescout.middleware._hooks import Request, Steps, StepsMiddleware, Within
-from citescout.middleware.faults import NoReplyError, OverBudgetError
-from citescout.middleware.ledger import Tab, current_tab
-from citescout.middleware.sizes import input_tokens, with_output_limit
+from citescout.core.usage import Entry
+from citescout.llm.faults import NoReplyError, OverBudgetError
+from citescout.llm.meter import StepMeter, current_meter
+from citescout.llm.sizes import input_tokens, with_output_limit
+from citescout.middleware._steps import Request, Steps, StepsMiddleware, Within
 from citescout.middleware.state import Turn
-from citescout.middleware.usage import Entry
 
 SHORTEST_REPLY = 150
 """A call that could write fewer tokens than this is not worth making."""
@@ -52,41 +52,46 @@ class BudgetMiddleware(StepsMiddleware):
         self._may_answer = may_answer
 
     def steps(self, request: Request) -> Steps:
-        tab, budget = current_tab(), self._budget
+        meter, budget = current_meter(), self._budget
         is_last = self._may_answer and not request.tools
         if budget.max_tokens is not None:
             limit = f"{budget.max_tokens:,} tokens"
-            left = self._left(tab, budget.max_tokens, _tokens, _count, is_last)
+            left = self._left(meter, budget.max_tokens, _tokens, _count, is_last)
             request = self._fit(request, left, _count, limit)
         if budget.max_cost is not None:
-            price = _pricer(tab)
-            left = self._left(tab, budget.max_cost, _cost, price, is_last)
+            price = _pricer(meter)
+            left = self._left(meter, budget.max_cost, _cost, price, is_last)
             request = self._fit(request, left, price, f"${budget.max_cost:g}")
         if budget.deadline is None:
             return (yield request)
 
         late = f"the deadline of {budget.deadline:g} s left no time"
-        seconds = budget.seconds_left(tab.turn, 1.0 if is_last else SEARCH_SHARE_OF_TIME)
+        seconds = budget.seconds_left(meter.turn, 1.0 if is_last else SEARCH_SHARE_OF_TIME)
         if seconds <= 0:
             raise OverBudgetError(late)
-        if self._may_answer and tab.state["evidence"]:  # it offers tools, yet may be the answer
-            seconds = budget.seconds_left(tab.turn)
+        if self._may_answer and meter.state["evidence"]:  # it offers tools, yet may be the answer
+            seconds = budget.seconds_left(meter.turn)
         try:
             return (yield Within(seconds, request))
         except TimeoutError as error:
             raise (NoReplyError if is_last else OverBudgetError)(late) from error
 
     def _left(
-        self, tab: Tab, limit: float, amount: Callable[[Entry], float], of: "_Meter", is_last: bool
+        self,
+        meter: StepMeter,
+        limit: float,
+        amount: Callable[[Entry], float],
+        of: "_Meter",
+        is_last: bool,
     ) -> float:
-        spent = tab.spent()
+        spent = meter.spent()
         if not is_last:
             answer = of(self._budget.answer_model, self._budget.answer_input, ANSWER_TOKENS)
             limit -= min(answer, limit / 2)
-        if "node" not in tab.state:
+        if "node" not in meter.state:
             return limit - sum(map(amount, spent))
-        own = sum(amount(entry) for entry in spent if entry["node"] == tab.node)
-        searchers = len(tab.state["rounds"][-1])
+        own = sum(amount(entry) for entry in spent if entry["node"] == meter.node)
+        searchers = len(meter.state["rounds"][-1])
         return (limit - sum(map(amount, spent)) + own) / searchers - own
 
     def _fit(self, request: Request, left: float, of: "_Meter", limit: str) -> Request:
@@ -105,11 +110,11 @@ def _count(model: str, input: int, output: int) -> float:
     return input + output
 
 
-def _pricer(tab: Tab) -> _Meter:
+def _pricer(meter: StepMeter) -> _Meter:
     def price(model: str, input: int, output: int) -> float:
         # Input costs most when all of it is written to the cache.
-        plain = tab.prices.cost(model, input=input, output=output)
-        cached = tab.prices.cost(model, input=input, output=output, cache_write=input)
+        plain = meter.prices.cost(model, input=input, output=output)
+        cached = meter.prices.cost(model, input=input, output=output, cache_write=input)
         return max(plain or 0.0, cached or 0.0)
 
     return price

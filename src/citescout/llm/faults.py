@@ -6,8 +6,8 @@ from time import time
 
 from langchain_core.exceptions import ContextOverflowError, ModelError
 
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.previews import excerpt
+from citescout.core.errors import CitescoutError
+from citescout.evidence.previews import excerpt
 
 
 class NoReplyError(Exception):

@@ -16,13 +16,13 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
-from citescout.middleware._hooks import AsyncHandler, Handler, Request, Response, Result
-from citescout.middleware.faults import describe
-from citescout.middleware.pricing import Prices
-from citescout.middleware.sizes import message_tokens, text_tokens
+from citescout.core.usage import FAILED, Action, Entry
+from citescout.llm.faults import describe
+from citescout.llm.pricing import Prices
+from citescout.llm.sizes import message_tokens, text_tokens
+from citescout.middleware._steps import AsyncHandler, Handler, Request, Response, Result
 from citescout.middleware.state import State, Turn, Update
 from citescout.middleware.tool_calls import spelled
-from citescout.middleware.usage import FAILED, Action, Entry
 
 
 @dataclass
@@ -38,7 +38,7 @@ class _Call:
     rejected: bool = False
 
 
-class Tab(BaseCallbackHandler):
+class StepMeter(BaseCallbackHandler):
     """One model step of one node: the calls made beneath it, and what went wrong with them.
 
     As a callback it also sees what no wrapper does: the summariser, and attempts that failed.
@@ -130,15 +130,15 @@ class Tab(BaseCallbackHandler):
 # Anthropic's client reports cache writes under the first name or under the other two, never both.
 _CACHE_WRITES = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
 
-_TAB: ContextVar[Tab | None] = ContextVar("citescout_tab", default=None)
+_TAB: ContextVar[StepMeter | None] = ContextVar("citescout_tab", default=None)
 register_configure_hook(_TAB, inheritable=True)
 
 
-def current_tab() -> Tab:
-    """The tab of the model step in progress; for middleware listed after `LedgerMiddleware`."""
-    tab = _TAB.get()
-    assert tab is not None, "LedgerMiddleware must come first"
-    return tab
+def current_meter() -> StepMeter:
+    """The meter of the model step in progress; for middleware listed after `LedgerMiddleware`."""
+    meter = _TAB.get()
+    assert meter is not None, "LedgerMiddleware must come first"
+    return meter
 
 
 def model_name(about: Any) -> str:
@@ -175,31 +175,31 @@ def _blank(
 
 
 class LedgerMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Opens a tab around each model step, and writes it to the state afterwards."""
+    """Opens a meter around each model step, and writes it to the state afterwards."""
 
     def __init__(self, node: str, prices: Prices) -> None:
         self._node = node
         self._prices = prices
 
     def wrap_model_call(self, request: Request, handler: Handler) -> Result:
-        with self._tab(request.state) as tab:
+        with self._tab(request.state) as meter:
             response = handler(request)
-        return _settled(response, tab)
+        return _settled(response, meter)
 
     async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
-        with self._tab(request.state) as tab:
+        with self._tab(request.state) as meter:
             response = await handler(request)
-        return await asyncio.to_thread(_settled, response, tab)  # prices load on first use
+        return await asyncio.to_thread(_settled, response, meter)  # prices load on first use
 
     @contextmanager
-    def _tab(self, state: State) -> Iterator[Tab]:
-        tab = Tab(state.get("node", self._node), state, self._prices)
-        token = _TAB.set(tab)
+    def _tab(self, state: State) -> Iterator[StepMeter]:
+        meter = StepMeter(state.get("node", self._node), state, self._prices)
+        token = _TAB.set(meter)
         try:
-            yield tab
+            yield meter
         finally:
             _TAB.reset(token)
 
 
-def _settled(response: Response, tab: Tab) -> Result:
-    return ExtendedModelResponse(response, Command(update=tab.update()))
+def _settled(response: Response, meter: StepMeter) -> Result:
+    return ExtendedModelResponse(response, Command(update=meter.update()))

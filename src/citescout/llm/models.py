@@ -2,16 +2,17 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatResult
 
-from citescout.agents.settings import Settings
-from citescout.middleware.faults import describe
-from citescout.middleware.ledger import model_name
-from citescout.retrieval.errors import UsageError
+from citescout.config.settings import Settings
+from citescout.core.errors import UsageError
+from citescout.core.protocols import ChatModel
+from citescout.llm.faults import describe
+from citescout.llm.meter import model_name
 
 DEFAULT_MODEL = "anthropic:claude-sonnet-5-5"
 """The newest Sonnet with a published price."""
@@ -39,23 +40,23 @@ class _NoModel(BaseChatModel):
         raise AssertionError("there is no model to call")
 
 
-def choose_model(spec: str | BaseChatModel | None, settings: Settings) -> Model:
+def choose_model(spec: str | ChatModel | None, settings: Settings) -> Model:
     """The model for a `provider:name`, a ready chat model, `none`, or no choice at all."""
     if spec is None:
         spec = chosen_name(spec)
     if spec == "none":
         return Model(_NoModel(), "none", 1_000_000)
-    chat = _connect(spec, settings) if isinstance(spec, str) else spec
+    chat = _connect(spec, settings) if isinstance(spec, str) else cast(BaseChatModel, spec)
     known = getattr(chat, "num_ctx", None) or (chat.profile or {}).get("max_input_tokens")
     window = settings.context_window or known or ASSUMED_WINDOW
     return Model(chat, chosen_name(chat), window)
 
 
-def chosen_name(spec: str | BaseChatModel | None) -> str:
+def chosen_name(spec: str | ChatModel | None) -> str:
     """What a choice of model comes to, without making its client."""
     if spec is None:
         return DEFAULT_MODEL if os.environ.get("ANTHROPIC_API_KEY") else "none"
-    return spec if isinstance(spec, str) else model_name(spec._get_ls_params())
+    return spec if isinstance(spec, str) else model_name(cast(BaseChatModel, spec)._get_ls_params())
 
 
 def _connect(spec: str, settings: Settings) -> BaseChatModel:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from threading import Lock
 
-from citescout.middleware._hooks import Pause, Request, Steps, StepsMiddleware
-from citescout.middleware.budget import SHORTEST_REPLY
-from citescout.middleware.faults import TooLargeError
-from citescout.middleware.sizes import input_tokens, output_limit, with_output_limit
+from citescout.llm.budget import SHORTEST_REPLY
+from citescout.llm.faults import TooLargeError
+from citescout.llm.sizes import input_tokens, output_limit, with_output_limit
+from citescout.middleware._steps import Pause, Request, Steps, StepsMiddleware
 
 MINUTE = 60.0
 POLL = 0.1

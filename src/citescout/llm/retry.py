@@ -6,12 +6,12 @@ from langchain_core.exceptions import IncompleteStreamError
 from langchain_core.messages import AIMessage
 from langgraph.errors import GraphBubbleUp
 
-from citescout.middleware import faults
-from citescout.middleware._hooks import Pause, Request, Steps, StepsMiddleware
-from citescout.middleware.budget import SHORTEST_REPLY, Budget
-from citescout.middleware.faults import NoReplyError, TooLargeError
-from citescout.middleware.ledger import current_tab
-from citescout.middleware.sizes import input_tokens
+from citescout.llm import faults
+from citescout.llm.budget import SHORTEST_REPLY, Budget
+from citescout.llm.faults import NoReplyError, TooLargeError
+from citescout.llm.meter import current_meter
+from citescout.llm.sizes import input_tokens
+from citescout.middleware._steps import Pause, Request, Steps, StepsMiddleware
 
 ATTEMPTS = 3
 FIRST_WAIT = 0.5
@@ -28,9 +28,9 @@ class RetryMiddleware(StepsMiddleware):
         self._budget = budget
 
     def steps(self, request: Request) -> Steps:
-        tab = current_tab()
-        if self._model == "none" or tab.outage:
-            raise NoReplyError(tab.outage)
+        meter = current_meter()
+        if self._model == "none" or meter.outage:
+            raise NoReplyError(meter.outage)
         # Ollama would report no overflow, but drop what doesn't fit.
         window = getattr(request.model, "num_ctx", None)
         if window and input_tokens(request) + SHORTEST_REPLY > window:
@@ -66,13 +66,13 @@ class RetryMiddleware(StepsMiddleware):
         reason = f"{self._model} failed ({faults.describe(error)})"
         if not faults.is_transient(error):
             raise NoReplyError(reason) from error
-        tab = current_tab()
+        meter = current_meter()
         backoff = FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(1, 1.5)
         wait = backoff if (asked := faults.retry_after(error)) is None else asked
         retried = getattr(request.model, "max_retries", 0) != 0 and faults.sdk_retries(error)
-        too_long = wait > min(LONGEST_WAIT, self._budget.seconds_left(tab.turn))
+        too_long = wait > min(LONGEST_WAIT, self._budget.seconds_left(meter.turn))
         if attempt == ATTEMPTS or retried or too_long:
-            tab.outage = reason  # spares the later steps the same wait
+            meter.outage = reason  # spares the later steps the same wait
             raise NoReplyError(reason) from error
         return wait
 

@@ -10,9 +10,9 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-from citescout.middleware._hooks import Request
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.previews import numbered
+from citescout.core.passage import Passage
+from citescout.evidence.previews import numbered
+from citescout.middleware._steps import Request
 
 BYTES_PER_TOKEN = 3
 """English prose has four or more, so estimates err on the high side, as limits need them to."""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from citescout.retrieval.cluster.connection import Cluster, Json, RefusedError, reason_of
+from citescout.opensearch.connection import Cluster, Json, RefusedError, reason_of
 
 REQUEST_BYTES = 5_000_000
 _TOO_LARGE = 413

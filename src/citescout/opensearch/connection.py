@@ -9,9 +9,9 @@ from copy import copy
 from typing import Any, Self
 from urllib.parse import unquote
 
-from citescout.retrieval.cluster.address import Address
-from citescout.retrieval.endpoint import needing_extra
-from citescout.retrieval.errors import ServiceError, UsageError
+from citescout.config.address import Address
+from citescout.config.endpoint import needing_extra
+from citescout.core.errors import ServiceError, UsageError
 
 with needing_extra("opensearch"):
     import opensearchpy

@@ -6,9 +6,9 @@ A query may let in too much, as it does for `!` and `[a-z]`. What it finds is fi
 import re
 from collections.abc import Sequence
 
-from citescout.retrieval.cluster.connection import Json
-from citescout.retrieval.patterns import Patterns
-from citescout.retrieval.scope import Filters
+from citescout.documents.filters import Filters
+from citescout.documents.patterns import Patterns
+from citescout.opensearch.connection import Json
 
 # From a bracket on, the rest of a name may be anything, which saves parsing the class.
 _TOKEN = re.compile(r"\\(?P<escaped>.)|(?P<any>\*+|\[.*)|(?P<one>\?)|(?P<plain>.)", re.DOTALL)

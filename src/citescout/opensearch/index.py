@@ -4,23 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from citescout.retrieval.cluster.address import Address
-from citescout.retrieval.cluster.connection import Cluster
-from citescout.retrieval.cluster.globs import path_queries
-from citescout.retrieval.cluster.ingest import Ingest, identity_of
-from citescout.retrieval.cluster.layout import having, records
-from citescout.retrieval.cluster.models import ClusterModels
-from citescout.retrieval.cluster.reader import ClusterReader
-from citescout.retrieval.cluster.state import State, read_state, writing
-from citescout.retrieval.cluster.store import ClusterStore
-from citescout.retrieval.encoders import Embeddings
-from citescout.retrieval.errors import ServiceError, UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.index import IndexReport
-from citescout.retrieval.metadata import Metadata
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.progress import Progress, unwatched
-from citescout.retrieval.scope import Filters, nothing_matches
+from citescout.config.address import Address
+from citescout.core.errors import ServiceError, UsageError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress, unwatched
+from citescout.documents.filters import Filters, nothing_matches
+from citescout.documents.folder import Folder
+from citescout.index.local import IndexReport
+from citescout.index.metadata import Metadata
+from citescout.opensearch.connection import Cluster
+from citescout.opensearch.globs import path_queries
+from citescout.opensearch.ingest import Ingest, identity_of
+from citescout.opensearch.layout import having, records
+from citescout.opensearch.reader import ClusterReader
+from citescout.opensearch.state import State, read_state, writing
+from citescout.opensearch.store import ClusterStore
 
 _T = TypeVar("_T")
 
@@ -42,9 +40,6 @@ class ClusterIndex:
 
     def reader(self) -> ClusterReader:
         return ClusterReader(self.cluster, self.store)
-
-    def models(self, embeddings: Embeddings | None) -> ClusterModels:
-        return ClusterModels(self, embeddings)
 
     def description(self, passage: Passage) -> str:
         return self.store.description(passage)

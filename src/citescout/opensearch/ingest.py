@@ -11,23 +11,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from citescout.retrieval import formats
-from citescout.retrieval.cluster import layout
-from citescout.retrieval.cluster.bulk import Action, send, send_all
-from citescout.retrieval.cluster.connection import Json
-from citescout.retrieval.cluster.layout import Record, file_id, having, passage_id
-from citescout.retrieval.cluster.state import Lease
-from citescout.retrieval.cluster.vocabulary import VocabularyWriter
-from citescout.retrieval.documents import pack, parse
-from citescout.retrieval.errors import UnavailableError, UnreadableError, UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.formats.kinds import NO_DOCUMENT
-from citescout.retrieval.manifest import digest_of
-from citescout.retrieval.metadata import Metadata
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.patterns import fold
-from citescout.retrieval.progress import Progress
-from citescout.retrieval.splitting import split
+from citescout.core.errors import UnavailableError, UnreadableError, UsageError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress
+from citescout.documents import formats
+from citescout.documents.cache import pack, parse
+from citescout.documents.disk import digest_of
+from citescout.documents.folder import Folder
+from citescout.documents.formats.kinds import NO_DOCUMENT
+from citescout.documents.patterns import fold
+from citescout.documents.splitting import split
+from citescout.index.metadata import Metadata
+from citescout.opensearch import layout
+from citescout.opensearch.bulk import Action, send, send_all
+from citescout.opensearch.connection import Json
+from citescout.opensearch.layout import Record, file_id, having, passage_id
+from citescout.opensearch.state import Lease
+from citescout.opensearch.vocabulary import VocabularyWriter
 
 BATCH = 2000
 """Files and passages together: the most work that an interruption loses."""

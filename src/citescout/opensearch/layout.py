@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass, fields
 from hashlib import sha1
 from typing import Self
 
-from citescout.retrieval.cluster.connection import Cluster, Json, RefusedError
-from citescout.retrieval.errors import ServiceError
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.store import Notes, searchable
-from citescout.retrieval.words import analyzer
+from citescout.core.errors import ServiceError
+from citescout.core.passage import Passage
+from citescout.index.store import Notes, searchable
+from citescout.index.words import analyzer
+from citescout.opensearch.connection import Cluster, Json, RefusedError
 
 LAYOUT = 1
 """Raised whenever the mappings, the state or the way that text becomes words changes."""

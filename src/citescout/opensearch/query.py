@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from citescout.retrieval.cluster.connection import Cluster, Json
-from citescout.retrieval.cluster.layout import WORDS
-from citescout.retrieval.cluster.vocabulary import possible_forms
-from citescout.retrieval.weighing import Weigher
-from citescout.retrieval.words import Phrase, Wording, parse
+from citescout.index.query_terms import TermWeights
+from citescout.index.words import Phrase, Wording, parse
+from citescout.opensearch.connection import Cluster, Json
+from citescout.opensearch.layout import WORDS
+from citescout.opensearch.vocabulary import possible_forms
 
 _MOST = 50
 """Words, and phrases of each kind, since a cluster refuses a query of over 1,024 clauses."""
 
 
-class QueryBuilder(Weigher[Json]):
+class QueryBuilder(TermWeights[Json]):
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._index = cluster, cluster.address.passages
         super().__init__(cluster.count(self._index, {"match_all": {}}))

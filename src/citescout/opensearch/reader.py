@@ -4,19 +4,19 @@ import re
 from base64 import b64decode
 from collections.abc import Iterator
 
-from citescout.retrieval.cluster.connection import Cluster, Json
-from citescout.retrieval.cluster.globs import path_queries
-from citescout.retrieval.cluster.layout import WORDS, file_id, records_of
-from citescout.retrieval.cluster.query import phrase
-from citescout.retrieval.cluster.store import ClusterStore
-from citescout.retrieval.documents import RecentDocuments, unpack
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.formats.document import Document
-from citescout.retrieval.matching import Literal, Regex
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.reader import Reader
-from citescout.retrieval.scope import Filters, passing
-from citescout.retrieval.words import words
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.core.passage import Passage
+from citescout.documents.cache import RecentDocuments, unpack
+from citescout.documents.filters import Filters, passing
+from citescout.documents.formats.document import Document
+from citescout.documents.matching import Literal, Regex
+from citescout.documents.reader import Reader
+from citescout.index.words import words
+from citescout.opensearch.connection import Cluster, Json
+from citescout.opensearch.globs import path_queries
+from citescout.opensearch.layout import WORDS, file_id, records_of
+from citescout.opensearch.query import phrase
+from citescout.opensearch.store import ClusterStore
 
 GREP_PASSAGES = 20_000
 """How many passages that hold the words are read for the exact text."""

@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass, replace
 from threading import Event, Lock, Thread
 from typing import Any
 
-from citescout.retrieval.cluster.connection import Cluster, Json, RefusedError
-from citescout.retrieval.cluster.layout import LAYOUT, check_layout, create_indexes
-from citescout.retrieval.errors import ServiceError
-from citescout.retrieval.progress import Progress
+from citescout.core.errors import ServiceError
+from citescout.core.progress import Progress
+from citescout.opensearch.connection import Cluster, Json, RefusedError
+from citescout.opensearch.layout import LAYOUT, check_layout, create_indexes
 
 _log = logging.getLogger(__name__)
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from threading import Lock
 
-from citescout.retrieval.cluster.connection import Cluster, Json
-from citescout.retrieval.cluster.globs import path_queries
-from citescout.retrieval.cluster.layout import VECTOR, passage_of, records_of
-from citescout.retrieval.cluster.query import QueryBuilder, narrowed, wording_of
-from citescout.retrieval.index_store import best_then_by_place, file_scores
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.scope import Filters, passing
+from citescout.core.passage import Passage
+from citescout.documents.filters import Filters, passing
+from citescout.index.protocol import best_then_by_place, file_scores
+from citescout.opensearch.connection import Cluster, Json
+from citescout.opensearch.globs import path_queries
+from citescout.opensearch.layout import VECTOR, passage_of, records_of
+from citescout.opensearch.query import QueryBuilder, narrowed, wording_of
 
 MOST_HITS = 10_000
 """What a cluster gives for one search, unless it is set up otherwise."""

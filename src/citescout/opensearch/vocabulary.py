@@ -3,10 +3,10 @@
 Words are only ever added. One that the docs have stopped using is in no passage, so it is unused.
 """
 
-from citescout.retrieval.cluster.bulk import Action, send_all
-from citescout.retrieval.cluster.connection import Cluster
-from citescout.retrieval.weighing import is_lone_character
-from citescout.retrieval.words import stem
+from citescout.index.query_terms import is_lone_character
+from citescout.index.words import stem
+from citescout.opensearch.bulk import Action, send_all
+from citescout.opensearch.connection import Cluster
 
 _LONGEST = 40
 _MOST_FORMS = 100

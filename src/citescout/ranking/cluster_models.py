@@ -5,24 +5,24 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from citescout.retrieval.cluster.bulk import Action, send_all
-from citescout.retrieval.cluster.connection import Json
-from citescout.retrieval.cluster.globs import path_queries
-from citescout.retrieval.cluster.layout import VECTOR, passage_of, with_words
-from citescout.retrieval.cluster.state import Lease, State, writing
-from citescout.retrieval.cluster.store import MOST_HITS
-from citescout.retrieval.encoders import Embeddings
-from citescout.retrieval.errors import EncoderError
-from citescout.retrieval.index_store import best_then_by_place
-from citescout.retrieval.models import Models
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.progress import Progress
-from citescout.retrieval.scope import Filters
-from citescout.retrieval.sentences import readable
+from citescout.core.errors import EncoderError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress
+from citescout.core.protocols import Embeddings
+from citescout.documents.filters import Filters
+from citescout.documents.sentences import readable
+from citescout.index.protocol import best_then_by_place
+from citescout.opensearch.bulk import Action, send_all
+from citescout.opensearch.connection import Json
+from citescout.opensearch.globs import path_queries
+from citescout.opensearch.index import ClusterIndex
+from citescout.opensearch.layout import VECTOR, passage_of, with_words
+from citescout.opensearch.state import Lease, State, writing
+from citescout.opensearch.store import MOST_HITS
+from citescout.ranking.models import Models
 
 if TYPE_CHECKING:
-    from citescout.retrieval.cluster.index import ClusterIndex
-    from citescout.retrieval.embedder import Embedder
+    from citescout.ranking.embedder import Embedder
 
 _BATCH = 64  # the most work that an interruption loses
 _EMBEDDED: Json = {"term": {"embedded": True}}
@@ -33,7 +33,7 @@ _METHOD = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
 class ClusterModels(Models):
     """As on disk, vectors take part only when every passage has one."""
 
-    def __init__(self, index: "ClusterIndex", embeddings: Embeddings | None) -> None:
+    def __init__(self, index: ClusterIndex, embeddings: Embeddings | None) -> None:
         super().__init__(embeddings)
         self._index, self._cluster = index, index.cluster
         self._passages = index.address.passages
@@ -79,7 +79,7 @@ class ClusterModels(Models):
         return self._cluster.count(self._passages, _LACKING)
 
     def _embed_lacking(self, lease: Lease, progress: Progress) -> None:
-        from citescout.retrieval.embedder import packed
+        from citescout.ranking.embedder import packed
 
         cluster, embedder = lease.cluster, self._embedder_for(lease.state)
         if not lease.state.probe:
@@ -111,7 +111,7 @@ class ClusterModels(Models):
         return self._index.store.best({"knn": {VECTOR: wanted}}, k, within)
 
     def _embedder_for(self, state: State) -> "Embedder":
-        from citescout.retrieval.embedder import Embedder
+        from citescout.ranking.embedder import Embedder
 
         with self._lock:
             self._embedder = self._embedder or Embedder(self._chosen_embeddings())

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.words import words
+from citescout.core.passage import Passage
+from citescout.index.words import words
 
 _ALLOWED = 2
 """One copy stays in view, since it may be the version or platform that the reader wants."""

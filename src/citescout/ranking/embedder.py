@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from citescout.retrieval.encoders import Embeddings
-from citescout.retrieval.errors import EncoderError
+from citescout.core.errors import EncoderError
+from citescout.core.protocols import Embeddings
 
 _PROBE = "A model is known by its vector for this sentence, since its name may stay the same."
 _SAME_MODEL = 0.995  # a cosine that allows for other processors and for noisy services

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from citescout.retrieval.formats.document import FRONT_MATTER
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.words import key_terms, terms
+from citescout.core.passage import Passage
+from citescout.documents.formats.document import FRONT_MATTER
+from citescout.index.words import key_terms, terms
 
 
 def prose_first(passages: Sequence[Passage], query: str) -> list[Passage]:

@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from citescout.retrieval.encoders import Embeddings
-from citescout.retrieval.errors import EncoderError
-from citescout.retrieval.index import Index
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.progress import Progress
-from citescout.retrieval.vector_cache import VectorCache
-from citescout.retrieval.words import is_latin
+from citescout.core.errors import EncoderError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress
+from citescout.core.protocols import Embeddings
+from citescout.index.local import Index
+from citescout.index.words import is_latin
+from citescout.ranking.vector_cache import VectorCache
 
 if TYPE_CHECKING:
-    from citescout.retrieval.encoders.local import CrossEncoder
-    from citescout.retrieval.vectors import Vectors
+    from citescout.ranking.encoders.local import CrossEncoder
+    from citescout.ranking.vectors import Vectors
 
 
 class Models(ABC):
@@ -52,7 +52,7 @@ class Models(ABC):
             return None
         with self._lock:
             if self._cross_encoder is None and not self._no_local_models:
-                from citescout.retrieval.encoders import local
+                from citescout.ranking.encoders import local
 
                 try:
                     self._cross_encoder = local.cross_encoder()
@@ -85,7 +85,7 @@ class Models(ABC):
     def _chosen_embeddings(self) -> Embeddings:
         if self._embeddings:
             return self._embeddings
-        from citescout.retrieval.encoders import local
+        from citescout.ranking.encoders import local
 
         if not self._no_local_models:  # one failed download is enough to wait for
             try:
@@ -141,7 +141,7 @@ class LocalModels(Models):
     def _load_vectors(self) -> "Vectors":
         with self._lock:
             if self._vectors is None:
-                from citescout.retrieval.vectors import Vectors
+                from citescout.ranking.vectors import Vectors
 
                 self._vectors = Vectors(self._index, self._cache, self._chosen_embeddings())
             return self._vectors

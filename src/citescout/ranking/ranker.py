@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from citescout.retrieval.duplicates import originals_first
-from citescout.retrieval.errors import EncoderError, UsageError
-from citescout.retrieval.front_matter import prose_first
-from citescout.retrieval.fusion import best_first, blend, fuse
-from citescout.retrieval.index_store import IndexStore
-from citescout.retrieval.models import Models
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.sentences import readable
-from citescout.retrieval.words import holds_phrase, verbatim
+from citescout.core.errors import EncoderError, UsageError
+from citescout.core.passage import Passage
+from citescout.documents.sentences import readable
+from citescout.index.protocol import IndexStore
+from citescout.index.words import holds_phrase, verbatim
+from citescout.ranking.duplicates import originals_first
+from citescout.ranking.front_matter import prose_first
+from citescout.ranking.fusion import best_first, blend, fuse
+from citescout.ranking.models import Models
 
 Ranking = Literal["hybrid", "keyword", "vector"]
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from citescout.retrieval.errors import EncoderError
+from citescout.core.errors import EncoderError
 
 _TABLES = """
     CREATE TABLE IF NOT EXISTS models (id INTEGER PRIMARY KEY, probe BLOB, turn INTEGER);

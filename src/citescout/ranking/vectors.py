@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from citescout.retrieval.embedder import Embedder, packed
-from citescout.retrieval.encoders import Embeddings
-from citescout.retrieval.index import Index
-from citescout.retrieval.index_store import best_then_by_place
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.progress import Progress
-from citescout.retrieval.sentences import readable
-from citescout.retrieval.store import Contents, content_key
-from citescout.retrieval.vector_cache import VectorCache
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress
+from citescout.core.protocols import Embeddings
+from citescout.documents.sentences import readable
+from citescout.index.local import Index
+from citescout.index.protocol import best_then_by_place
+from citescout.index.store import Contents, content_key
+from citescout.ranking.embedder import Embedder, packed
+from citescout.ranking.vector_cache import VectorCache
 
 _BATCH = 64  # the most work that an interruption loses
 

@@ -12,7 +12,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from citescout.retrieval.errors import CitescoutError, UsageError
+from citescout.core.errors import CitescoutError, UsageError
 
 TOKEN = "CITESCOUT_MCP_TOKEN"
 SHORTEST_TOKEN = 16

@@ -9,7 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from citescout.agents.interop import briefing
-from citescout.retrieval.errors import CitescoutError
+from citescout.core.errors import CitescoutError
 from citescout.scout import Scout
 
 

@@ -10,9 +10,9 @@ from hashlib import sha1
 from threading import RLock
 from typing import Any
 
-from citescout.graphs.thread_store import FORMAT, InWorkerThreads, check_format
-from citescout.retrieval.endpoint import Endpoint, needing_extra
-from citescout.retrieval.errors import ServiceError, UsageError
+from citescout.config.endpoint import Endpoint, needing_extra
+from citescout.core.errors import ServiceError, UsageError
+from citescout.threads.protocol import FORMAT, InWorkerThreads, check_format
 
 with needing_extra("postgres"):
     import psycopg

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
-from citescout.retrieval.errors import CitescoutError
+from citescout.core.errors import CitescoutError
 
 FORMAT = 1
 """The version of the state that a thread holds."""

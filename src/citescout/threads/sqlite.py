@@ -8,10 +8,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from citescout.graphs.thread_store import FORMAT, InWorkerThreads, ThreadStore, check_format
-from citescout.retrieval.endpoint import Endpoint
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.places import data_dir
+from citescout.config.dirs import data_dir
+from citescout.config.endpoint import Endpoint
+from citescout.core.errors import CitescoutError
+from citescout.threads.protocol import FORMAT, InWorkerThreads, ThreadStore, check_format
 
 
 class SqliteThreads(InWorkerThreads, SqliteSaver):
@@ -76,7 +76,7 @@ def threads_file() -> Path:
 def open_threads(url: Endpoint | None = None) -> ThreadStore:
     if url is None:
         return _open_file(threads_file())
-    from citescout.graphs.postgres import PostgresThreads
+    from citescout.threads.postgres import PostgresThreads
 
     threads = PostgresThreads(url)
     threads.prepare()

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from citescout.graphs.thread_store import ThreadStore
-from citescout.middleware.answer import Answer
-from citescout.middleware.usage import Entry, Usage
-from citescout.retrieval.errors import UsageError
+from citescout.core.answer import Answer
+from citescout.core.errors import UsageError
+from citescout.core.usage import Entry, Usage
+from citescout.threads.protocol import ThreadStore
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from urllib3.util import Url, parse_url
 
-from citescout.retrieval.errors import WebError
+from citescout.core.errors import WebError
 
 PORTS = {"http": 80, "https": 443}
 

@@ -8,11 +8,11 @@ from urllib.parse import urljoin
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
-from citescout.retrieval.decoding import decode_text
-from citescout.retrieval.errors import UnreadableError, WebError
-from citescout.retrieval.formats import read_document
-from citescout.retrieval.formats.html import is_exponent
-from citescout.retrieval.web.fetching import Response
+from citescout.core.decoding import decode_text
+from citescout.core.errors import UnreadableError, WebError
+from citescout.documents.formats import read_document
+from citescout.documents.formats.html import is_exponent
+from citescout.web.fetching import Response
 
 _FURNITURE = (
     "script, style, nav, noscript, template, svg, iframe, select, title, [role=navigation], "

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urljoin
 
-from citescout.retrieval.errors import CitescoutError, UsageError, WebError
-from citescout.retrieval.web.addresses import parsed
-from citescout.retrieval.web.conversion import as_markdown
-from citescout.retrieval.web.fetching import NOT_MODIFIED, Fetcher
-from citescout.retrieval.web.listings import is_llms_txt, links_in, sitemap_entries
-from citescout.retrieval.web.mirror import Change, Mirror
-from citescout.retrieval.web.site import OutOfTimeError, Site
+from citescout.core.errors import CitescoutError, UsageError, WebError
+from citescout.web.addresses import parsed
+from citescout.web.conversion import as_markdown
+from citescout.web.fetching import NOT_MODIFIED, Fetcher
+from citescout.web.listings import is_llms_txt, links_in, sitemap_entries
+from citescout.web.mirror import Change, Mirror
+from citescout.web.site import OutOfTimeError, Site
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from urllib3 import BaseHTTPResponse, HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import ConnectTimeoutError, HTTPError
 from urllib3.util import Url
 
-from citescout.retrieval.errors import WebError
-from citescout.retrieval.web.addresses import PORTS, addresses_of, parsed
+from citescout.core.errors import WebError
+from citescout.web.addresses import PORTS, addresses_of, parsed
 
 AGENT = "citescout"
 NOT_MODIFIED = 304

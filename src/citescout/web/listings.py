@@ -7,8 +7,8 @@ from xml.etree.ElementTree import ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from citescout.retrieval.errors import WebError
-from citescout.retrieval.web.fetching import Response
+from citescout.core.errors import WebError
+from citescout.web.fetching import Response
 
 _GZIP = b"\x1f\x8b"
 _SITEMAP = re.compile(rb"\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?(?:urlset|sitemapindex)\b")

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
-from citescout.retrieval.errors import CitescoutError, WebError
-from citescout.retrieval.web.addresses import parsed
-from citescout.retrieval.web.fetching import Response
-from citescout.retrieval.web.pages import with_source, write_whole
+from citescout.core.errors import CitescoutError, WebError
+from citescout.documents.web_pages import with_source, write_whole
+from citescout.web.addresses import parsed
+from citescout.web.fetching import Response
 
 RECORD = ".citescout-add.json"
 FORMAT = 1

@@ -7,9 +7,9 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from citescout.retrieval.errors import WebError
-from citescout.retrieval.web.addresses import parsed
-from citescout.retrieval.web.fetching import AGENT, Fetcher, Response
+from citescout.core.errors import WebError
+from citescout.web.addresses import parsed
+from citescout.web.fetching import AGENT, Fetcher, Response
 
 
 class OutOfTimeError(WebError):

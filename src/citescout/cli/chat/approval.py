@@ -10,8 +10,8 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
-from citescout.cli.approving import request_of
-from citescout.middleware.approval import ARGUMENT, Verdict, WebCall
+from citescout.cli.approval import request_of
+from citescout.core.approval import ARGUMENT, Verdict, WebCall
 
 
 class ApprovalScreen(ModalScreen[Verdict]):

@@ -5,15 +5,17 @@ from collections.abc import AsyncIterator
 from datetime import date
 from typing import Any
 
-from citescout.agents.models import chosen_name
 from citescout.cli.output import counted
-from citescout.graphs.threads import open_threads
-from citescout.graphs.traces import TracedQuestion, read_trace
-from citescout.middleware.approval import AsyncApprove
-from citescout.middleware.events import Event
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.notices import warnings_of
+from citescout.config.loading import load_settings
+from citescout.core.approval import AsyncApprove
+from citescout.core.errors import UsageError
+from citescout.core.events import Event
+from citescout.index.notices import warnings_of
+from citescout.library import source_of
+from citescout.llm.models import chosen_name
 from citescout.scout import Scout
+from citescout.threads.sqlite import open_threads
+from citescout.threads.traces import TracedQuestion, read_trace
 
 HELP = """\
 /mode [NAME]    show or set the strategy: fanout, direct, rag or files
@@ -25,9 +27,10 @@ HELP = """\
 
 
 class Conversation:
-    def __init__(self, scout: Scout, thread: str | None = None) -> None:
-        self.scout = scout
-        self.source = scout._library.source
+    def __init__(self, thread: str | None = None, **settings: Any) -> None:
+        self.scout = Scout(**settings)
+        self._settings = load_settings(**settings)
+        self.source = source_of(self._settings)
         self.thread = thread or _new_name()
         self.verbose = False
         self.ended = False
@@ -35,22 +38,22 @@ class Conversation:
 
     @property
     def mode(self) -> str:
-        return self.scout._settings.updated(self._choices).mode
+        return self._settings.updated(self._choices).mode
 
     @property
     def model(self) -> str:
-        return chosen_name(self.scout._settings.updated(self._choices).model)
+        return chosen_name(self._settings.updated(self._choices).model)
 
     def continue_latest(self) -> None:
         """Take up the thread that was last used with these documents."""
-        threads, docs = open_threads(self.scout._settings.threads_url), self.source.identity
+        threads, docs = open_threads(self._settings.threads_url), self.source.identity
         mine = (name for name in threads.names() if read_trace(threads, name).docs == docs)
         if (latest := next(mine, None)) is None:
             raise UsageError(f"There is no thread about {self.source} yet. Leave out --continue.")
         self.thread = latest
 
     def earlier(self) -> list[TracedQuestion]:
-        threads = open_threads(self.scout._settings.threads_url)
+        threads = open_threads(self._settings.threads_url)
         return read_trace(threads, self.thread).questions if self.thread in threads.names() else []
 
     def ask(self, question: str, approve: AsyncApprove) -> AsyncIterator[Event]:

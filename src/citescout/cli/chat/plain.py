@@ -6,13 +6,13 @@ import sys
 from rich.console import Console
 
 from citescout.cli import display
-from citescout.cli.approving import ask_user
-from citescout.cli.ask import print_answer
-from citescout.cli.chatting.conversation import Conversation, is_command
+from citescout.cli.approval import ask_user
+from citescout.cli.chat.conversation import Conversation, is_command
+from citescout.cli.display import print_answer
 from citescout.cli.output import inert, warn
-from citescout.middleware.answer import Answer
-from citescout.middleware.events import Activity
-from citescout.retrieval.errors import CitescoutError
+from citescout.core.answer import Answer
+from citescout.core.errors import CitescoutError
+from citescout.core.events import Activity
 
 
 def run_plain(conversation: Conversation) -> bool:
@@ -47,6 +47,6 @@ async def _ask(conversation: Conversation, question: str) -> None:
         if isinstance(event, Activity) and conversation.verbose and event.action != "write":
             progress.print(display.activity_line(event))
         elif isinstance(event, Answer):
-            print_answer(conversation.scout, event, usage=conversation.verbose)
+            print_answer(event, conversation.source, usage=conversation.verbose)
             for warning in event.warnings:
                 warn(warning)

@@ -11,17 +11,17 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Footer, Input, Static
 
-from citescout.cli.chatting.approval import ApprovalScreen
-from citescout.cli.chatting.conversation import Conversation, is_command
-from citescout.cli.chatting.source import CONTEXT_LINES, SourceScreen
-from citescout.cli.chatting.widgets import Exchange, Prompt, Side, Sources
+from citescout.cli.chat.approval import ApprovalScreen
+from citescout.cli.chat.conversation import Conversation, is_command
+from citescout.cli.chat.source import CONTEXT_LINES, SourceScreen
+from citescout.cli.chat.widgets import Exchange, Prompt, Side, Sources
 from citescout.cli.output import inert, inline
-from citescout.middleware.answer import Answer
-from citescout.middleware.approval import Verdict, WebCall
-from citescout.middleware.events import Activity, Draft, Event, Indexing
-from citescout.middleware.usage import Usage
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.folder import Folder
+from citescout.core.answer import Answer
+from citescout.core.approval import Verdict, WebCall
+from citescout.core.errors import CitescoutError
+from citescout.core.events import Activity, Draft, Event, Indexing
+from citescout.core.usage import Usage
+from citescout.documents.folder import Folder
 
 READY = "ready"
 

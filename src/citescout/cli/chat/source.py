@@ -15,9 +15,9 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from citescout.cli.output import inert, inline, place_of
-from citescout.retrieval.citations import Citation
-from citescout.retrieval.errors import CitescoutError
-from citescout.retrieval.passage import Passage
+from citescout.core.answer import Citation
+from citescout.core.errors import CitescoutError
+from citescout.core.passage import Passage
 
 CONTEXT_LINES = 200
 LONGEST_LINE = 3000

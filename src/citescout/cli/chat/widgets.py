@@ -11,10 +11,9 @@ from textual.widgets import Input, OptionList, Static
 
 from citescout.cli import display
 from citescout.cli.output import inert, inline, place_of
-from citescout.middleware.answer import Answer
-from citescout.middleware.events import Activity
-from citescout.middleware.usage import Usage
-from citescout.retrieval.citations import Citation
+from citescout.core.answer import Answer, Citation
+from citescout.core.events import Activity
+from citescout.core.usage import Usage
 
 
 class Sources(OptionList):

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from citescout.agents.configuration import load_settings
 from citescout.cli.options import Commands, Options, add_command, add_json, positive
 from citescout.cli.output import inline, print_json, warn
-from citescout.retrieval.errors import CitescoutError
+from citescout.config.loading import load_settings
+from citescout.core.errors import CitescoutError
 
 _LIMITS = {
     "--max-pages": (500, "the most URLs to fetch"),
@@ -28,8 +28,8 @@ def add_to(commands: Commands) -> None:
 
 def add(options: Options) -> None:
     """Download pages from the web into a folder, as Markdown."""
-    from citescout.retrieval.web.download import download
-    from citescout.retrieval.web.fetching import Fetcher
+    from citescout.web.download import download
+    from citescout.web.fetching import Fetcher
 
     allow_private = load_settings(allow_private=options.allow_private).allow_private
     outcomes = []

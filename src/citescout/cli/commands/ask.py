@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from citescout.cli.approving import ask_user
+from citescout.cli.approval import ask_user
 from citescout.cli.options import (
     ASKING,
     INDEX,
@@ -12,12 +12,15 @@ from citescout.cli.options import (
     Options,
     add_command,
     add_json,
+    given_settings,
     open_scout,
 )
-from citescout.cli.output import inert, print_json, warn
-from citescout.middleware.answer import Answer
-from citescout.middleware.approval import Verdict, WebCall
-from citescout.middleware.events import Event
+from citescout.cli.output import print_json, warn
+from citescout.config.loading import load_settings
+from citescout.core.answer import Answer
+from citescout.core.approval import Verdict, WebCall
+from citescout.core.events import Event
+from citescout.library import source_of
 from citescout.scout import Scout
 
 
@@ -37,7 +40,9 @@ def ask(options: Options) -> None:
     if options.json:
         print_json(answer.to_dict())
     else:
-        print_answer(scout, answer)
+        from citescout.cli.display import print_answer
+
+        print_answer(answer, source_of(load_settings(**given_settings(options))))
     for warning in answer.warnings:
         warn(warning)
 
@@ -72,22 +77,3 @@ def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> A
     live = Live(working, console=Console(stderr=True), transient=True, refresh_per_second=12)
     with live:
         return asyncio.run(follow(working.show))
-
-
-def print_answer(scout: Scout, answer: Answer, *, usage: bool = True) -> None:
-    from rich.console import Console
-
-    from citescout.cli import display
-
-    console = Console(highlight=False)
-    if console.is_terminal:
-        console.print(display.markdown(answer.text))
-    else:
-        print(inert(answer.text))
-    if answer.citations:
-        console.line()
-        console.print(display.sources(answer, scout._library.source), crop=False)
-    console.line()
-    console.print(display.summary(answer), soft_wrap=True)
-    if usage:
-        console.print(display.usage_table(answer.usage))

@@ -4,8 +4,6 @@ import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import open_folder
 from citescout.cli.options import (
     MODEL,
     SOURCE,
@@ -18,9 +16,10 @@ from citescout.cli.options import (
     positive,
 )
 from citescout.cli.output import print_json, progress_bars, warn
-from citescout.retrieval.errors import CitescoutError, UsageError
-from citescout.retrieval.library import Library
-from citescout.retrieval.metadata_import import read_records
+from citescout.config.loading import load_settings
+from citescout.core.errors import CitescoutError, UsageError
+from citescout.index.metadata_import import read_records
+from citescout.library import Library, open_folder
 
 CONFIRM_ABOVE = 1.0
 """Dollars past which someone at a terminal is asked first."""
@@ -66,18 +65,18 @@ def _import(library: Library, options: Options) -> None:
 def _generate(library: Library, options: Options) -> None:
     from citescout.cli.display import dollars, total
     from citescout.graphs import augment as pipeline
-    from citescout.graphs.factory import create_kit
+    from citescout.graphs.factory import create_dependencies
 
     settings = load_settings(**given_settings(options))
     # These limits are for a question, and one that is set for questions must not starve this.
     unlimited = replace(settings, max_tokens=None, max_cost=None, deadline=None, ranking="keyword")
-    kit = create_kit(library, unlimited)
-    if kit.model.name == "none":
+    deps = create_dependencies(library, unlimited)
+    if deps.model.name == "none":
         raise UsageError("augment needs a model. Give one with --model, or use --import FILE.")
-    plan = pipeline.plan(kit, passages=options.passages, limit=options.limit)
+    plan = pipeline.plan(deps, passages=options.passages, limit=options.limit)
     estimate = {"to_do": len(plan.jobs), "unchanged": plan.unchanged}
     warn(
-        f"{len(plan.jobs):,} to describe with {kit.model.name}, {plan.unchanged:,} unchanged. "
+        f"{len(plan.jobs):,} to describe with {deps.model.name}, {plan.unchanged:,} unchanged. "
         f"About {plan.tokens:,} tokens; cost {dollars(plan.cost)}.",
         label="estimate",
     )
@@ -90,7 +89,7 @@ def _generate(library: Library, options: Options) -> None:
 
     with progress_bars() as progress:
         outcome = pipeline.augment(
-            kit, plan.jobs, progress, concurrency=options.concurrency, max_cost=max_cost
+            deps, plan.jobs, progress, concurrency=options.concurrency, max_cost=max_cost
         )
     for failure in outcome.failures:
         warn(failure)

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from citescout.cli.options import ASKING, INDEX, WEB, Commands, Options, add_command, open_scout
+from citescout.cli.options import ASKING, INDEX, WEB, Commands, Options, add_command, given_settings
 
 
 def add_to(commands: Commands) -> None:
@@ -18,20 +18,18 @@ def add_to(commands: Commands) -> None:
 
 def chat(options: Options) -> int:
     """Hold a conversation about the documents. It is saved as a thread."""
-    scout = open_scout(options)
+    from citescout.cli.chat.conversation import Conversation
 
-    from citescout.cli.chatting.conversation import Conversation
-
-    conversation = Conversation(scout, options.thread)
+    conversation = Conversation(options.thread, **given_settings(options))
     if options.resume:
         conversation.continue_latest()
     has_screen = sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     if options.plain or not has_screen:
-        from citescout.cli.chatting.plain import run_plain
+        from citescout.cli.chat.plain import run_plain
 
         return 0 if run_plain(conversation) else 1
 
-    from citescout.cli.chatting.screen import ChatApp
+    from citescout.cli.chat.screen import ChatApp
 
     app = ChatApp(conversation)
     app.run()

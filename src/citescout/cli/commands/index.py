@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import index_fully
 from citescout.cli.options import (
     INDEX,
     Commands,
@@ -16,10 +14,11 @@ from citescout.cli.options import (
     library_of,
 )
 from citescout.cli.output import counted, inline, print_json, progress_bars, warn
-from citescout.retrieval.index import Index, IndexReport
-from citescout.retrieval.library import EMBED_WHEN_INDEXING
-from citescout.retrieval.notices import warnings_of
-from citescout.retrieval.watching import watch
+from citescout.config.loading import load_settings
+from citescout.index.local import Index, IndexReport
+from citescout.index.notices import warnings_of
+from citescout.index.watching import watch
+from citescout.library import EMBED_WHEN_INDEXING, index_fully
 
 LISTED = 10
 

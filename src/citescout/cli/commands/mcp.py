@@ -4,7 +4,7 @@ import os
 
 from citescout.cli.options import ASKING, INDEX, Commands, Options, add_command, open_scout
 from citescout.cli.output import warn
-from citescout.retrieval.errors import UsageError
+from citescout.core.errors import UsageError
 
 HOST, PORT = "127.0.0.1", 8765
 

@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 from citescout.cli.options import INDEX, Commands, Options, add_command, add_json, library_of
 from citescout.cli.output import inert, print_json, styled
-from citescout.retrieval.locations import locate
 
 
 def add_to(commands: Commands) -> None:
@@ -15,7 +14,7 @@ def add_to(commands: Commands) -> None:
 
 def read(options: Options) -> None:
     """Print a document, or some of its lines, numbered as citations number them."""
-    passage = locate(library_of(options), options.location)
+    passage = library_of(options).reader.locate(options.location)
     if options.json:
         print_json(asdict(passage))
         return

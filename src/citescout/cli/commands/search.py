@@ -13,9 +13,9 @@ from citescout.cli.options import (
     positive,
 )
 from citescout.cli.output import inline, link_to, place_of, print_json, progress_bars, styled, warn
-from citescout.retrieval.notices import warnings_of
-from citescout.retrieval.previews import excerpt
-from citescout.retrieval.queries import checked
+from citescout.core.queries import checked
+from citescout.evidence.previews import excerpt
+from citescout.index.notices import warnings_of
 
 
 def add_to(commands: Commands) -> None:

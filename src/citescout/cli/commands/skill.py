@@ -4,14 +4,14 @@ import re
 import shlex
 from pathlib import Path
 
-from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import open_folder
-from citescout.agents.settings import Settings
 from citescout.cli.options import Commands, Options, add_command, given_settings
 from citescout.cli.output import inline
+from citescout.config.loading import load_settings
+from citescout.config.settings import Settings
+from citescout.core.errors import CitescoutError, UsageError
+from citescout.documents.web_pages import write_whole
+from citescout.library import open_folder
 from citescout.prompts import prompt
-from citescout.retrieval.errors import CitescoutError, UsageError
-from citescout.retrieval.web.pages import write_whole
 
 BEGIN, END = "<!-- citescout:begin -->", "<!-- citescout:end -->"
 STAMP = "<!-- `citescout skill` wrote this file, and replaces it unless you remove this line. -->"

@@ -6,13 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citescout.agents.configuration import load_settings
 from citescout.cli.options import Commands, Options, add_command, add_json
 from citescout.cli.output import counted, print_json, warn
-from citescout.retrieval.errors import UsageError
+from citescout.config.loading import load_settings
+from citescout.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from citescout.graphs.traces import Trace
+    from citescout.threads.traces import Trace
 
 
 def add_to(commands: Commands) -> None:
@@ -35,8 +35,8 @@ def add_to(commands: Commands) -> None:
 
 def trace(options: Options) -> None:
     """List saved threads, or show, draw, total, export or delete them."""
-    from citescout.graphs.threads import open_threads
-    from citescout.graphs.traces import read_trace
+    from citescout.threads.sqlite import open_threads
+    from citescout.threads.traces import read_trace
 
     if options.delete and not options.threads:
         raise UsageError("Name the threads to delete. `citescout trace` lists them.")

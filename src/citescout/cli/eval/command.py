@@ -6,9 +6,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citescout.agents.configuration import load_settings
-from citescout.cli import eval_sets
-from citescout.cli.eval_options import add_jobs, at_least_one, comma_separated, visible_progress
+from citescout.cli.eval import sets
+from citescout.cli.eval.options import add_jobs, at_least_one, comma_separated, visible_progress
 from citescout.cli.options import (
     ASKING,
     SOURCE,
@@ -19,7 +18,8 @@ from citescout.cli.options import (
     given_settings,
 )
 from citescout.cli.output import print_json, warn
-from citescout.retrieval.errors import UsageError
+from citescout.config.loading import load_settings
+from citescout.core.errors import UsageError
 
 if TYPE_CHECKING:  # every command imports this module, so the rest is imported when it is run
     from citescout.evaluation.run import Plan
@@ -35,7 +35,7 @@ def add_to(commands: Commands) -> None:
     shared = (name for name in (*SOURCE, "ranking", *ASKING) if name != "mode")
     parser = add_command(commands, "eval", evaluate_set, *shared)
     parser.epilog = "To make a set, see `citescout eval make -h` and `citescout eval from-git -h`."
-    eval_sets.add_to(parser.add_verbs())
+    sets.add_to(parser.add_verbs())
     add = parser.add_argument
     add(
         "set",
@@ -95,7 +95,7 @@ def evaluate_set(options: Options) -> int:
     if options.json:
         print_json(asdict(summary) | {"passed": summary.passed})
     else:
-        from citescout.cli.eval_display import print_summary
+        from citescout.cli.eval.display import print_summary
 
         print_summary(summary)
     if options.report:

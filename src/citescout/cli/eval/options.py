@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from citescout.cli.options import Parser
 from citescout.cli.output import progress_bars, warn
-from citescout.retrieval.progress import Progress
+from citescout.core.progress import Progress
 
 LOG_SECONDS = 10
 

@@ -3,9 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from citescout.agents.configuration import load_settings
-from citescout.agents.libraries import open_folder
-from citescout.cli.eval_options import add_jobs, at_least_one, comma_separated, visible_progress
+from citescout.cli.eval.options import add_jobs, at_least_one, comma_separated, visible_progress
 from citescout.cli.options import (
     MODEL,
     SOURCE,
@@ -17,8 +15,10 @@ from citescout.cli.options import (
     given_settings,
 )
 from citescout.cli.output import inline, print_json, warn
-from citescout.retrieval.errors import CitescoutError, UsageError
-from citescout.retrieval.notices import warnings_of
+from citescout.config.loading import load_settings
+from citescout.core.errors import CitescoutError, UsageError
+from citescout.index.notices import warnings_of
+from citescout.library import open_folder
 
 KINDS = ("single_hop", "multi_hop", "ambiguous", "unanswerable")
 
@@ -67,50 +67,60 @@ def _add_output(parser: Parser) -> None:
 
 def make(options: Options) -> None:
     """Have a model write questions about your documents, with gold lines."""
+    from citescout.evaluation.sets.generation import Generated, QuestionGenerator
     from citescout.evaluation.sets.layout import require_vacant, write_set
-    from citescout.evaluation.sets.setter import Paper, Setter
-    from citescout.graphs.factory import create_kit
+    from citescout.graphs.factory import create_dependencies
 
     kinds = [kind.replace("-", "_") for kind in options.kinds]
     if not kinds or not set(kinds) <= set(KINDS):
         raise UsageError(f"--kinds must be among {', '.join(KINDS)}, not {','.join(kinds)!r}.")
     require_vacant(options.out)
     settings = load_settings(**given_settings(options))
-    kit = create_kit(open_folder(settings), settings)
-    if kit.library.folder.contains(options.out):
+    deps = create_dependencies(open_folder(settings), settings)
+    if deps.library.folder.contains(options.out):
         raise UsageError(f"{options.out} is among the documents, whose answers it would give away.")
-    setter = Setter(kit, paper := Paper(), seed=options.seed)
+    generator = QuestionGenerator(deps, generated := Generated(), seed=options.seed)
     try:
         with visible_progress() as progress:
-            for warning in warnings_of(kit.library.refresh(progress)):
+            for warning in warnings_of(deps.library.refresh(progress)):
                 warn(warning)
-            setter.write(kinds, options.count, options.jobs, progress)
+            generator.write(kinds, options.count, options.jobs, progress)
     finally:
-        if paper.questions:
-            about = f"Questions and gold written by {kit.model.name}."
-            docs = kit.library.folder
+        if generated.questions:
+            about = f"Questions and gold written by {deps.model.name}."
+            docs = deps.library.folder
             write_set(
-                options.out, paper.questions, labels="model-labelled", description=about, docs=docs
+                options.out,
+                generated.questions,
+                labels="model-labelled",
+                description=about,
+                docs=docs,
             )
-    if not paper.questions:
+    if not generated.questions:
         raise CitescoutError(
-            f"No question was usable ({_listed(paper.dropped)}). Try another model."
+            f"No question was usable ({_listed(generated.dropped)}). Try another model."
         )
-    if len(paper.questions) < options.count:
-        warn(f"Only {len(paper.questions)} of {options.count} questions were usable.")
-    _tell(options, len(paper.questions), "model-labelled", paper.dropped, tokens=sum(paper.tokens))
+    if len(generated.questions) < options.count:
+        warn(f"Only {len(generated.questions)} of {options.count} questions were usable.")
+    _tell(
+        options,
+        len(generated.questions),
+        "model-labelled",
+        generated.dropped,
+        tokens=sum(generated.tokens),
+    )
 
 
 def from_git(options: Options) -> None:
     """Make tasks from a repository's history: find the files that a commit's message is about."""
-    from citescout.evaluation.sets.git import Repository
-    from citescout.evaluation.sets.layout import CORPUS, require_vacant, write_set
-    from citescout.evaluation.sets.localisation import (
+    from citescout.evaluation.localisation import (
         TaskMaker,
         remove_unused,
         semantic_gaps,
         widest,
     )
+    from citescout.evaluation.sets.git import Repository
+    from citescout.evaluation.sets.layout import CORPUS, require_vacant, write_set
 
     require_vacant(options.out)
     corpus = options.out / CORPUS

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from citescout.citations.claims import without_marks
+from citescout.core.errors import UsageError
+from citescout.core.passage import Passage
+from citescout.documents.folder import Folder
+from citescout.documents.web_pages import is_url
 from citescout.evaluation.sets.layout import require_vacant, write_set
-from citescout.evaluation.sets.question import Gold, Question, Said
-from citescout.graphs.traces import Trace
-from citescout.retrieval.claims import without_marks
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.library import Library
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.web.pages import is_url
+from citescout.evaluation.sets.question import Gold, HistoryTurn, Question
+from citescout.library import Library
+from citescout.threads.traces import Trace
 
 ABOUT = "Exported from threads. The gold is what citescout cited, so check it before you trust it."
 
@@ -36,7 +36,7 @@ def export(
 
 def _questions(trace: Trace, folder: Folder, left_out: list[str]) -> Iterator[Question]:
     reader = Library(folder, ranking="keyword").reader
-    history: tuple[Said, ...] = ()
+    history: tuple[HistoryTurn, ...] = ()
     for number, asked in enumerate(trace.questions, 1):
         name, answer = f"{trace.name}-{number}", asked.answer
         if answer is None or not (answer.citations or answer.status == "not_found"):
@@ -58,4 +58,4 @@ def _questions(trace: Trace, folder: Folder, left_out: list[str]) -> Iterator[Qu
             )
         else:
             left_out.append(f"Left out {name}, whose sources have changed since.")
-        history += (Said("user", asked.text), Said("assistant", text))
+        history += (HistoryTurn("user", asked.text), HistoryTurn("assistant", text))

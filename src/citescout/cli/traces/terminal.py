@@ -11,9 +11,9 @@ from rich.tree import Tree
 
 from citescout.cli.display import STATUS_STYLES, dollars, total
 from citescout.cli.output import counted, inline, place_of
-from citescout.graphs.traces import Trace, TracedQuestion
-from citescout.middleware.usage import Entry, Usage
-from citescout.retrieval.previews import excerpt
+from citescout.core.usage import Entry, Usage
+from citescout.evidence.previews import excerpt
+from citescout.threads.traces import Trace, TracedQuestion
 
 Totals = dict[tuple[str, str, str], Usage]
 """By day, model and role."""

@@ -6,8 +6,8 @@ from html import escape
 from citescout.cli.display import total
 from citescout.cli.output import counted, place_of
 from citescout.cli.traces.terminal import step_label, when
-from citescout.graphs.traces import Trace, TracedQuestion
-from citescout.middleware.usage import FAILED, Entry, Usage
+from citescout.core.usage import FAILED, Entry, Usage
+from citescout.threads.traces import Trace, TracedQuestion
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8">

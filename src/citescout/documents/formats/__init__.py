@@ -7,10 +7,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from citescout.retrieval.decoding import decode
-from citescout.retrieval.errors import UnreadableError
-from citescout.retrieval.formats.document import Document
-from citescout.retrieval.formats.kinds import SECRET, Kind, kind_of
+from citescout.core.decoding import decode
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats.document import Document
+from citescout.documents.formats.kinds import SECRET, Kind, kind_of
 
 VERSION = 5
 """Raised whenever the same bytes would give other passages, so that older indexes are rebuilt."""

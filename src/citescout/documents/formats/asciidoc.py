@@ -2,7 +2,7 @@
 
 import re
 
-from citescout.retrieval.formats.document import Document, Section, Span, Trail
+from citescout.documents.formats.document import Document, Section, Span, Trail
 
 _LANDMARK = re.compile(
     r"""\n(?:

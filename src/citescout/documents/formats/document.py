@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from citescout.retrieval.limits import HEADING_CHARACTERS
+from citescout.core.limits import HEADING_CHARACTERS
 
 FRONT_MATTER = "front matter"
 """The `place` of the settings at the top of a Markdown file."""

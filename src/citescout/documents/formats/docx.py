@@ -5,12 +5,12 @@ from dataclasses import replace
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
-from citescout.retrieval import limits
-from citescout.retrieval.errors import UnreadableError
-from citescout.retrieval.formats.document import Document
-from citescout.retrieval.formats.html import read_html
-from citescout.retrieval.formats.isolation import convert, too_much_unpacked
-from citescout.retrieval.formats.rows import may_name_columns
+from citescout.core import limits
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats.document import Document
+from citescout.documents.formats.html import read_html
+from citescout.documents.formats.isolation import convert, too_much_unpacked
+from citescout.documents.formats.rows import may_name_columns
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _FIRST_ROW = re.compile(r"<table><tr>(?:(?!<table>).)*?</tr>", re.DOTALL)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
-from citescout.retrieval.formats.document import Document, Section, Span, Trail
+from citescout.documents.formats.document import Document, Section, Span, Trail
 
 
 def _names(names: str) -> frozenset[str]:

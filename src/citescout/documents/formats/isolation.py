@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 from typing import Any, Literal
 
-from citescout.retrieval import limits
-from citescout.retrieval.errors import UnavailableError, UnreadableError
+from citescout.core import limits
+from citescout.core.errors import UnavailableError, UnreadableError
 
 _CRASHES = (signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 

@@ -7,8 +7,8 @@ scans only for the few kinds of line that decide where a passage may end.
 import re
 from functools import lru_cache
 
-from citescout.retrieval.formats.document import FRONT_MATTER, Document, Section, Span, Trail
-from citescout.retrieval.limits import HEADING_CHARACTERS
+from citescout.core.limits import HEADING_CHARACTERS
+from citescout.documents.formats.document import FRONT_MATTER, Document, Section, Span, Trail
 
 _LANDMARK = re.compile(
     r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+\d])(?:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from citescout.retrieval.errors import UnreadableError
-from citescout.retrieval.formats.document import Document, Section
-from citescout.retrieval.formats.html import read_html
-from citescout.retrieval.formats.markdown import read_markdown
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats.document import Document, Section
+from citescout.documents.formats.html import read_html
+from citescout.documents.formats.markdown import read_markdown
 
 _OUTPUT_CHARACTERS = 5000
 """Kept of each output. Beyond that it is a training log or a dump."""

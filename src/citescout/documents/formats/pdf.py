@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 
-from citescout.retrieval.errors import UnreadableError
-from citescout.retrieval.formats.document import Document, Section, Trail, lines_of
-from citescout.retrieval.formats.isolation import convert
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats.document import Document, Section, Trail, lines_of
+from citescout.documents.formats.isolation import convert
 
 # PDFium joins a word that was hyphenated across lines, and leaves U+FFFE or STX at the join.
 _NOISE = re.compile(r"[\0-\x08\x0b-\x1f\xad\ufffe\uffff\ud800-\udfff]")

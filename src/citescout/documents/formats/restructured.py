@@ -5,7 +5,7 @@ Docutils would act on directives such as `include`, and rejects those of Sphinx.
 
 import re
 
-from citescout.retrieval.formats.document import Document, Section, Span, Trail, lines_of
+from citescout.documents.formats.document import Document, Section, Span, Trail, lines_of
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1++\s*")
 _CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code|sourcecode|math|[a-z]+-table)\b")

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from citescout.agents.settings import Settings
+from citescout.config.settings import Settings
+from citescout.core.errors import UsageError
 from citescout.evaluation.arms.outcome import Attempt
 from citescout.evaluation.arms.searching import grep_arm, ranking_arm
 from citescout.evaluation.sets.question import Question
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.library import Library
+from citescout.library import Library
 
 RANKINGS = ("keyword", "vector", "hybrid")
 MODES = ("rag", "fanout", "direct", "files")
@@ -17,7 +17,7 @@ STRATEGIES = ("grep", *RANKINGS, *MODES, "closed-book", "oracle")
 
 
 @dataclass(frozen=True)
-class Contestant:
+class Strategy:
     """An arm that is ready for the questions about one corpus."""
 
     attempt: Attempt
@@ -50,21 +50,19 @@ class Arm:
             return bool(question.gold) or not question.answerable
         return self.answers or bool(question.gold)
 
-    def start(self, library: Library, depth: int) -> Contestant:
+    def start(self, library: Library, depth: int) -> Strategy:
         library = library.only(self.settings.paths).ranked_by(self.settings.ranking)
         if not self.answers:
-            return Contestant(
-                (grep_arm if self.strategy == "grep" else ranking_arm)(library, depth)
-            )
+            return Strategy((grep_arm if self.strategy == "grep" else ranking_arm)(library, depth))
 
         # LangChain takes seconds to import, and the arms above have no need of it.
         from citescout.evaluation.arms.asking import closed_book_arm, mode_arm
         from citescout.evaluation.arms.oracle import oracle_arm
-        from citescout.graphs.factory import create_kit
+        from citescout.graphs.factory import create_dependencies
 
-        kit = create_kit(library, self.settings)
+        deps = create_dependencies(library, self.settings)
         build = {"closed-book": closed_book_arm, "oracle": oracle_arm}.get(self.strategy, mode_arm)
-        return Contestant(build(kit), kit.model.name)
+        return Strategy(build(deps), deps.model.name)
 
 
 def parse_arms(names: Sequence[str], settings: Settings) -> tuple[Arm, ...]:

@@ -9,14 +9,14 @@ from langchain.agents.middleware import AgentMiddleware
 from langgraph.runtime import Runtime
 
 from citescout.agents.answering import opening, speaking
-from citescout.agents.kit import Kit
+from citescout.agents.dependencies import Dependencies
+from citescout.core.passage import Passage
+from citescout.documents.splitting import split
 from citescout.evaluation.arms.asking import put
 from citescout.evaluation.arms.outcome import Attempt, Outcome
 from citescout.evaluation.arms.searching import query_for
 from citescout.evaluation.sets.question import Gold, Question
 from citescout.middleware.state import State, Update, to_rows
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.splitting import split
 
 NODE = "oracle"
 
@@ -29,22 +29,22 @@ class _GivenEvidence(AgentMiddleware[Any, Any, Any]):
         return {"evidence": to_rows(self._passages)}
 
 
-def oracle_arm(kit: Kit) -> Attempt:
+def oracle_arm(deps: Dependencies) -> Attempt:
     """`rag` mode with a perfect search: the same writer, budget and checks."""
 
     def attempt(question: Question) -> Outcome:
-        given = _GivenEvidence(_gold_passages(kit, question))
-        middleware = [*opening(kit, NODE), given, *speaking(kit)]
-        return put(create_agent(kit.model.chat, middleware=middleware, name=NODE), question)
+        given = _GivenEvidence(_gold_passages(deps, question))
+        middleware = [*opening(deps, NODE), given, *speaking(deps)]
+        return put(create_agent(deps.model.chat, middleware=middleware, name=NODE), question)
 
     return attempt
 
 
-def _gold_passages(kit: Kit, question: Question) -> list[Passage]:
+def _gold_passages(deps: Dependencies, question: Question) -> list[Passage]:
     """The golds take turns, so that a long one can't use up the budget."""
-    candidates = [_passages_of(kit, gold, question) for gold in question.gold]
+    candidates = [_passages_of(deps, gold, question) for gold in question.gold]
     chosen: list[Passage] = []
-    room = kit.evidence_chars
+    room = deps.evidence_chars
     for passage in (p for turn in zip_longest(*candidates) for p in turn if p is not None):
         if len(passage.text) <= room and not any(map(passage.overlaps, chosen)):
             chosen.append(passage)
@@ -52,11 +52,11 @@ def _gold_passages(kit: Kit, question: Question) -> list[Passage]:
     return chosen
 
 
-def _passages_of(kit: Kit, gold: Gold, question: Question) -> list[Passage]:
-    passages = split(kit.library.reader.document(gold.path))
+def _passages_of(deps: Dependencies, gold: Gold, question: Question) -> list[Passage]:
+    passages = split(deps.library.reader.document(gold.path))
     if gold.lines:  # whole passages, as a search gives them: a bare line may mean nothing
         return list(filter(gold.is_touched_by, passages))
     # The label doesn't say where in the file to look, so the reference answer helps to find out.
     query = f"{query_for(question)} {question.answer}"
-    best = kit.library.search([query], 10, [gold.path], ranking="keyword")
+    best = deps.library.search([query], 10, [gold.path], ranking="keyword")
     return [*(hit.passage for hit in best), *passages]

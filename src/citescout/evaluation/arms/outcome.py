@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from citescout.core.answer import Citation
+from citescout.core.passage import Passage
+from citescout.core.usage import Usage
 from citescout.evaluation.sets.question import Question
-from citescout.middleware.usage import Usage
-from citescout.retrieval.citations import Citation
-from citescout.retrieval.passage import Passage
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,16 @@ from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.outputs import LLMResult
 
+from citescout.core.passage import Passage
 from citescout.evaluation.arms.outcome import Event
-from citescout.middleware.faults import describe
+from citescout.llm.faults import describe
 from citescout.middleware.tool_calls import passages_in
-from citescout.retrieval.passage import Passage
 
 # Code runs some searches itself, and puts their results in the user's turn.
 _RESULTS = re.compile(r"(?s:<passage .*?</passage>)|^[a-z2-7]{8} .+:\d+.*$", re.MULTILINE)
 
 
-class Witness(BaseCallbackHandler):
+class Recorder(BaseCallbackHandler):
     run_inline = True
     raise_error = True
 

@@ -3,8 +3,8 @@
 from citescout.evaluation.arms.grep import Grep
 from citescout.evaluation.arms.outcome import Attempt, Event, Outcome
 from citescout.evaluation.sets.question import Question
-from citescout.retrieval.library import Library
-from citescout.retrieval.planning import standalone
+from citescout.evidence.planning import standalone
+from citescout.library import Library
 
 
 def grep_arm(library: Library, depth: int) -> Attempt:

@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import mkdtemp
 from urllib.parse import quote
 
+from citescout.config.dirs import cache_dir
+from citescout.core.errors import UsageError
 from citescout.evaluation.sets.rows import Row, json_rows
 from citescout.evaluation.storage import read_text
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.places import cache_dir
 
 SPLITS = ("test", "dev", "train")
 

@@ -10,17 +10,17 @@ from itertools import cycle
 
 from langsmith import tracing_context
 
-from citescout.agents.kit import Kit
-from citescout.evaluation.consultant import Consultant
+from citescout.agents.dependencies import Dependencies
+from citescout.core.errors import UsageError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress
+from citescout.documents.splitting import split
+from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.sets.question import Gold, Question
+from citescout.evidence.planning import too_alike
+from citescout.evidence.previews import numbered
+from citescout.index.words import key_terms, terms
 from citescout.prompts import prompt
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.passage import Passage
-from citescout.retrieval.planning import too_alike
-from citescout.retrieval.previews import numbered
-from citescout.retrieval.progress import Progress
-from citescout.retrieval.splitting import split
-from citescout.retrieval.words import key_terms, terms
 
 TRIES = 3
 """For each question that is wanted."""
@@ -38,12 +38,12 @@ class _UnfitError(Exception):
     """Why a try gave no question."""
 
 
-class _NoAdviceError(_UnfitError):
+class _NoReplyError(_UnfitError):
     """The model failed, as opposed to writing something poor."""
 
 
 @dataclass
-class Paper:
+class Generated:
     """Filled in as the work goes, so that an interruption loses nothing that was paid for."""
 
     questions: list[Question] = field(default_factory=list)
@@ -51,16 +51,16 @@ class Paper:
     tokens: list[int] = field(default_factory=list)
 
 
-class Setter:
-    def __init__(self, kit: Kit, paper: Paper, *, seed: int) -> None:
-        self._library = kit.library
-        self._paper = paper
+class QuestionGenerator:
+    def __init__(self, deps: Dependencies, generated: Generated, *, seed: int) -> None:
+        self._library = deps.library
+        self._generated = generated
         self._random = random.Random(seed)
-        self._writer = Consultant(kit, "make", prompt("setter"))
-        self._vetter = Consultant(kit, "make", prompt("vetter"))
+        self._writer = ModelCaller(deps, "make", prompt("generation"))
+        self._vetter = ModelCaller(deps, "make", prompt("vetter"))
 
     def write(self, kinds: Sequence[str], count: int, jobs: int, progress: Progress) -> None:
-        """Adds up to `count` questions to the paper, shared equally among the kinds."""
+        """Adds up to `count` questions to the generated, shared equally among the kinds."""
         wanted = Counter(kinds[n % len(kinds)] for n in range(count))
         tries = Counter({kind: TRIES * number for kind, number in wanted.items()})
         passages = cycle(self._shuffled_passages())
@@ -72,15 +72,15 @@ class Setter:
                     if isinstance(result, Question) and self._accept(result):
                         wanted[result.kind] -= 1
                     elif isinstance(result, _UnfitError):
-                        self._paper.dropped[str(result)] += 1
-                progress("Writing questions", len(self._paper.questions), count)
-                if all(isinstance(result, _NoAdviceError) for result in results):
+                        self._generated.dropped[str(result)] += 1
+                progress("Writing questions", len(self._generated.questions), count)
+                if all(isinstance(result, _NoReplyError) for result in results):
                     return  # the provider is down, and each try has had its retries
 
     def _accept(self, question: Question) -> bool:
-        kept = self._paper.questions
+        kept = self._generated.questions
         if any(too_alike(question.question, other.question) for other in kept):
-            self._paper.dropped["it repeated an earlier question"] += 1
+            self._generated.dropped["it repeated an earlier question"] += 1
             return False
         kept.append(replace(question, id=f"{question.kind}-{len(kept) + 1}"))
         return True
@@ -111,7 +111,7 @@ class Setter:
         sources = [passage]
         if kind in ("multi_hop", "ambiguous"):
             sources.append(self._relative_of(passage))
-        reply = self._ask(self._writer, f"{numbered(sources)}\n\n{prompt(f'setter_{kind}')}")
+        reply = self._ask(self._writer, f"{numbered(sources)}\n\n{prompt(f'generation_{kind}')}")
         said = [(name.lower(), text.strip()) for name, text in _FIELD.findall(reply)]
         first = dict(reversed(said))
         # Small models drop the labels, or give the sentence as the answer and no quote.
@@ -143,11 +143,11 @@ class Setter:
         if not re.match(r"\W*no\b", reply, re.IGNORECASE):
             raise _UnfitError("the documents may answer it after all")
 
-    def _ask(self, consultant: Consultant, request: str) -> str:
-        said = consultant.ask(request)
-        self._paper.tokens.append(said.usage.total_tokens)
+    def _ask(self, caller: ModelCaller, request: str) -> str:
+        said = caller.ask(request)
+        self._generated.tokens.append(said.usage.total_tokens)
         if said.error:
-            raise _NoAdviceError(said.error)
+            raise _NoReplyError(said.error)
         return said.text
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 
-from citescout.retrieval.errors import CitescoutError, UsageError
+from citescout.core.errors import CitescoutError, UsageError
 
 LARGEST_FILE = 1_000_000
 """Bytes. What is larger is data or generated, and would be stored again for every change."""

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.documents.folder import Folder
 from citescout.evaluation.sets.beir import beir_rows, is_beir, unpack_corpus
 from citescout.evaluation.sets.parsing import parse_questions
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.sets.rows import read_rows
 from citescout.evaluation.storage import read_versioned, write_versioned
-from citescout.retrieval.errors import UnreadableError, UsageError
-from citescout.retrieval.folder import Folder
 
 VERSION = 1
 ABOUT, CORPUS, QUESTIONS = "set.json", "corpus", "questions.jsonl"

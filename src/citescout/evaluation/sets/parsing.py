@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from citescout.evaluation.sets.question import Gold, Question, Said
+from citescout.core.errors import UsageError
+from citescout.core.queries import checked
+from citescout.evaluation.sets.question import Gold, HistoryTurn, Question
 from citescout.evaluation.sets.rows import Row
-from citescout.retrieval.errors import UsageError
-from citescout.retrieval.queries import checked
 
 LISTED = 10
 
@@ -141,11 +141,11 @@ def _path(typed: str) -> str:
     return unicodedata.normalize("NFC", typed.strip().replace("\\", "/").removeprefix("./"))
 
 
-def _said(item: Any) -> Said:
+def _said(item: Any) -> HistoryTurn:
     match item:
         case {"role": "user" | "assistant" as role, "text": str(text)} if text.strip():
-            return Said(role, text)
+            return HistoryTurn(role, text)
         case str():
-            return Said("user", item)
+            return HistoryTurn("user", item)
         case _:
             raise ValueError(f'history must be like [{{"role": "user", "text": "…"}}]: {item!r}.')

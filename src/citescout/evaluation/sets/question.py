@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from citescout.retrieval.citations import Citation
-from citescout.retrieval.passage import Passage
+from citescout.core.answer import Citation
+from citescout.core.passage import Passage
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Gold:
 
 
 @dataclass(frozen=True)
-class Said:
+class HistoryTurn:
     """One earlier turn of the conversation."""
 
     role: Literal["user", "assistant"]
@@ -41,7 +41,7 @@ class Question:
     answer_aliases: tuple[str, ...] = ()
     answerable: bool = True
     kind: str = "single_hop"
-    history: tuple[Said, ...] = ()
+    history: tuple[HistoryTurn, ...] = ()
     snapshot: str = ""
     """The folder within the corpus that is this question's whole world, if it has its own."""
     origin: str = field(default="", compare=False)

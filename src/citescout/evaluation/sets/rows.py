@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from citescout.core.errors import UsageError
 from citescout.evaluation.storage import read_text
-from citescout.retrieval.errors import UsageError
 
 HEADER_WITHIN = 30
 """How many rows of titles and notes may stand above the header."""

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from citescout.retrieval.errors import EncoderError
-from citescout.retrieval.places import cache_dir
+from citescout.config.dirs import cache_dir
+from citescout.core.errors import EncoderError
 
 if TYPE_CHECKING:
-    from citescout.retrieval.encoders.bert import Head
+    from citescout.ranking.encoders.bert import Head
 
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
@@ -44,7 +44,7 @@ def prepared(model: Model) -> Path:
 def _convert(model: Model, folder: Path) -> None:
     from safetensors.numpy import load_file
 
-    from citescout.retrieval.encoders import bert
+    from citescout.ranking.encoders import bert
 
     config, tokenizer, weights = (
         _fetch(model.repository, name) for name in ("config.json", TOKENIZER, "model.safetensors")

@@ -12,8 +12,8 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from citescout.retrieval.encoders.download import GRAPH, TOKENIZER, Model, prepared
-from citescout.retrieval.errors import EncoderError
+from citescout.core.errors import EncoderError
+from citescout.ranking.encoders.download import GRAPH, TOKENIZER, Model, prepared
 
 EMBEDDER = Model("sentence-transformers/all-MiniLM-L6-v2", "embedding", max_tokens=256)
 CROSS_ENCODER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", "score", max_tokens=384)

@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from citescout.agents.settings import Settings
+from citescout.config.settings import Settings
+from citescout.core.progress import Progress
+from citescout.documents.folder import Folder
 from citescout.evaluation.arms.catalogue import parse_arms
 from citescout.evaluation.run import Plan, evaluate
 from citescout.evaluation.sets.git import Commit, Repository
 from citescout.evaluation.sets.layout import QuestionSet
 from citescout.evaluation.sets.question import Gold, Question
 from citescout.evaluation.sets.scrubbing import scrub
-from citescout.retrieval.folder import Folder
-from citescout.retrieval.progress import Progress
-from citescout.retrieval.words import key_terms
+from citescout.index.words import key_terms
 
 FEWEST_TERMS = 3
 LONGEST_MESSAGE = 2000

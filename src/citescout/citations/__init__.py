@@ -1,0 +1,1 @@
+"""Marks, claims, and the check of an answer against its sources."""

@@ -1,0 +1,1 @@
+"""`citescout eval`, and the commands that make its sets."""

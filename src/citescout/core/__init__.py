@@ -1,0 +1,1 @@
+"""Plain values, errors and limits, which every other layer shares."""

@@ -1,0 +1,1 @@
+"""What to search for, and what a reader is shown of what was found."""

@@ -1,0 +1,1 @@
+"""Calling a language model: the choice of one, its faults, prices and limits."""

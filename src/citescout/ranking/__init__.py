@@ -1,0 +1,1 @@
+"""Orders passages for a query: encoders, vectors and fusion."""

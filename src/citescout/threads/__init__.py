@@ -1,0 +1,1 @@
+"""Where conversations are stored, and how they are read back."""
