@@ -3,35 +3,57 @@
 from deepagents.backends import StateBackend
 from deepagents.middleware import SubAgentMiddleware
 from langchain.agents import create_agent
+from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
-from citescout.agents.answering import opening, speaking
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.searcher import create_searcher
-from citescout.middleware.evidence import EvidenceMiddleware
-from citescout.middleware.fan_out import SEARCHER, FanOutMiddleware
+from citescout.agents.summariser import create_summariser
+from citescout.middleware.cited_answer import CitedAnswerMiddleware
+from citescout.middleware.fan_out import FanOutMiddleware
+from citescout.middleware.model_guard import ModelGuardMiddleware
+from citescout.middleware.search import SEARCHER
+from citescout.middleware.thread_summary import ThreadSummaryMiddleware
+from citescout.middleware.usage import UsageMiddleware
 from citescout.prompts import prompt
 
+NODE = "coordinator"
 ROUNDS = {"low": 2, "medium": 2, "high": 4}
 SHARE_OF_EVIDENCE = {"low": 0.9, "medium": 1.0, "high": 1.0}
 
 
 def create_coordinator(deps: Dependencies) -> Graph:
-    width, rounds = deps.settings.fanout, ROUNDS[deps.settings.effort]
-    tokens = deps.evidence_tokens * SHARE_OF_EVIDENCE[deps.settings.effort]
-    searcher = create_searcher(deps)
-    return create_agent(
+    """A question passes down this list on its way to the model, and its answer comes back up."""
+    settings, searcher = deps.settings, create_searcher(deps)
+    coordinator: Graph = create_agent(
         deps.model.chat,
-        system_prompt=f"{prompt('coordinator').format(variants=width - 1)} {prompt('citing')}",
+        system_prompt=f"{prompt(NODE).format(variants=settings.fanout - 1)} {prompt('citing')}",
         middleware=[
-            *opening(deps, "coordinator"),
+            # Refreshes the index first. At the end, checks the citations and makes the `Answer`.
+            CitedAnswerMiddleware(NODE, deps.library, model=deps.model.name),
+            # Enters every model call in the ledger, by node.
+            UsageMiddleware(NODE, deps.prices),
+            # Shows earlier turns as questions and answers, and summarises a long thread.
+            ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
+            # Offers `task`, each call of which runs a searcher. They run in parallel.
             SubAgentMiddleware(
                 backend=StateBackend(),
                 subagents=[{"name": SEARCHER, "description": "Searches.", "runnable": searcher}],
                 task_description=prompt("task"),
             ),
-            FanOutMiddleware(deps.library, width=width, rounds=rounds),
-            EvidenceMiddleware(deps.library, budget=deps.evidence_chars, tokens=tokens),
-            *speaking(deps),
+            # Sees that diverse queries go out, and turns what comes back into numbered evidence.
+            FanOutMiddleware(
+                deps.library,
+                width=settings.fanout,
+                rounds=ROUNDS[settings.effort],
+                budget=deps.evidence_chars,
+                tokens=deps.evidence_tokens * SHARE_OF_EVIDENCE[settings.effort],
+            ),
+            # Holds each call to the budget, the deadline and the rate limit, and retries it.
+            ModelGuardMiddleware(deps.model, deps.budget),
+            AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
         ],
-        name="coordinator",
+        name=NODE,
     )
+    # LangGraph can't see a graph inside a tool. Told of it, Studio draws the searchers.
+    coordinator.nodes["tools"].subgraphs = [searcher.copy(update={"checkpointer": None})]
+    return coordinator

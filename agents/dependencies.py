@@ -1,26 +1,20 @@
-"""What every agent is built from, and the middleware that they all share."""
+"""What every agent is built from."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware
-from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 from langgraph.graph.state import CompiledStateGraph
 
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.library import Library
-from citescout.llm.budget import Budget, BudgetMiddleware
-from citescout.llm.meter import LedgerMiddleware
+from citescout.llm.budget import Budget
 from citescout.llm.models import Model
 from citescout.llm.pricing import Prices
-from citescout.llm.rate_limit import RateLimitMiddleware, shared_window
-from citescout.llm.retry import RetryMiddleware
 from citescout.llm.sizes import BYTES_PER_TOKEN
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
-Middleware = AgentMiddleware[Any, Any, Any]
 
 LONGEST_PROMPT = 12_000
 """Tokens past which a thread is summarised however large the window: they are paid every call."""
@@ -66,23 +60,7 @@ class Dependencies:
             self.settings.max_tokens,
             self.settings.max_cost,
             self.settings.deadline,
+            self.settings.tokens_per_minute,
             answer_input=self.evidence_chars // BYTES_PER_TOKEN + 500,
             answer_model=self.model.name,
         )
-
-    def ledger(self, node: str) -> Middleware:
-        return LedgerMiddleware(node, self.prices)
-
-    def guards(self, model: Model, *, may_answer: bool = False) -> list[Middleware]:
-        """What stands between a node and its provider. Each retry passes the limits again."""
-        stack: list[Middleware] = [
-            RetryMiddleware(model.name, self.budget),
-            BudgetMiddleware(model.name, self.budget, may_answer=may_answer),
-        ]
-        if limit := self.settings.tokens_per_minute:
-            stack.append(RateLimitMiddleware(shared_window(model.name, limit)))
-        return stack
-
-
-def prompt_caching() -> Middleware:
-    return AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore")

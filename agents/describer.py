@@ -2,13 +2,11 @@
 
 import re
 
-from langchain.agents import create_agent
-
 from citescout.agents.dependencies import Dependencies, Graph
+from citescout.agents.single_call import create_single_call
 from citescout.evidence.previews import excerpt
 from citescout.index.metadata_import import keywords_in
 from citescout.llm.sizes import limited
-from citescout.middleware.declined import DeclinedMiddleware
 from citescout.prompts import prompt
 
 NODE = "describer"
@@ -20,13 +18,7 @@ _LABEL = re.compile(r"^\W*(description|keywords)\W*?:[*\s]*", re.IGNORECASE | re
 
 
 def create_describer(deps: Dependencies) -> Graph:
-    return create_agent(
-        limited(deps.model.chat, OUTPUT_TOKENS),
-        system_prompt=prompt(NODE),
-        middleware=[deps.ledger(NODE), DeclinedMiddleware(), *deps.guards(deps.model)],
-        checkpointer=False,
-        name=NODE,
-    )
+    return create_single_call(deps, NODE, prompt(NODE), limited(deps.model.chat, OUTPUT_TOKENS))
 
 
 def parse_reply(text: str) -> tuple[list[str], str]:

@@ -1,18 +1,43 @@
 """`rag` mode: one retrieval and one model call, with no agent loop."""
 
+from collections.abc import Callable, Sequence
+
 from langchain.agents import create_agent
+from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
-from citescout.agents.answering import opening, speaking
 from citescout.agents.dependencies import Dependencies, Graph
+from citescout.agents.summariser import create_summariser
+from citescout.core.passage import Passage
+from citescout.evidence.consolidation import Finding, consolidate, first_search
+from citescout.llm.sizes import affordable
+from citescout.middleware.cited_answer import CitedAnswerMiddleware
+from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.middleware.one_search import OneSearchMiddleware
+from citescout.middleware.reporting import traced_search
+from citescout.middleware.thread_summary import ThreadSummaryMiddleware
+from citescout.middleware.usage import UsageMiddleware
 
-NODE = "rag"
 
+def create_rag(
+    deps: Dependencies, node: str = "rag", gather: Callable[[str], Sequence[Passage]] | None = None
+) -> Graph:
+    """`gather` gives the evidence for a query, in place of the search."""
 
-def create_rag(deps: Dependencies) -> Graph:
-    search = OneSearchMiddleware(
-        NODE, deps.library, budget=deps.evidence_chars, tokens=deps.evidence_tokens
-    )
+    def search(query: str) -> list[Passage]:
+        found = traced_search(query, lambda: first_search(deps.library, query, query))
+        findings = [Finding(query, tuple(found))]
+        evidence = consolidate(deps.library, query, findings, deps.evidence_chars)
+        return affordable(evidence, deps.evidence_tokens)
+
     return create_agent(
-        deps.model.chat, middleware=[*opening(deps, NODE), search, *speaking(deps)], name=NODE
+        deps.model.chat,
+        middleware=[
+            CitedAnswerMiddleware(node, deps.library, model=deps.model.name),
+            UsageMiddleware(node, deps.prices),
+            ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
+            OneSearchMiddleware(node, gather or search, budget=deps.evidence_chars),
+            ModelGuardMiddleware(deps.model, deps.budget),
+            AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
+        ],
+        name=node,
     )

@@ -8,21 +8,17 @@ from citescout.agents.dependencies import Dependencies
 from citescout.llm.faults import NoReplyError
 from citescout.llm.meter import current_meter
 from citescout.middleware.history import conversation
-from citescout.middleware.thread_summary import ThreadSummaryMiddleware
+from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.prompts import prompt
 
 FALLBACK_CHARS = 1500
 
 
-def summarisation(deps: Dependencies) -> ThreadSummaryMiddleware:
-    return ThreadSummaryMiddleware(deps.model.chat, _summariser(deps), trigger=deps.summary_trigger)
-
-
-def _summariser(deps: Dependencies) -> Runnable[list[AnyMessage], str]:
+def create_summariser(deps: Dependencies) -> Runnable[list[AnyMessage], str]:
     agent = create_agent(
         deps.model.chat,
         system_prompt=prompt("summariser"),
-        middleware=deps.guards(deps.model),
+        middleware=[ModelGuardMiddleware(deps.model, deps.budget)],
         checkpointer=False,
         name="summariser",
     )
@@ -32,8 +28,7 @@ def _summariser(deps: Dependencies) -> Runnable[list[AnyMessage], str]:
         try:
             result = agent.invoke({"messages": [HumanMessage(transcript)]})
         except NoReplyError as reason:
-            if str(reason):
-                current_meter().warn(f"The thread was cut, not summarised, because {reason}.")
+            current_meter().warn_of("The thread was cut, not summarised,", reason)
             return transcript[-FALLBACK_CHARS:]
         return str(result["messages"][-1].text)
 

@@ -1,7 +1,7 @@
 """The tools that reach the web. They are never given out without `ApprovalMiddleware`."""
 
 import os
-from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 from langchain_core.tools import BaseTool
@@ -45,31 +45,33 @@ def web_tools(library: Library, *, allow_private: bool) -> list[BaseTool]:
             rows.append(one_line(notice))
         return "\n".join(rows), artifact(read=shown)
 
-    searching = [as_tool(_web_search())] if os.environ.get("TAVILY_API_KEY") else []
-    return [as_tool(fetch_url), *searching]
+    return [
+        as_tool(fetch_url),
+        *([as_tool(web_search)] if os.environ.get("TAVILY_API_KEY") else []),
+    ]
 
 
-def _web_search() -> Callable[[str], Output]:
-    try:
-        from langchain_tavily import TavilySearch
-    except ImportError as error:
+def check_web_search() -> None:
+    """Says before a question begins that a key is there and its package is not."""
+    if os.environ.get("TAVILY_API_KEY") and not find_spec("langchain_tavily"):
         raise UsageError(
             "Web search needs an extra package. Install citescout[web], or unset TAVILY_API_KEY."
-        ) from error
+        )
+
+
+def web_search(query: str) -> Output:
+    """Search the web for URLs; only a fetched page can be used. The user must approve."""
+    from langchain_tavily import TavilySearch  # an extra
+
     endpoint = os.environ.get("TAVILY_BASE_URL")
     provider = TavilySearch(max_results=RESULTS, api_base_url=endpoint, handle_tool_error=True)
-
-    def web_search(query: str) -> Output:
-        """Search the web for URLs; only a fetched page can be used. The user must approve."""
-        found: str | dict[str, Any] = provider.invoke({"query": query})
-        if isinstance(found, str):  # the provider's advice, about options that the model lacks
-            return "No matches.", artifact()
-        if "error" in found:
-            raise WebError(f"The web search failed: {found['error']}.")
-        rows = [
-            one_line(f"{hit['url']} ({hit['title']}): {excerpt(hit['content'], query, 240)}")
-            for hit in found["results"]
-        ]
-        return "\n".join(rows), artifact()
-
-    return web_search
+    found: str | dict[str, Any] = provider.invoke({"query": query})
+    if isinstance(found, str):  # the provider's advice, about options that the model lacks
+        return "No matches.", artifact()
+    if "error" in found:
+        raise WebError(f"The web search failed: {found['error']}.")
+    rows = [
+        one_line(f"{hit['url']} ({hit['title']}): {excerpt(hit['content'], query, 240)}")
+        for hit in found["results"]
+    ]
+    return "\n".join(rows), artifact()

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -15,13 +14,13 @@ from langgraph.types import Send
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.describer import NODE, OUTPUT_TOKENS, create_describer, parse_reply
+from citescout.core.ledger import Entry
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress
-from citescout.core.usage import Entry, Usage
+from citescout.core.usage import Usage
 from citescout.evidence.previews import tagged
 from citescout.index.metadata import Record, passage_digest
 from citescout.llm.sizes import text_tokens
-from citescout.middleware.state import Turn
 from citescout.prompts import prompt
 
 FILE_CHARS = 6000
@@ -154,8 +153,7 @@ def _pipeline(
         async with slots:
             if not await breaker.admits(most):
                 return {}
-            turn = Turn(id=job.digest, question="", query="", started=time.time())
-            result = await describer.ainvoke({"messages": [HumanMessage(job.text)], "turn": turn})
+            result = await describer.ainvoke({"messages": [HumanMessage(job.text)]})
             entries = list(result["ledger"].values())
             breaker.settle(most, entries, outage=any(result["warnings"].values()))
         progress("Describing", next(finished), len(jobs))

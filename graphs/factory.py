@@ -1,10 +1,13 @@
 """Builds the compiled graph for a mode."""
 
+from collections.abc import Callable
+
 from citescout.agents.coordinator import create_coordinator
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.direct import create_direct
 from citescout.agents.explorer import create_explorer
 from citescout.agents.rag import create_rag
+from citescout.agents.web import check_web_search
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.documents.folder import Folder
@@ -13,7 +16,7 @@ from citescout.llm.models import choose_model
 
 NEED_A_MODEL = ("direct", "files")
 
-_BUILDERS = {
+_BUILDERS: dict[str, Callable[[Dependencies], Graph]] = {
     "fanout": create_coordinator,
     "direct": create_direct,
     "rag": create_rag,
@@ -29,6 +32,8 @@ def create_dependencies(library: Library, settings: Settings) -> Dependencies:
             "Only searchers with a model can use the web. "
             "Use the mode fanout and give --model, or leave out --web."
         )
+    if settings.web:
+        check_web_search()
     if settings.searcher_model is None or model.name == "none":
         return Dependencies(library, settings, model, model)
     return Dependencies(library, settings, model, choose_model(settings.searcher_model, settings))

@@ -16,31 +16,30 @@ _Waiting = list[tuple[WebCall, list[dict[str, Any]]]]
 
 
 class Resumption:
-    """The `input` and `config` of a run's next leg. Most runs have only one."""
+    """The `input` and `config` with which a run starts, and then goes on after each pause."""
 
     def __init__(self, input: Any, config: RunnableConfig, approve: AsyncApprove | None) -> None:
         self.input = input
         self.config = config
+        self.is_due = True
+        """Whether there is more to run."""
         self._approve = approve
         self._waited = 0.0
 
-    def resume(self, interrupts: Sequence[Interrupt]) -> bool:
-        """Whether there is another leg to run."""
-        if not interrupts or self._approve is None:
-            return False
-        with self._asking(interrupts) as waiting:
-            for call, decisions in waiting:
-                decisions.append(decision(call, self._approve(call)))
-        return True
+    def resume(self, interrupts: Sequence[Interrupt]) -> None:
+        self.is_due = bool(interrupts and self._approve)
+        if interrupts and self._approve:
+            with self._asking(interrupts) as waiting:
+                for call, decisions in waiting:
+                    decisions.append(decision(call, self._approve(call)))
 
-    async def aresume(self, interrupts: Sequence[Interrupt]) -> bool:
-        if not interrupts or self._approve is None:
-            return False
-        with self._asking(interrupts) as waiting:
-            for call, decisions in waiting:
-                verdict = self._approve(call)
-                decisions.append(decision(call, await verdict if isawaitable(verdict) else verdict))
-        return True
+    async def aresume(self, interrupts: Sequence[Interrupt]) -> None:
+        self.is_due = bool(interrupts and self._approve)
+        if interrupts and self._approve:
+            with self._asking(interrupts) as waiting:
+                for call, decisions in waiting:
+                    given = self._approve(call)
+                    decisions.append(decision(call, await given if isawaitable(given) else given))
 
     @contextmanager
     def _asking(self, interrupts: Sequence[Interrupt]) -> Iterator[_Waiting]:

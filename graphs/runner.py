@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from threading import RLock
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
@@ -21,7 +21,7 @@ from citescout.core.events import Event
 from citescout.core.queries import checked
 from citescout.graphs.factory import create_dependencies, create_graph
 from citescout.graphs.resuming import Resumption
-from citescout.graphs.streaming import STREAMING, Translator
+from citescout.graphs.streaming import QUIET, STREAMING, Translator
 from citescout.library import Library
 from citescout.threads.protocol import ThreadStore, ThreadTurn
 from citescout.threads.sqlite import open_threads
@@ -41,40 +41,29 @@ class Run:
     approve: AsyncApprove | None = None
 
     def answer(self) -> Answer:
-        legs = Resumption(self.input, self.config, self.approve)
-        with self.turn:
-            while True:
-                state = self.graph.invoke(legs.input, legs.config)
-                if not legs.resume(state.get("__interrupt__", ())):
-                    return Answer.from_dict(state["answer"])
+        *_, answer = self.events(QUIET)
+        return cast(Answer, answer)
 
     async def aanswer(self) -> Answer:
-        legs = Resumption(self.input, self.config, self.approve)
-        async with self.turn:
-            while True:
-                state = await self.graph.ainvoke(legs.input, legs.config)
-                if not await legs.aresume(state.get("__interrupt__", ())):
-                    return Answer.from_dict(state["answer"])
+        return cast(Answer, [event async for event in self.aevents(QUIET)][-1])
 
-    def events(self) -> Iterator[Event]:
-        legs, translator = Resumption(self.input, self.config, self.approve), Translator()
+    def events(self, options: Mapping[str, Any] = STREAMING) -> Iterator[Event]:
+        run, translator = Resumption(self.input, self.config, self.approve), Translator()
         with self.turn:
-            while True:
-                for part in self.graph.stream(legs.input, legs.config, **STREAMING):
+            while run.is_due:
+                for part in self.graph.stream(run.input, run.config, **options):
                     yield from translator.events(part)
-                if not legs.resume(translator.take_interrupts()):
-                    break
+                run.resume(translator.take_interrupts())
         yield translator.answer()
 
-    async def aevents(self) -> AsyncIterator[Event]:
-        legs, translator = Resumption(self.input, self.config, self.approve), Translator()
+    async def aevents(self, options: Mapping[str, Any] = STREAMING) -> AsyncIterator[Event]:
+        run, translator = Resumption(self.input, self.config, self.approve), Translator()
         async with self.turn:
-            while True:
-                async for part in self.graph.astream(legs.input, legs.config, **STREAMING):
+            while run.is_due:
+                async for part in self.graph.astream(run.input, run.config, **options):
                     for event in translator.events(part):
                         yield event
-                if not await legs.aresume(translator.take_interrupts()):
-                    break
+                await run.aresume(translator.take_interrupts())
         yield translator.answer()
 
 

@@ -87,9 +87,9 @@ def _graph(build: Callable[[Dependencies], Graph], settings: Settings, is_run: b
         model = Model(choose_model("none", settings).chat, "not chosen yet", ASSUMED_WINDOW)
         # The graph's shape needs a library but never searches it. This file stands in as the
         # docs because it is sure to exist, and opening a library indexes nothing.
-        deps = Dependencies(
-            _library(Settings(docs=(Path(__file__),))), Settings(mode=settings.mode), model, model
-        )
+        library = _library(Settings(docs=(Path(__file__),)))
+        # With every node that a run may have, or a pause at one of them would go unseen.
+        deps = Dependencies(library, Settings(mode=settings.mode, web=True), model, model)
     return build(deps).copy(update={"context_schema": Context})
 
 

@@ -1,6 +1,7 @@
 """Turns a graph's raw stream into citescout's events."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk
@@ -9,9 +10,12 @@ from langgraph.types import Interrupt
 from citescout.citations.claims import renumbered
 from citescout.core.answer import Answer
 from citescout.core.events import Activity, Draft, Event, Indexing
-from citescout.core.usage import Entry, Usage
+from citescout.core.ledger import Entry
+from citescout.core.usage import Usage
 from citescout.middleware.cited_answer import without_verdict
 
+QUIET: dict[str, Any] = {"stream_mode": ["values"], "subgraphs": True}
+"""For a run that nobody watches, so that the model needn't stream either."""
 STREAMING: dict[str, Any] = {"stream_mode": ["custom", "messages", "values"], "subgraphs": True}
 
 _EVENTS: dict[str, type[Activity] | type[Indexing]] = {"activity": Activity, "indexing": Indexing}
@@ -20,9 +24,10 @@ _TODO_MARKS = {"completed": "[x]", "in_progress": "[>]"}
 
 
 class Translator:
-    """Follows one run, streamed with the options in `STREAMING`."""
+    """Follows one run, streamed with the options in `STREAMING` or `QUIET`."""
 
     def __init__(self) -> None:
+        self._root: tuple[str, ...] | None = None
         self._state: dict[str, Any] = {}
         self._earlier: set[str] | None = None
         self._calls: dict[str, Entry] = {}
@@ -32,17 +37,19 @@ class Translator:
 
     def events(self, part: Any) -> Iterator[Event]:
         namespace, mode, data = part
+        if self._root is None:  # not empty when the question is put from inside another graph
+            self._root = namespace
+        is_ours = namespace == self._root
         if mode == "custom":
-            fields = dict(data)
-            yield _EVENTS[fields.pop("event")](**fields)
+            yield from _our_event(data)
         elif mode == "values":
             yield from self._spending(data.get("ledger", {}))
-            if not namespace and "__interrupt__" in data:
+            if is_ours and "__interrupt__" in data:
                 self._interrupts |= {each.id: each for each in data["__interrupt__"]}
-            elif not namespace:
+            elif is_ours:
                 yield from self._plan(data.get("todos"))
                 self._state = data
-        elif not namespace:
+        elif is_ours:
             yield from self._writing(data[0])
 
     def _spending(self, ledger: dict[str, Entry]) -> Iterator[Usage]:
@@ -74,6 +81,14 @@ class Translator:
 
     def answer(self) -> Answer:
         return Answer.from_dict(self._state["answer"])
+
+
+def _our_event(data: object) -> Iterator[Event]:
+    """Anyone's tool or middleware may write to the `custom` stream."""
+    for name, kind in _EVENTS.items():
+        names = [field.name for field in fields(kind)]
+        if isinstance(data, dict) and data.keys() == {"event", *names} and data["event"] == name:
+            yield kind(*(data[name] for name in names))
 
 
 def _may_be_verdict(start: str) -> bool:

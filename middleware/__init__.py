@@ -1,1 +1,1 @@
-"""Agent behaviours, one to a file."""
+"""One middleware to a file, with the state and the few functions that they share."""

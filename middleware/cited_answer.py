@@ -1,4 +1,4 @@
-"""Closes each question: checks the citations against the files and records the `Answer`."""
+"""Opens each question, and closes it with an `Answer` whose citations have been checked."""
 
 import re
 from dataclasses import replace
@@ -18,7 +18,15 @@ from citescout.evidence.extractive import extract
 from citescout.library import Library
 from citescout.llm.retry import was_cut_short
 from citescout.middleware._steps import in_thread
-from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of
+from citescout.middleware.question import open_question
+from citescout.middleware.state import (
+    QuestionState,
+    State,
+    Update,
+    findings_of,
+    from_rows,
+    queries_of,
+)
 
 NOT_FOUND = "The documents don't seem to answer this."
 UNFINISHED = "No answer could be given; the warnings say why."
@@ -32,12 +40,21 @@ _VERDICT = re.compile(
 """A label, and not the constant of that name with which an answer about an API may begin."""
 
 
-class CitationMiddleware(AgentMiddleware[Any, Any, Any]):
+class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
     """Replaces the model's last message with the checked answer and its sources."""
 
-    def __init__(self, library: Library, *, model: str) -> None:
+    state_schema = QuestionState
+
+    def __init__(self, node: str, library: Library, *, model: str, refresh: bool = True) -> None:
+        self._node = node
         self._library = library
         self._model = model
+        self._refresh = refresh
+
+    def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
+        return open_question(state, self._node, self._library, refresh=self._refresh)
+
+    abefore_agent = in_thread(before_agent)
 
     def after_agent(self, state: State, runtime: Runtime[Any]) -> Update:
         reply: AIMessage = state["messages"][-1]

@@ -9,7 +9,7 @@ from langchain_core.tools import BaseTool
 from pydantic import BaseModel, ValidationError
 
 from citescout.llm.faults import NoReplyError
-from citescout.middleware._steps import Request, Steps, StepsMiddleware
+from citescout.llm.steps import Request, Steps
 from citescout.middleware.tool_calls import with_calls
 from citescout.prompts import prompt
 
@@ -17,29 +17,25 @@ CORRECTIONS = 2
 MOST_CALLS = 8
 
 
-class CorrectionMiddleware(StepsMiddleware):
+def with_sound_calls(request: Request) -> Steps[AIMessage]:
     """Keeps a reply's sound tool calls. If it has only broken ones, says why and asks again.
 
     The exchange happens inside one model step, so none of it is stored in the thread.
     """
-
-    def steps(self, request: Request) -> Steps:
-        if not request.tools:
-            return (yield request)
-        asked = request
-        for _ in range(CORRECTIONS + 1):
-            reply = yield asked
-            faults = [_fault(call, request.tools) for call in reply.tool_calls]
-            sound = [c for c, fault in zip(reply.tool_calls, faults, strict=True) if not fault]
-            faults += [f"{c['name']}: the arguments aren't JSON" for c in reply.invalid_tool_calls]
-            if sound or not faults:
-                calls = [c | {"id": c["id"] or uuid4().hex} for c in sound[:MOST_CALLS]]
-                # Thinking is tied to the messages before it, and the correction is about to go.
-                kept = reply if asked is request else AIMessage(reply.text, id=reply.id)
-                return with_calls(kept, calls)
-            correction = HumanMessage(prompt("correction").format(faults="; ".join(faults)))
-            asked = request.override(messages=[*request.messages, correction])
-        raise NoReplyError(f"the model's tool calls stayed malformed ({faults[0]})")
+    asked = request
+    for _ in range(CORRECTIONS + 1):
+        reply = yield asked
+        faults = [_fault(call, request.tools) for call in reply.tool_calls]
+        sound = [c for c, fault in zip(reply.tool_calls, faults, strict=True) if not fault]
+        faults += [f"{c['name']}: the arguments aren't JSON" for c in reply.invalid_tool_calls]
+        if sound or not faults:
+            calls = [c | {"id": c["id"] or uuid4().hex} for c in sound[:MOST_CALLS]]
+            # Thinking is tied to the messages before it, and the correction is about to go.
+            kept = reply if asked is request else AIMessage(reply.text, id=reply.id)
+            return with_calls(kept, calls)
+        correction = HumanMessage(prompt("correction").format(faults="; ".join(faults)))
+        asked = request.override(messages=[*request.messages, correction])
+    raise NoReplyError(f"the model's tool calls stayed malformed ({faults[0]})")
 
 
 def _fault(call: ToolCall, tools: Sequence[BaseTool | dict[str, Any]]) -> str:

@@ -1,23 +1,37 @@
 """Guarantees the fan-out: the model may choose the queries, and code sees that they are sent."""
 
-from collections.abc import Generator, Sequence
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from uuid import uuid4
+from dataclasses import replace
+from typing import Any
 
-from langchain_core.messages import AIMessage, ToolCall
+from langchain.agents.middleware import ToolCallRequest
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langgraph.runtime import Runtime
+from langgraph.types import Command
 
-from citescout.evidence.consolidation import first_search, is_sure
+from citescout.core.errors import CitescoutError
+from citescout.core.events import Activity
+from citescout.core.ledger import work_done
+from citescout.evidence.consolidation import consolidate, first_search, is_sure
 from citescout.evidence.planning import next_hop, plan_variants, too_alike
-from citescout.evidence.previews import echoes_passages
+from citescout.evidence.previews import numbered
 from citescout.library import Library
-from citescout.llm.faults import NoReplyError, OverBudgetError
+from citescout.llm.faults import EchoError, NoReplyError, OverBudgetError
 from citescout.llm.meter import current_meter
-from citescout.middleware._steps import Request, Steps, StepsMiddleware, with_update
+from citescout.llm.sizes import affordable
+from citescout.llm.steps import Request, Steps
+from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
 from citescout.middleware.history import this_turn
-from citescout.middleware.state import State, findings_of, queries_of
-from citescout.middleware.tool_calls import planned_by_code, planned_in, with_calls
+from citescout.middleware.reporting import report
+from citescout.middleware.search import SEARCHER
+from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of, to_rows
+from citescout.middleware.tool_calls import call_id, planned_by_code, planned_in, with_calls
+from citescout.middleware.write_up import unless_echo, write_up
 
-SEARCHER = "searcher"
+_ToolResult = ToolMessage | Command[Any]
+
 LONGEST_QUERY = 500
 
 
@@ -28,12 +42,16 @@ class FanOutMiddleware(StepsMiddleware):
     ask for later rounds only if it planned the one before; otherwise code decides on them.
     """
 
-    def __init__(self, library: Library, *, width: int, rounds: int) -> None:
+    def __init__(
+        self, library: Library, *, width: int, rounds: int, budget: int, tokens: float
+    ) -> None:
         self._library = library
         self._width = width
         self._rounds = rounds
+        self._budget = budget
+        self._tokens = tokens
 
-    def steps(self, request: Request) -> Steps:
+    def steps(self, request: Request) -> Steps[Outcome]:
         state: State = request.state
         done = len(state["rounds"])
         if done < self._rounds:
@@ -42,22 +60,58 @@ class FanOutMiddleware(StepsMiddleware):
                 reply, settled = yield from self._plan_with_head_start(request)
             elif not planned_in(this_turn(state["messages"])):
                 reply = yield from _plan(request)
-                if reply and echoes_passages(reply.text):
-                    return (yield request.override(tools=[]))
-                if reply and not reply.tool_calls and not reply.invalid_tool_calls:
-                    return reply
+                try:
+                    if reply and not unless_echo(reply).tool_calls and not reply.invalid_tool_calls:
+                        return Outcome(reply)
+                except EchoError:
+                    return (yield from write_up(request, self._budget))
             if queries := self._next_round(state, list(_wanted(reply))):
-                return with_update(
-                    _delegation(reply, queries),
-                    rounds=[*state["rounds"], queries],
-                    ignores_tools=state["ignores_tools"] or bool(reply and not reply.tool_calls),
-                    settled=settled,
-                )
-        return (yield request.override(tools=[]))
+                ignores_tools = state["ignores_tools"] or bool(reply and not reply.tool_calls)
+                update = {"rounds": [*state["rounds"], queries], "ignores_tools": ignores_tools}
+                return Outcome(_delegation(reply, queries), update | {"settled": settled})
+        return (yield from write_up(request, self._budget))
 
-    def _plan_with_head_start(
-        self, request: Request
-    ) -> Generator[Request, AIMessage, tuple[AIMessage | None, bool]]:
+    def wrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _ToolResult]
+    ) -> _ToolResult:
+        return handler(_with_node(request))
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_ToolResult]]
+    ) -> _ToolResult:
+        return await handler(_with_node(request))
+
+    def before_model(self, state: State, runtime: Runtime[Any]) -> Update | None:
+        """Puts the evidence, verbatim and numbered, into the round's last `task` result."""
+        last = state["messages"][-1]
+        if not isinstance(last, ToolMessage):
+            return None
+        errors = [found["error"] for found in state["findings"].values()]
+        if errors and all(errors):
+            raise CitescoutError(f"Every search failed: {errors[0]}")
+
+        started, question = time.time(), state["turn"]["query"]
+        evidence = consolidate(self._library, question, findings_of(state), self._budget)
+        evidence = affordable(evidence, self._tokens)
+        shown = from_rows(state["sources"])
+        new = [p for p in evidence if not any(p.path == s.path and p.text in s.text for s in shown)]
+        content = numbered(new, len(shown) + 1) or "The searches found nothing new."
+        gathered = f"{len(evidence)} passages"
+        report(Activity("coordinator", "write", gathered))
+        findings = findings_of(state)
+        rounds = range(1, len(state["rounds"]) + 1)
+        return {
+            # As they were searched, since a user may have edited or rejected a call.
+            "rounds": [[f.query for f in findings if f.round == n] for n in rounds],
+            "evidence": to_rows(evidence),
+            "sources": to_rows([*shown, *new]),
+            "messages": [last.model_copy(update={"content": content})],
+            "ledger": work_done(state["turn"], "coordinator", "evidence", gathered, started),
+        }
+
+    abefore_model = in_thread(before_model)
+
+    def _plan_with_head_start(self, request: Request) -> Steps[tuple[AIMessage | None, bool]]:
         """Ranks for the question while the model plans; its searcher finds the scores ready."""
         state: State = request.state
         library, question = self._library, state["turn"]["query"]
@@ -81,15 +135,24 @@ class FanOutMiddleware(StepsMiddleware):
         return list(dict.fromkeys(queries))
 
 
-def _plan(request: Request) -> Generator[Request, AIMessage, AIMessage | None]:
+def _with_node(request: ToolCallRequest) -> ToolCallRequest:
+    """Tells a searcher its name, from the place of its call among this question's."""
+    replies = (m for m in this_turn(request.state["messages"]) if isinstance(m, AIMessage))
+    calls = [call["id"] for reply in replies for call in reply.tool_calls]
+    number = max(n for n, call in enumerate(calls, 1) if call == request.tool_call["id"])
+    state = {**request.runtime.state, "node": f"{SEARCHER} {number}"}
+    return replace(request, runtime=replace(request.runtime, state=state))
+
+
+def _plan(request: Request) -> Steps[AIMessage | None]:
     """The model's reply, or `None` if it gave none and code must choose the searches."""
     try:
         return (yield request)
     except NoReplyError as reason:
         over_budget = isinstance(reason, OverBudgetError)
         # After a round, answering at once for lack of budget loses nothing.
-        if str(reason) and not (over_budget and request.state.get("rounds")):
-            current_meter().warn(f"Code chose the searches because {reason}.", partial=over_budget)
+        if not (over_budget and request.state.get("rounds")):
+            current_meter().warn_of("Code chose the searches", reason, partial=over_budget)
         return None
 
 
@@ -118,7 +181,7 @@ def _delegation(reply: AIMessage | None, queries: Sequence[str]) -> AIMessage:
         ToolCall(
             name="task",
             args={"description": query, "subagent_type": SEARCHER},
-            id=wanted.get(query) or f"call_{uuid4().hex[:12]}",
+            id=wanted.get(query) or call_id(),
             type="tool_call",
         )
         for query in queries

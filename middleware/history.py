@@ -1,20 +1,18 @@
-"""Shows a model the earlier turns as questions and answers, without the searching between."""
+"""Shows a model the earlier turns as questions and answers, without the searching between.
 
+Old evidence would cost tokens on every call, may be stale, and has numbers that now mean other
+passages. The stored thread keeps all of it. This also drops the calls that an interrupted question
+left unanswered, which providers refuse.
+"""
+
+import re
 from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage
 
 from citescout.citations.claims import without_marks
-from citescout.middleware._steps import Request, Steps, StepsMiddleware
 
-
-class HistoryMiddleware(StepsMiddleware):
-    """Old evidence would cost tokens on every call, may be stale, and has numbers that now mean
-    other passages. The stored thread keeps all of it.
-    """
-
-    def steps(self, request: Request) -> Steps:
-        return (yield request.override(messages=condensed(request.messages)))
+_SUMMARY = re.compile(r"<summary>\s*(.*?)\s*</summary>\s*$", re.DOTALL)
 
 
 def is_question(message: BaseMessage) -> bool:
@@ -41,9 +39,17 @@ def conversation(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
     kept: list[AnyMessage] = []
     for message in messages:
         if isinstance(message, HumanMessage):
-            kept.append(message)
+            kept.append(message if is_question(message) else _bare_summary(message))
         elif isinstance(message, AIMessage) and not message.tool_calls:
             text = message.response_metadata.get("answer", {}).get("text", message.text)
             if text.strip():
                 kept.append(AIMessage(without_marks(text)))
     return kept
+
+
+def _bare_summary(message: HumanMessage) -> HumanMessage:
+    """Without deepagents' pointer to a file of history, which is neither written nor readable."""
+    if found := _SUMMARY.search(message.text):
+        content = f"Here is a summary of the conversation to date:\n\n{found[1]}"
+        return message.model_copy(update={"content": content})
+    return message

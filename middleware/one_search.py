@@ -1,34 +1,35 @@
 """Gathers the evidence with one search for the question as asked."""
 
 import time
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware
 from langgraph.runtime import Runtime
 
 from citescout.core.events import Activity
-from citescout.evidence.consolidation import Finding, consolidate, first_search
-from citescout.library import Library
-from citescout.llm.meter import work_done
-from citescout.llm.sizes import affordable
-from citescout.middleware._steps import in_thread
-from citescout.middleware.reporting import report, traced_search
+from citescout.core.ledger import work_done
+from citescout.core.passage import Passage
+from citescout.llm.steps import Request, Steps
+from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
+from citescout.middleware.reporting import report
 from citescout.middleware.state import State, Update, to_rows
+from citescout.middleware.write_up import write_up
 
 
-class OneSearchMiddleware(AgentMiddleware[Any, Any, Any]):
-    def __init__(self, node: str, library: Library, *, budget: int, tokens: float) -> None:
+class OneSearchMiddleware(StepsMiddleware):
+    """Searches before the model is called, and then has the answer written."""
+
+    def __init__(
+        self, node: str, gather: Callable[[str], Sequence[Passage]], *, budget: int
+    ) -> None:
         self._node = node
-        self._library = library
+        self._gather = gather
         self._budget = budget
-        self._tokens = tokens
 
     def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
         query, started = state["turn"]["query"], time.time()
         report(Activity(self._node, "search", query))
-        found = traced_search(query, lambda: first_search(self._library, query, query))
-        evidence = consolidate(self._library, query, [Finding(query, tuple(found))], self._budget)
-        evidence = affordable(evidence, self._tokens)
+        evidence = self._gather(query)
         report(Activity(self._node, "write", f"{len(evidence)} passages"))
         return {
             "rounds": [[query]],
@@ -37,3 +38,6 @@ class OneSearchMiddleware(AgentMiddleware[Any, Any, Any]):
         }
 
     abefore_agent = in_thread(before_agent)
+
+    def steps(self, request: Request) -> Steps[Outcome]:
+        return write_up(request, self._budget)

@@ -1,36 +1,92 @@
-"""Has a searcher's model pick passages by id, so that it never retells them."""
+"""Starts a searcher with its first search run, and has its model pick passages by id."""
 
-from typing import Literal
+import time
+from typing import Any, Literal
 
 from langchain_core.messages import AIMessage, ToolMessage
+from langgraph.runtime import Runtime
 
 from citescout.core.events import Activity
+from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
-from citescout.evidence.consolidation import is_sure
+from citescout.evidence.consolidation import first_search, is_sure
+from citescout.evidence.previews import previews
 from citescout.library import Library
-from citescout.llm.faults import NoReplyError, OverBudgetError
+from citescout.llm.faults import NoReplyError, OverBudgetError, describe
 from citescout.llm.meter import current_meter
-from citescout.middleware._steps import Request, Result, Steps, StepsMiddleware, with_update
-from citescout.middleware.history import this_turn
-from citescout.middleware.reporting import report
-from citescout.middleware.state import Found, State, from_rows, to_rows
+from citescout.llm.steps import Request, Steps
+from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
+from citescout.middleware.correction import with_sound_calls
+from citescout.middleware.history import condensed, this_turn
+from citescout.middleware.question import open_question
+from citescout.middleware.reporting import report, traced_search
+from citescout.middleware.state import (
+    Found,
+    SearcherState,
+    State,
+    Update,
+    from_rows,
+    to_rows,
+)
 from citescout.middleware.tool_calls import announce, passages_in
 
 Effort = Literal["low", "medium", "high"]
 
+SEARCHER = "searcher"
+PREVIEWS = 6
+MAX_CALLS = {"low": 0, "medium": 3, "high": 5}
 
-class PicksMiddleware(StepsMiddleware):
-    """Decides whether the model is needed, bounds its calls, and ends with a finding regardless."""
+
+class SearchMiddleware(StepsMiddleware):
+    """Decides whether the model is needed, bounds its calls, and ends with a finding regardless.
+
+    A searcher that runs `alone` takes its query from a user, not from the coordinator.
+    """
+
+    state_schema = SearcherState
 
     def __init__(
-        self, library: Library, *, effort: Effort, max_calls: int, shares_model: bool
+        self, library: Library, *, effort: Effort, shares_model: bool, alone: bool = False
     ) -> None:
         self._library = library
         self._effort = effort
-        self._max_calls = max_calls
         self._shares_model = shares_model
+        self._alone = alone
 
-    def steps(self, request: Request) -> Steps:
+    def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
+        if not self._alone:
+            return self._search(state, state["turn"]["query"], str(state["messages"][-1].text))
+        opened = open_question(state, SEARCHER, self._library)
+        query = opened["turn"]["question"]
+        opened |= {"node": f"{SEARCHER} 1", "rounds": [[query]]}
+        found = self._search({**state, **opened}, query, query)
+        for key in ("findings", "warnings", "failures"):
+            opened[key].value.update(found.pop(key, {}))
+        return opened | found | {"ledger": opened["ledger"] | found["ledger"]}
+
+    abefore_agent = in_thread(before_agent)
+
+    def _search(self, state: State, question: str, query: str) -> Update:
+        """Records the results as the searcher's finding, and adds their previews to its task."""
+        task, turn, node, started = state["messages"][-1], state["turn"], state["node"], time.time()
+        report(Activity(node, "search", query))
+        found = Found(query=query, round=len(state["rounds"]), passages=[], picked=[], error="")
+        update: Update = {"findings": {node: found}}
+        try:
+            passages = traced_search(query, lambda: first_search(self._library, question, query))
+        except Exception as error:  # noqa: BLE001 (the other searchers' work must not be lost)
+            found["error"] = describe(error)
+            update["warnings"] = {f"The search of {node} failed ({found['error']}).": True}
+            update["failures"] = {node: f"the search failed ({found['error']})"}
+        else:
+            found["passages"] = to_rows(passages)
+            asked = "" if query == turn["question"] else f"Question: {turn['question']}\n"
+            shown = previews(passages[:PREVIEWS], query, self._library.index.description)
+            content = f"{asked}Find: {query}\n\n{shown}"
+            update["messages"] = [task.model_copy(update={"content": content})]
+        return update | {"ledger": work_done(turn, node, "search", query, started)}
+
+    def steps(self, request: Request) -> Steps[Outcome]:
         state: State = request.state
         node: str = state["node"]
         found: Found = state["findings"][node]
@@ -41,16 +97,18 @@ class PicksMiddleware(StepsMiddleware):
         if not calls and not self._needs_model(state, found):
             return _finish(node, found, [])
         try:
-            reply = yield request
+            reply = yield from with_sound_calls(
+                request.override(messages=condensed(request.messages))
+            )
         except NoReplyError as reason:
-            if str(reason) and not state["outage"]:
+            if not state["outage"]:
                 partial = isinstance(reason, OverBudgetError)
                 who = "Searchers" if partial else node.capitalize()
-                current_meter().warn(f"{who} stopped early because {reason}.", partial=partial)
+                current_meter().warn_of(f"{who} stopped early", reason, partial=partial)
             return _finish(node, found, read or seen)
 
-        if reply.tool_calls and calls + 1 < self._max_calls:
-            return announce(node, reply)
+        if reply.tool_calls and calls + 1 < MAX_CALLS[self._effort]:
+            return Outcome(announce(node, reply))
         if reply.tool_calls:
             current_meter().warn(f"{node.capitalize()} was stopped after {calls + 1} model calls.")
         known = dict.fromkeys([*from_rows(found["passages"]), *seen, *read])
@@ -67,8 +125,8 @@ class PicksMiddleware(StepsMiddleware):
         return not (state["settled"] or is_sure(self._library, found["query"], passages))
 
 
-def _finish(node: str, found: Found, picked: list[Passage]) -> Result:
+def _finish(node: str, found: Found, picked: list[Passage]) -> Outcome:
     best = picked or from_rows(found["passages"])
     report(Activity(node, "found", ", ".join(dict.fromkeys(p.path for p in best[:3])) or "nothing"))
     reply = AIMessage(f"Found {len(best)} passages." if best else "Found nothing.")
-    return with_update(reply, findings={node: found | {"picked": to_rows(picked)}})
+    return Outcome(reply, {"findings": {node: found | {"picked": to_rows(picked)}}})

@@ -13,24 +13,14 @@ from langchain.agents import AgentState
 from langchain.agents.middleware.types import OmitFromInput, OmitFromOutput, PrivateStateAttr
 from typing_extensions import TypedDict  # the one that Studio can draw a schema of
 
+from citescout.core.ledger import Entry, Turn
 from citescout.core.passage import Passage
-from citescout.core.usage import Entry
 from citescout.evidence.consolidation import Finding
 
 State = Mapping[str, Any]
 Update = dict[str, Any]
 Rows = list[dict[str, Any]]
 """Passages, field by field."""
-
-
-class Turn(TypedDict):
-    """The question in hand."""
-
-    id: str
-    question: str
-    query: str
-    """The question with what it assumes from earlier ones."""
-    started: float
 
 
 class Found(TypedDict):
@@ -66,6 +56,8 @@ class QuestionState(AgentState[Any]):
     """Whether this round's searchers have little to add: the question's own search is sure."""
     warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]
     """Each warning, and whether it makes the answer partial."""
+    failures: NotRequired[Annotated[dict[str, str], OmitFromInput, _merge]]
+    """For each node whose model or search failed for good, the reason."""
     ledger: NotRequired[Annotated[dict[str, Entry], OmitFromInput, _merge]]
     """Every model call of the thread."""
     usage: NotRequired[Annotated[dict[str, Any], OmitFromInput]]
@@ -80,10 +72,18 @@ class SearcherState(AgentState[Any]):
     outage: NotRequired[Annotated[str, OmitFromOutput]]
     ignores_tools: NotRequired[Annotated[bool, OmitFromOutput]]
     settled: NotRequired[Annotated[bool, OmitFromOutput]]
-    node: NotRequired[Annotated[str, PrivateStateAttr]]
+    node: NotRequired[Annotated[str, OmitFromOutput]]
+    """`searcher 1`, `searcher 2` and so on."""
     findings: NotRequired[Annotated[dict[str, Found], OmitFromInput, _merge]]
     warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]
+    failures: NotRequired[Annotated[dict[str, str], OmitFromInput, _merge]]
     ledger: NotRequired[Annotated[dict[str, Entry], _merge]]
+
+
+class LoneSearcherState(QuestionState):
+    """A searcher that a user runs inherits nothing."""
+
+    node: NotRequired[Annotated[str, PrivateStateAttr]]
 
 
 def to_rows(passages: Iterable[Passage]) -> Rows:
@@ -100,14 +100,12 @@ def queries_of(state: State) -> list[str]:
 
 def findings_of(state: State) -> list[Finding]:
     """In the order that the searchers were sent, not that in which they came back."""
-    by_query = {found["query"]: found for found in state["findings"].values()}
     return [
         Finding(
-            query,
+            found["query"],
             passages=tuple(from_rows(found["passages"])),
             picked=tuple(from_rows(found["picked"])),
             round=found["round"],
         )
-        for query in queries_of(state)
-        if (found := by_query.get(query))
+        for _, found in sorted(state["findings"].items(), key=lambda item: int(item[0].split()[1]))
     ]

@@ -4,38 +4,55 @@ from collections.abc import Sequence
 from typing import Any
 
 from deepagents.backends.protocol import BackendProtocol, FileDownloadResponse, WriteResult
-from deepagents.middleware.summarization import SummarizationMiddleware
-from langchain_core.language_models import BaseChatModel
+from deepagents.middleware.summarization import (
+    SUMMARIZATION_EVENT_KEY,
+    SummarizationMiddleware,
+    SummarizationState,
+)
+from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import AnyMessage
 from langchain_core.messages.utils import convert_to_messages, count_tokens_approximately
 from langchain_core.runnables import Runnable
 
+from citescout.llm.steps import Request
+from citescout.middleware._steps import AsyncHandler, Handler, Result
 from citescout.middleware.history import condensed, is_question
+from citescout.middleware.state import State
+
+QUESTIONS_KEPT = 2
 
 
-class ThreadSummaryMiddleware(SummarizationMiddleware):
-    """Once a request passes `trigger` tokens, summarises all but the last two questions."""
+class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Condenses the earlier turns. Past `trigger` tokens, summarises all but the last two."""
 
-    def __init__(
-        self, model: BaseChatModel, summariser: Runnable[list[AnyMessage], str], *, trigger: int
-    ) -> None:
-        super().__init__(
-            model,
+    state_schema = SummarizationState
+
+    def __init__(self, summariser: Runnable[list[AnyMessage], str], *, trigger: int) -> None:
+        self._summariser = summariser
+        self._trigger = trigger
+
+    def wrap_model_call(self, request: Request, handler: Handler) -> Result:
+        return self._for(request).wrap_model_call(request, lambda r: handler(_condensed(r)))
+
+    async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
+        return await self._for(request).awrap_model_call(request, lambda r: handler(_condensed(r)))
+
+    def _for(self, request: Request) -> SummarizationMiddleware:
+        """It keeps a fixed number of messages, so each request gets one that cuts at a question."""
+        state: State = request.state
+        summarised = (state.get(SUMMARIZATION_EVENT_KEY) or {}).get("cutoff_index", 0)
+        rest = request.messages[summarised:]
+        questions = [i for i, message in enumerate(rest) if is_question(message)]
+        cut = questions[-QUESTIONS_KEPT] if len(questions) > QUESTIONS_KEPT else -1
+        return SummarizationMiddleware(
+            request.model,
             backend=_NoFiles(),
-            trigger=("tokens", trigger),
+            trigger=("tokens", self._trigger),
+            keep=("messages", len(rest) - cut),
             token_counter=_tokens_sent,
             trim_tokens_to_summarize=None,
-            summarizer=summariser,
+            summarizer=self._summariser,
         )
-
-    def _determine_cutoff_index(self, messages: list[AnyMessage]) -> int:
-        questions = [i for i, message in enumerate(messages) if is_question(message)]
-        return questions[-2] if len(questions) > 2 else 0
-
-    def _build_new_messages_with_path(
-        self, summary: str, file_path: str | None
-    ) -> list[AnyMessage]:
-        return super()._build_new_messages_with_path(summary, None)
 
 
 class _NoFiles(BackendProtocol):
@@ -46,6 +63,10 @@ class _NoFiles(BackendProtocol):
 
     def write(self, file_path: str, content: str) -> WriteResult:
         return WriteResult(path=file_path)
+
+
+def _condensed(request: Request) -> Request:
+    return request.override(messages=condensed(request.messages))
 
 
 def _tokens_sent(messages: Any) -> int:

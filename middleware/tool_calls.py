@@ -1,14 +1,14 @@
 """What passes between the tools and the middleware around them."""
 
-import json
 from collections.abc import Iterable, Sequence
-from typing import TypedDict
+from typing import Any, TypedDict, cast
+from uuid import uuid4
 
 from langchain_core.messages import AIMessage, AnyMessage, ToolCall, ToolMessage
 
 from citescout.core.events import Activity
 from citescout.core.passage import Passage
-from citescout.evidence.previews import excerpt
+from citescout.llm.meter import spelled
 from citescout.middleware.reporting import report
 from citescout.middleware.state import Rows, from_rows, to_rows
 
@@ -29,19 +29,19 @@ def artifact(
     return Artifact(read=to_rows(read), seen=to_rows(seen), queries=list(queries))
 
 
+def artifact_of(result: ToolMessage) -> Artifact:
+    """Empty if the tool failed, or is somebody else's."""
+    found: Any = result.artifact
+    is_ours = isinstance(found, dict) and found.keys() == Artifact.__required_keys__
+    return cast(Artifact, found) if is_ours else artifact()
+
+
 def passages_in(results: Iterable[ToolMessage]) -> tuple[list[Passage], list[Passage]]:
     """The distinct passages that the tools gave in full, and those that they previewed."""
-    artifacts = [result.artifact for result in results if result.artifact]
+    artifacts = list(map(artifact_of, results))
     read = [passage for found in artifacts for passage in from_rows(found["read"])]
     seen = [passage for found in artifacts for passage in from_rows(found["seen"])]
     return list(dict.fromkeys(read)), list(dict.fromkeys(seen))
-
-
-def spelled(call: ToolCall) -> str:
-    """A tool call in one short line."""
-    values = (value for name, value in call["args"].items() if name != "subagent_type")
-    arguments = ", ".join(json.dumps(value, ensure_ascii=False) for value in values)
-    return f"{call['name']}({excerpt(arguments, '', 200)})"
 
 
 def announce(node: str, reply: AIMessage) -> AIMessage:
@@ -49,6 +49,10 @@ def announce(node: str, reply: AIMessage) -> AIMessage:
     for call in reply.tool_calls:
         report(Activity(node, "tool", spelled(call)))
     return reply
+
+
+def call_id() -> str:
+    return f"call_{uuid4().hex[:12]}"
 
 
 def planned_by_code(calls: list[ToolCall]) -> AIMessage:

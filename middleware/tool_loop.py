@@ -1,16 +1,27 @@
-"""Bounds a single agent that searches and reads with its own tools."""
+"""Bounds a single agent that searches and reads with its own tools, and numbers what it reads."""
 
-from uuid import uuid4
+from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langgraph.runtime import Runtime
 
-from citescout.evidence.previews import echoes_passages
-from citescout.llm.faults import NoReplyError
+from citescout.evidence.previews import with_number
+from citescout.llm.faults import EchoError, NoReplyError
 from citescout.llm.meter import current_meter
-from citescout.middleware._steps import Request, Steps, StepsMiddleware
+from citescout.llm.steps import Request, Steps
+from citescout.middleware._steps import Outcome, StepsMiddleware
+from citescout.middleware.correction import with_sound_calls
 from citescout.middleware.history import this_turn
-from citescout.middleware.state import State
-from citescout.middleware.tool_calls import announce, planned_by_code, planned_in
+from citescout.middleware.state import State, Update, from_rows, to_rows
+from citescout.middleware.tool_calls import (
+    announce,
+    artifact_of,
+    call_id,
+    passages_in,
+    planned_by_code,
+    planned_in,
+)
+from citescout.middleware.write_up import unless_echo, write_up
 
 
 class ToolLoopMiddleware(StepsMiddleware):
@@ -20,36 +31,67 @@ class ToolLoopMiddleware(StepsMiddleware):
     `fallback_tool`, if there is one, with the question.
     """
 
-    def __init__(self, node: str, *, max_calls: int, fallback_tool: str | None = None) -> None:
+    def __init__(
+        self, node: str, *, budget: int, max_calls: int, fallback_tool: str | None = None
+    ) -> None:
         self._node = node
+        self._budget = budget
         self._max_calls = max_calls
         self._fallback_tool = fallback_tool
 
-    def steps(self, request: Request) -> Steps:
+    def before_model(self, state: State, runtime: Runtime[Any]) -> Update | None:
+        """Parallel tools can't agree on numbers, so they label by id, and this relabels."""
+        results = [m for m in this_turn(state["messages"]) if isinstance(m, ToolMessage)]
+        if not results:
+            return None
+        read, seen = passages_in(results)
+        relabelled = []
+        for result in results:
+            content = str(result.text)
+            for passage in from_rows(artifact_of(result)["read"]):
+                content = with_number(content, passage, read.index(passage) + 1)
+            if content != result.text:
+                relabelled.append(result.model_copy(update={"content": content}))
+
+        evidence = list(read)
+        room = self._budget - sum(len(passage.text) for passage in read)
+        for passage in seen:
+            if len(passage.text) <= room and not any(map(passage.overlaps, evidence)):
+                evidence.append(passage)
+                room -= len(passage.text)
+        return {
+            "messages": relabelled,
+            "sources": to_rows(read),
+            "evidence": to_rows(evidence),
+            "rounds": [queries for r in results if (queries := artifact_of(r)["queries"])],
+        }
+
+    def steps(self, request: Request) -> Steps[Outcome]:
         state: State = request.state
-        since, meter = this_turn(state["messages"]), current_meter()
-        if planned_in(since):
-            return (yield request.override(tools=[]))
+        if not planned_in(this_turn(state["messages"])):
+            if reply := (yield from self._models_own_step(request)):
+                return Outcome(announce(self._node, reply))
+            if self._fallback_tool and not state["evidence"]:
+                arguments = {"queries": [state["turn"]["query"]]}
+                call = ToolCall(name=self._fallback_tool, args=arguments, id=call_id())
+                return Outcome(announce(self._node, planned_by_code([call])))
+        return (yield from write_up(request, self._budget))
+
+    def _models_own_step(self, request: Request) -> Steps[AIMessage | None]:
+        """Its tool calls or its answer; `None` if code must take over."""
+        since, meter = this_turn(request.state["messages"]), current_meter()
         if sum(isinstance(message, AIMessage) for message in since) >= self._max_calls:
             meter.warn(f"The search was stopped after {self._max_calls} model calls.", partial=True)
-        else:
-            try:
-                reply = yield request
-            except NoReplyError as reason:
-                meter.warn(f"The search was stopped because {reason}.", partial=True)
-            else:
-                if reply.tool_calls:
-                    return announce(self._node, reply)
-                if echoes_passages(reply.text) and state["evidence"]:
-                    return (yield request.override(tools=[]))
-                if any(isinstance(message, ToolMessage) for message in since):
-                    return reply
-                stuck = self._fallback_tool is None
-                meter.warn(
-                    "The model didn't use its tools, so its reply was dropped.", partial=stuck
-                )
-        if state["evidence"] or self._fallback_tool is None:
-            return (yield request.override(tools=[]))
-        arguments = {"queries": [state["turn"]["query"]]}
-        call = ToolCall(name=self._fallback_tool, args=arguments, id=f"call_{uuid4().hex[:12]}")
-        return announce(self._node, planned_by_code([call]))
+            return None
+        try:
+            reply = unless_echo((yield from with_sound_calls(request)))
+        except EchoError:  # a plain message may get a better reply
+            return None
+        except NoReplyError as reason:
+            meter.warn_of("The search was stopped", reason, partial=True)
+            return None
+        if reply.tool_calls or any(isinstance(message, ToolMessage) for message in since):
+            return reply
+        stuck = self._fallback_tool is None
+        meter.warn("The model didn't use its tools, so its reply was dropped.", partial=stuck)
+        return None

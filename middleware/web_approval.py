@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from langchain.agents.middleware import (
-    AgentMiddleware,
     HumanInTheLoopMiddleware,
     InterruptOnConfig,
     ToolCallRequest,
@@ -15,15 +14,16 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from citescout.core.approval import ARGUMENT, describe_call
-from citescout.core.usage import FAILED, Entry
-from citescout.llm.meter import work_done
+from citescout.core.ledger import Entry, work_done
+from citescout.llm.meter import spelled
 from citescout.middleware.state import Update
-from citescout.middleware.tool_calls import spelled
 
 _Result = ToolMessage | Command[Any]
 
 
 class ApprovalMiddleware(HumanInTheLoopMiddleware[Any, Any, Any]):
+    """A run that is paused here is stored under this class's name, so the name must stay."""
+
     def __init__(self) -> None:
         review = InterruptOnConfig(
             allowed_decisions=["approve", "edit", "reject"], description=describe_call
@@ -43,21 +43,23 @@ class ApprovalMiddleware(HumanInTheLoopMiddleware[Any, Any, Any]):
             )
         return update | {"ledger": ledger}
 
-
-class WebLedgerMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Listed after `ApprovalMiddleware`, it sees the calls that are made, as the user left them."""
-
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Result]
     ) -> _Result:
-        started = time.time()
-        return _noted(request, handler(request), started)
+        def noting(edited: ToolCallRequest) -> _Result:
+            started = time.time()
+            return _noted(edited, handler(edited), started)
+
+        return super().wrap_tool_call(request, noting)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_Result]]
     ) -> _Result:
-        started = time.time()
-        return _noted(request, await handler(request), started)
+        async def noting(edited: ToolCallRequest) -> _Result:
+            started = time.time()
+            return _noted(edited, await handler(edited), started)
+
+        return await super().awrap_tool_call(request, noting)
 
 
 def _noted(request: ToolCallRequest, result: _Result, started: float) -> _Result:
@@ -65,7 +67,8 @@ def _noted(request: ToolCallRequest, result: _Result, started: float) -> _Result
     if call["name"] not in ARGUMENT:
         return result
     detail = spelled(call)
-    if isinstance(result, ToolMessage) and result.status == "error":
-        detail = f"{FAILED}{detail}: {result.text}"
-    ledger = work_done(state["turn"], state["node"], "web", detail, started)
+    failed = isinstance(result, ToolMessage) and result.status == "error"
+    if isinstance(result, ToolMessage) and failed:
+        detail += f": {result.text}"
+    ledger = work_done(state["turn"], state["node"], "web", detail, started, failed=failed)
     return Command(update={"messages": [result], "ledger": ledger})

@@ -81,6 +81,15 @@ def docs(write_docs):
 
 
 @pytest.fixture
+def model(monkeypatch):
+    """A scripted chat model in this process."""
+    from tests.support.model import ScriptedModel
+
+    monkeypatch.setattr("citescout.llm.retry.FIRST_WAIT", 0.001)
+    return ScriptedModel()
+
+
+@pytest.fixture
 def provider(monkeypatch):
     """A scripted provider that every client is pointed at. No request to it may be malformed."""
     from tests.support.provider import Provider

@@ -6,9 +6,9 @@ from citescout.core.passage import Passage
 from citescout.documents.sentences import statements
 from citescout.evidence.consolidation import Finding, consolidate
 from citescout.evidence.extractive import extract
+from tests.evidence.test_consolidation import evidence_for
+from tests.evidence.test_extractive import cited_answer
 from tests.support.samples import docx, table
-from tests.support.test_evidence import evidence_for
-from tests.support.test_extractive import cited_answer
 
 NAMES = ["Service", "Region", "Timeout"]
 ROWS = [[f"svc{n // 3}", ["Dublin", "Osaka", "Lima"][n % 3], str(500 + n)] for n in range(300)]

@@ -28,23 +28,6 @@ def test_direct_is_a_graph_with_a_tool_node(docs, provider):
     assert {"model", "tools"} <= Scout(docs, SONNET).graph("direct").get_graph().nodes.keys()
 
 
-def test_direct_searches_for_a_model_that_does_not(docs, provider):
-    provider.script = by_role(direct=Reply("From memory, a fortnight."))
-    answer = Scout(docs, SONNET).ask(QUESTION, "direct")
-    assert (answer.status, answer.queries) == ("answered", [QUESTION])
-    assert answer.warnings == ["The model didn't use its tools, so its reply was dropped."]
-    assert_true_citations(answer, docs)
-
-
-def test_parallel_reads_get_distinct_numbers(docs, provider):
-    reads = [("read_docs", {"ids": [where]}) for where in ("billing.txt", "security/keys.md:5-8")]
-    written = Reply("The old key works for 24 hours [2]. Payment is due in 30 days [1].")
-    provider.script = by_role(direct=[Reply(calls=reads), written])
-    answer = Scout(docs, SONNET).ask(QUESTION, "direct")
-    assert [citation.path for citation in answer.citations] == ["security/keys.md", "billing.txt"]
-    assert answer.warnings == []
-
-
 def test_files_mode_can_only_read_and_builds_no_index(docs, provider, tmp_path):
     Scout(docs, SONNET, index_dir=tmp_path / "index").ask(QUESTION, "files")
     tools = set(provider.requests()[0].tools)
@@ -69,21 +52,3 @@ def test_a_thread_can_change_mode(docs, provider):
         assert_true_citations(answer, docs)
     assert answer.usage.thread.total_tokens == provider.billed()
     assert [role for role, _ in provider.requests()[-1].messages].count("user") == 5
-
-
-@pytest.mark.parametrize(
-    ("question", "effort", "consulted"),
-    [
-        ("How long are backups kept?", "medium", False),
-        ("How long are backups kept?", "high", True),
-        ("My key leaked. What now?", "medium", True),
-        ("My key leaked. What now?", "low", False),
-    ],
-)
-@pytest.mark.usefixtures("encoders")
-def test_searchers_consult_the_model_only_when_it_may_help(
-    docs, provider, question, effort, consulted
-):
-    answer = Scout(docs, SONNET, ranking="hybrid", effort=effort).ask(question)
-    assert len(answer.queries) == 3
-    assert bool(provider.requests("searcher")) == consulted

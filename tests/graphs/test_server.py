@@ -4,6 +4,7 @@ import pytest
 
 from citescout import Answer
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
+from tests.support.script import Reply, by_role
 from tests.support.studio import langgraph_dev
 
 
@@ -21,6 +22,7 @@ def test_studio_can_draw_configure_and_ask_every_graph(client, provider, tmp_pat
         assert schemas["input_schema"]["required"] == ["messages"]
         assert {"docs", "model", "fanout"} < schemas["context_schema"]["properties"].keys()
         assert client.assistants.get_graph(assistant)["nodes"]
+    assert list(client.assistants.get_subgraphs(assistants["coordinator"])) == ["tools"]
 
     docs = request.getfixturevalue("docs")
     message = {"messages": [{"role": "user", "content": QUESTION}]}
@@ -44,3 +46,11 @@ def test_studio_can_draw_configure_and_ask_every_graph(client, provider, tmp_pat
     for query, path in [(QUESTION, "security/keys.md"), ("When are invoices sent?", "billing.txt")]:
         state = client.runs.wait(thread, "searcher", input={"messages": [query]}, context=context)
         assert state["findings"]["searcher 1"]["picked"][0]["path"] == path
+
+    fetch = Reply(calls=[("fetch_url", {"url": "https://example.org/"})])
+    provider.script = by_role(searcher=fetch)
+    for graph in ("searcher", "coordinator"):
+        thread = client.threads.create()["thread_id"]
+        client.runs.wait(thread, graph, input=message, context=context | {"web": True})
+        waiting = client.threads.get_state(thread)["interrupts"]
+        assert waiting[0]["value"]["action_requests"][0]["name"] == "fetch_url"

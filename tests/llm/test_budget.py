@@ -97,7 +97,7 @@ def test_a_slow_answer_may_use_all_of_the_deadline(docs, provider, monkeypatch):
         allowed.append(seconds)
         return request
 
-    monkeypatch.setattr("citescout.llm.budget.Within", within)
+    monkeypatch.setattr("citescout.middleware.model_guard.Within", within)
     Scout(docs, SONNET, effort="low", deadline=1000).ask(QUESTION)
     assert [round(seconds, -2) for seconds in allowed] == [600, 1000]
 

@@ -7,7 +7,7 @@ import pytest
 from langchain_anthropic import ChatAnthropic
 
 from citescout import CitescoutError, Draft, Scout
-from citescout.middleware._steps import Pause
+from citescout.llm.steps import Pause
 from tests.support.checks import MODELS, QUESTION, SONNET, ask_by, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative, tasks
 

@@ -4,12 +4,6 @@ from citescout import Scout
 from tests.support.checks import QUESTION, SONNET, WAYS, ask_by, assert_true_citations
 from tests.support.script import Fault, Reply, by_role
 
-FOLLOW_UPS = [
-    ("How long are database backups kept?", "operations/backups.md"),
-    ("When are invoices sent each month?", "billing.txt"),
-    (QUESTION, "security/keys.md"),
-]
-
 
 def total(usage, kind):
     return sum(getattr(node, f"{kind}_tokens") for node in usage.nodes)
@@ -67,41 +61,3 @@ def test_usage_is_in_the_graph_state(docs, provider):
     state = Scout(docs, SONNET).graph().invoke({"messages": [("user", QUESTION)]})
     assert state["usage"]["total_tokens"] == provider.billed()
     assert "[1] security/keys.md:7-8" in state["messages"][-1].text
-
-
-@pytest.mark.parametrize(
-    ("mode", "way"),
-    [("fanout", "ask"), ("fanout", "astream"), ("direct", "aask"), ("files", "stream")],
-)
-def test_a_long_thread_is_summarised_accounted_for_and_still_cites(docs, provider, mode, way):
-    scout = Scout(docs, SONNET, mode=mode, context_window=2000)
-    padding = " I ask as" + " a" * 300
-    spent = 0
-    for question, path in FOLLOW_UPS * 3:
-        answer = ask_by(way, scout, question + padding, thread="long")
-        assert (answer.citations[0].path, answer.extractive) == (path, False)
-        assert_true_citations(answer, docs)
-        spent += answer.usage.total_tokens
-    assert spent == answer.usage.thread.total_tokens == provider.billed()
-    summariser = next(node for node in answer.usage.thread.nodes if node.name == "summariser")
-    assert summariser.input_tokens == provider.billed("input", "summariser") > 0
-    last = provider.requests()[-1].messages
-    assert last[0][1].endswith("The user asked about the handbook.")
-    assert sum(role == "user" for role, _ in last) < 7
-
-
-def test_earlier_turns_are_sent_without_their_evidence_or_marks(docs, provider):
-    scout = Scout(docs, SONNET)
-    scout.ask(QUESTION, thread="t")
-    scout.ask("When are invoices sent each month?", thread="t")
-    sent = provider.requests("coordinator")[-2].messages
-    assert [role for role, _ in sent] == ["user", "assistant", "user"]
-    assert sent[1][1].startswith("The old key keeps working for 24 hours after a rotation. ")
-
-
-def test_a_failed_summary_loses_neither_the_answer_nor_the_thread(docs, provider):
-    provider.script = by_role(summariser=Reply(stop="refusal"))
-    scout = Scout(docs, SONNET, context_window=2000)
-    answers = [scout.ask(QUESTION + " a" * 700, thread="t") for _ in range(4)]
-    assert any("cut, not summarised" in warning for a in answers for warning in a.warnings)
-    assert all(answer.status == "answered" for answer in answers)

@@ -70,8 +70,8 @@ def test_a_turn_keeps_out_others_on_its_thread_only(reopen):
 
 def test_a_newer_format_is_refused(reopen, monkeypatch):
     with monkeypatch.context() as patch:
-        for module in ("thread_store", "threads", "postgres"):
-            patch.setattr(f"citescout.graphs.{module}.FORMAT", FORMAT + 1)
+        for module in ("protocol", "sqlite", "postgres"):
+            patch.setattr(f"citescout.threads.{module}.FORMAT", FORMAT + 1)
         reopen()
     with pytest.raises(CitescoutError, match=f"have format {FORMAT + 1}.*Upgrade"):
         reopen()

@@ -92,7 +92,7 @@ def test_files_mode_says_that_it_needs_the_folder(ask, deaf, provider):
     ("flag", "client", "ours", "extra"),
     [
         ("--index-url", "opensearchpy", "opensearch.connection", "opensearch"),
-        ("--threads-url", "psycopg", "graphs.postgres", "postgres"),
+        ("--threads-url", "psycopg", "threads.postgres", "postgres"),
     ],
 )
 def test_a_missing_extra_is_named(ask, deaf, monkeypatch, flag, client, ours, extra):

@@ -10,8 +10,12 @@ _SAMPLE = 65536
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _LINE_END = re.compile(r"(?<!\r)\r+\n")
 _WINDOWS_1252 = {0xDC00 + b: bytes([b]).decode("cp1252", "replace") for b in range(0x80, 0x100)}
-_UNLIKELY = ["cp1006", "ptcp154", "kz1048", "koi8-t", "hp-roman8"]
-"""Code pages that next to nobody uses, and that chardet picks for short Western texts."""
+_UNLIKELY = """
+    cp437 cp720 cp737 cp775 cp850 cp852 cp855 cp856 cp857 cp858 cp860 cp861 cp862 cp863 cp864 cp865
+    cp869 cp1006 cp1125 hp-roman8 iso8859-3 iso8859-4 iso8859-10 iso8859-13 iso8859-14 iso8859-16
+    koi8-t kz1048 macgreek maciceland maclatin2 macroman macturkish ptcp154
+""".split()  # noqa: SIM905
+"""Code pages that few still use. chardet picks one for a tenth of English Windows-1252 files."""
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its one warning becomes our error
 

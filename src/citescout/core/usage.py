@@ -2,34 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from typing_extensions import TypedDict  # the one that Studio can draw a schema of
-
-Action = Literal["question", "search", "evidence", "model", "web", "rejected"]
-
-FAILED = "failed: "
-"""How the `detail` of a model call or a web call begins if it failed."""
-
-
-class Entry(TypedDict):
-    """One line of the ledger in graph state: a model call, or work in code with `calls` 0."""
-
-    turn: str
-    node: str
-    action: Action
-    detail: str
-    """The question, the query, or the tool calls that the model made."""
-    model: str
-    calls: int
-    input_tokens: int
-    output_tokens: int
-    cache_read_tokens: int
-    cache_write_tokens: int
-    started: float
-    seconds: float
-    cost: float | None
-    estimated: bool
+from citescout.core.ledger import Entry
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Sorts what a provider's client raises by what should be done about it."""
 
-import re
 from email.utils import parsedate_to_datetime
 from time import time
 
@@ -13,8 +12,16 @@ from citescout.evidence.previews import excerpt
 class NoReplyError(Exception):
     """A model step gave nothing usable, so code must carry on without it.
 
-    The message is the reason, to follow "because"; it is empty when no model was wanted.
+    The message is the reason, to follow "because".
     """
+
+
+class NoModelError(NoReplyError):
+    """The user chose to do without a model, so there is nothing to warn of."""
+
+
+class EchoError(NoReplyError):
+    """The model carried on the list of passages, as weak ones do, and didn't answer."""
 
 
 class TooLargeError(NoReplyError):
@@ -72,11 +79,6 @@ def retry_after(error: Exception) -> float | None:
         return max(0.0, parsedate_to_datetime(header).timestamp() - time())
     except ValueError:
         return None
-
-
-def tells_of_failure(warning: str) -> bool:
-    """Whether an answer's warning is that a model or a search failed, and no retry made it good."""
-    return bool(re.match(r"(?:[^:]* because \S+|The search of searcher \d+) failed \(", warning))
 
 
 def describe(error: BaseException) -> str:

@@ -1,28 +1,25 @@
-"""Accounts for every model call, in graph state."""
+"""Counts every model call that one step of a graph makes."""
 
 import asyncio
+import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.tracers.context import register_configure_hook
-from langgraph.types import Command
 
-from citescout.core.usage import FAILED, Action, Entry
-from citescout.llm.faults import describe
+from citescout.core.ledger import Entry, Turn, entry_for
+from citescout.evidence.previews import excerpt
+from citescout.llm.faults import NoModelError, NoReplyError, describe
 from citescout.llm.pricing import Prices
 from citescout.llm.sizes import message_tokens, text_tokens
-from citescout.middleware._steps import AsyncHandler, Handler, Request, Response, Result
-from citescout.middleware.state import State, Turn, Update
-from citescout.middleware.tool_calls import spelled
 
 
 @dataclass
@@ -46,25 +43,42 @@ class StepMeter(BaseCallbackHandler):
 
     run_inline = True
 
-    def __init__(self, node: str, state: State, prices: Prices) -> None:
+    def __init__(self, node: str, state: Mapping[str, Any], prices: Prices) -> None:
         self.node = node
         self.state = state
         self.turn: Turn = state["turn"]
         self.prices = prices
         self.outage: str = state.get("outage", "")
+        self.is_answering = False
+        """Whether the call in hand is the last, for which the budget has kept room."""
         self._warnings: dict[str, bool] = {}
+        self._failures: dict[str, str] = {}
         self._calls: dict[UUID, _Call] = {}
 
     def warn(self, warning: str, *, partial: bool = False) -> None:
         self._warnings[warning] = partial
+
+    def warn_of(self, effect: str, reason: NoReplyError, *, partial: bool = False) -> None:
+        """Say what came of a missing reply, unless no model was wanted."""
+        if not isinstance(reason, NoModelError):
+            self.warn(f"{effect} because {reason}.", partial=partial)
+
+    def note_failure(self, reason: str) -> None:
+        """The provider failed, and no retry made it good."""
+        self._failures[self.node] = reason
 
     def spent(self) -> list[Entry]:
         """The entries of this question, as far as this node can know them."""
         entries = self.state.get("ledger", {}) | self._entries()
         return [entry for entry in entries.values() if entry["turn"] == self.turn["id"]]
 
-    def update(self) -> Update:
-        return {"ledger": self._entries(), "warnings": self._warnings, "outage": self.outage}
+    def update(self) -> dict[str, Any]:
+        return {
+            "ledger": self._entries(),
+            "warnings": self._warnings,
+            "failures": self._failures,
+            "outage": self.outage,
+        }
 
     def on_chat_model_start(
         self,
@@ -92,7 +106,7 @@ class StepMeter(BaseCallbackHandler):
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **kwargs: Any) -> None:
         call = self._calls[run_id]
-        call.ended, call.error = time.time(), FAILED + describe(error)
+        call.ended, call.error = time.time(), describe(error)
         # A provider bills a reply that it began, and not a request that it turned away.
         call.rejected = not call.written and not isinstance(error, asyncio.CancelledError)
 
@@ -101,8 +115,9 @@ class StepMeter(BaseCallbackHandler):
 
     def _entry(self, call: _Call) -> Entry:
         detail = call.error or "\n".join(map(spelled, call.reply.tool_calls if call.reply else []))
-        entry = _blank(
-            self.turn, call.node, "model", detail, call.started, call.ended or time.time()
+        ended = call.ended or time.time()
+        entry = entry_for(
+            self.turn, call.node, "model", detail, call.started, ended, bool(call.error)
         )
         entry["model"], entry["calls"] = call.model, 1
         if call.rejected:
@@ -130,14 +145,23 @@ class StepMeter(BaseCallbackHandler):
 # Anthropic's client reports cache writes under the first name or under the other two, never both.
 _CACHE_WRITES = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
 
-_TAB: ContextVar[StepMeter | None] = ContextVar("citescout_tab", default=None)
-register_configure_hook(_TAB, inheritable=True)
+_METER: ContextVar[StepMeter | None] = ContextVar("citescout_meter", default=None)
+register_configure_hook(_METER, inheritable=True)
+
+
+@contextmanager
+def metering(meter: StepMeter) -> Iterator[StepMeter]:
+    token = _METER.set(meter)
+    try:
+        yield meter
+    finally:
+        _METER.reset(token)
 
 
 def current_meter() -> StepMeter:
-    """The meter of the model step in progress; for middleware listed after `LedgerMiddleware`."""
-    meter = _TAB.get()
-    assert meter is not None, "LedgerMiddleware must come first"
+    """The meter of the model step in progress; for middleware listed after `UsageMiddleware`."""
+    meter = _METER.get()
+    assert meter is not None, "UsageMiddleware must come first"
     return meter
 
 
@@ -146,60 +170,8 @@ def model_name(about: Any) -> str:
     return ":".join(filter(None, [about.get("ls_provider"), about.get("ls_model_name")]))
 
 
-def work_done(
-    turn: Turn, node: str, action: Action, detail: str, started: float
-) -> dict[str, Entry]:
-    """A ledger update for time that a node has just spent without a model."""
-    return {uuid4().hex: _blank(turn, node, action, detail, started, time.time())}
-
-
-def _blank(
-    turn: Turn, node: str, action: Action, detail: str, started: float, ended: float
-) -> Entry:
-    return Entry(
-        turn=turn["id"],
-        node=node,
-        action=action,
-        detail=detail,
-        model="none",
-        calls=0,
-        input_tokens=0,
-        output_tokens=0,
-        cache_read_tokens=0,
-        cache_write_tokens=0,
-        started=started,
-        seconds=ended - started,
-        cost=0.0,
-        estimated=False,
-    )
-
-
-class LedgerMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Opens a meter around each model step, and writes it to the state afterwards."""
-
-    def __init__(self, node: str, prices: Prices) -> None:
-        self._node = node
-        self._prices = prices
-
-    def wrap_model_call(self, request: Request, handler: Handler) -> Result:
-        with self._tab(request.state) as meter:
-            response = handler(request)
-        return _settled(response, meter)
-
-    async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
-        with self._tab(request.state) as meter:
-            response = await handler(request)
-        return await asyncio.to_thread(_settled, response, meter)  # prices load on first use
-
-    @contextmanager
-    def _tab(self, state: State) -> Iterator[StepMeter]:
-        meter = StepMeter(state.get("node", self._node), state, self._prices)
-        token = _TAB.set(meter)
-        try:
-            yield meter
-        finally:
-            _TAB.reset(token)
-
-
-def _settled(response: Response, meter: StepMeter) -> Result:
-    return ExtendedModelResponse(response, Command(update=meter.update()))
+def spelled(call: ToolCall) -> str:
+    """A tool call in one short line."""
+    values = (value for name, value in call["args"].items() if name != "subagent_type")
+    arguments = ", ".join(json.dumps(value, ensure_ascii=False) for value in values)
+    return f"{call['name']}({excerpt(arguments, '', 200)})"

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from threading import Lock
 
+from langchain_core.messages import AIMessage
+
 from citescout.llm.budget import SHORTEST_REPLY
 from citescout.llm.faults import TooLargeError
 from citescout.llm.sizes import input_tokens, output_limit, with_output_limit
-from citescout.middleware._steps import Pause, Request, Steps, StepsMiddleware
+from citescout.llm.steps import DeadlineError, Pause, Request, Send, Steps
 
 MINUTE = 60.0
 POLL = 0.1
@@ -50,23 +52,20 @@ def shared_window(model: str, limit: int) -> Window:
     return Window(limit)
 
 
-class RateLimitMiddleware(StepsMiddleware):
+def within_rate(request: Request, window: Window, send: Send, until: float) -> Steps[AIMessage]:
     """Books the most that a call can use, waits for room, then settles at what it did use."""
-
-    def __init__(self, window: Window) -> None:
-        self._window = window
-
-    def steps(self, request: Request) -> Steps:
-        limit, used = self._window.limit, input_tokens(request)
-        if used + SHORTEST_REPLY > limit:
-            raise TooLargeError(f"the request exceeded the limit of {limit:,} tokens a minute")
-        # A tenth of the minute for each reply lets parallel calls start together.
-        room = min(limit - used, max(limit // 10, 1000), output_limit(request.model) or math.inf)
-        while (booking := self._window.book(used + int(room))) is None:
-            yield Pause(POLL)
-        try:
-            reply = yield with_output_limit(request, int(room))
-            used = reply.usage_metadata["total_tokens"] if reply.usage_metadata else booking.tokens
-            return reply
-        finally:
-            self._window.settle(booking, used)
+    limit, used = window.limit, input_tokens(request)
+    if used + SHORTEST_REPLY > limit:
+        raise TooLargeError(f"the request exceeded the limit of {limit:,} tokens a minute")
+    # A tenth of the minute for each reply lets parallel calls start together.
+    room = min(limit - used, max(limit // 10, 1000), output_limit(request.model) or math.inf)
+    while (booking := window.book(used + int(room))) is None:
+        if time.monotonic() >= until:
+            raise DeadlineError
+        yield Pause(POLL)
+    try:
+        reply = yield from send(with_output_limit(request, int(room)))
+        used = reply.usage_metadata["total_tokens"] if reply.usage_metadata else booking.tokens
+        return reply
+    finally:
+        window.settle(booking, used)

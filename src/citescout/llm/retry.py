@@ -11,70 +11,66 @@ from citescout.llm.budget import SHORTEST_REPLY, Budget
 from citescout.llm.faults import NoReplyError, TooLargeError
 from citescout.llm.meter import current_meter
 from citescout.llm.sizes import input_tokens
-from citescout.middleware._steps import Pause, Request, Steps, StepsMiddleware
+from citescout.llm.steps import Pause, Request, Send, Steps
 
 ATTEMPTS = 3
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0
 
 
-class RetryMiddleware(StepsMiddleware):
+def with_retries(request: Request, model: str, budget: Budget, send: Send) -> Steps[AIMessage]:
     """Retries what is transient. Raises `NoReplyError` for what code can work around, and
     `CitescoutError` for a wrong key or model name, which must never pass unseen.
     """
+    if outage := current_meter().outage:
+        raise NoReplyError(outage)
+    # Ollama would report no overflow, but drop what doesn't fit.
+    window = getattr(request.model, "num_ctx", None)
+    if window and input_tokens(request) + SHORTEST_REPLY > window:
+        raise TooLargeError(f"the context window of {model} was full")
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            reply = _whole((yield from send(request)), model)
+        except (NoReplyError, GraphBubbleUp):
+            raise
+        except Exception as error:  # noqa: BLE001 (each provider's client has its own)
+            yield Pause(_wait_after(error, request, model, budget, attempt))
+            continue
+        if _is_refusal(reply):
+            raise NoReplyError(f"{model} refused")
+        if reply.text.strip() or reply.tool_calls or reply.invalid_tool_calls:
+            return reply
+        if was_cut_short(reply):
+            raise NoReplyError(f"{model} reached its output limit before any text")
+    raise NoReplyError(f"{model} gave an empty reply")
 
-    def __init__(self, model: str, budget: Budget) -> None:
-        self._model = model
-        self._budget = budget
 
-    def steps(self, request: Request) -> Steps:
-        meter = current_meter()
-        if self._model == "none" or meter.outage:
-            raise NoReplyError(meter.outage)
-        # Ollama would report no overflow, but drop what doesn't fit.
-        window = getattr(request.model, "num_ctx", None)
-        if window and input_tokens(request) + SHORTEST_REPLY > window:
-            raise TooLargeError(f"the context window of {self._model} was full")
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                reply = self._whole((yield request))
-            except (NoReplyError, GraphBubbleUp):
-                raise
-            except Exception as error:  # noqa: BLE001 (each provider's client has its own)
-                yield Pause(self._wait_after(error, request, attempt))
-                continue
-            if _is_refusal(reply):
-                raise NoReplyError(f"{self._model} refused")
-            if reply.text.strip() or reply.tool_calls or reply.invalid_tool_calls:
-                return reply
-            if was_cut_short(reply):
-                raise NoReplyError(f"{self._model} reached its output limit before any text")
-        raise NoReplyError(f"{self._model} gave an empty reply")
+def _whole(reply: AIMessage, model: str) -> AIMessage:
+    """Ollama's client, unlike the others, can't be told to notice a stream that was cut."""
+    if model.startswith("ollama:") and not reply.response_metadata.get("done"):
+        raise IncompleteStreamError
+    return reply
 
-    def _whole(self, reply: AIMessage) -> AIMessage:
-        """Ollama's client, unlike the others, can't be told to notice a stream that was cut."""
-        if self._model.startswith("ollama:") and not reply.response_metadata.get("done"):
-            raise IncompleteStreamError
-        return reply
 
-    def _wait_after(self, error: Exception, request: Request, attempt: int) -> float:
-        """How long to wait before the next attempt. Raises if there should be none."""
-        if fatal := faults.misconfiguration(error, self._model):
-            raise fatal from error
-        if faults.is_overflow(error):
-            raise TooLargeError(f"the context window of {self._model} overflowed") from error
-        reason = f"{self._model} failed ({faults.describe(error)})"
-        if not faults.is_transient(error):
-            raise NoReplyError(reason) from error
-        meter = current_meter()
+def _wait_after(
+    error: Exception, request: Request, model: str, budget: Budget, attempt: int
+) -> float:
+    """How long to wait before the next attempt. Raises if there should be none."""
+    if fatal := faults.misconfiguration(error, model):
+        raise fatal from error
+    if faults.is_overflow(error):
+        raise TooLargeError(f"the context window of {model} overflowed") from error
+    meter, reason = current_meter(), f"{model} failed ({faults.describe(error)})"
+    if faults.is_transient(error):
         backoff = FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(1, 1.5)
         wait = backoff if (asked := faults.retry_after(error)) is None else asked
         retried = getattr(request.model, "max_retries", 0) != 0 and faults.sdk_retries(error)
-        too_long = wait > min(LONGEST_WAIT, self._budget.seconds_left(meter.turn))
-        if attempt == ATTEMPTS or retried or too_long:
-            meter.outage = reason  # spares the later steps the same wait
-            raise NoReplyError(reason) from error
-        return wait
+        too_long = wait > min(LONGEST_WAIT, budget.seconds_left(meter.turn))
+        if not (attempt == ATTEMPTS or retried or too_long):
+            return wait
+        meter.outage = reason  # spares the later steps the same wait
+    meter.note_failure(reason)
+    raise NoReplyError(reason) from error
 
 
 def was_cut_short(reply: AIMessage) -> bool:

@@ -12,7 +12,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from citescout.core.passage import Passage
 from citescout.evidence.previews import numbered
-from citescout.middleware._steps import Request
+from citescout.llm.steps import Request
 
 BYTES_PER_TOKEN = 3
 """English prose has four or more, so estimates err on the high side, as limits need them to."""

@@ -6,7 +6,8 @@ from difflib import get_close_matches
 
 from citescout.core.answer import Answer
 from citescout.core.errors import UsageError
-from citescout.core.usage import Entry, Usage
+from citescout.core.ledger import Entry
+from citescout.core.usage import Usage
 from citescout.threads.protocol import ThreadStore
 
 
@@ -58,10 +59,16 @@ def read_trace(threads: ThreadStore, name: str) -> Trace:
     steps = defaultdict(list)
     for entry in entries:
         if entry["action"] != "question":
-            steps[entry["turn"]].append(entry)
+            steps[entry["turn"]].append(_upgraded(entry))
     questions = [
         TracedQuestion(e["detail"], e["started"], steps[e["turn"]], answers.get(e["turn"]))
         for e in entries
         if e["action"] == "question"
     ]
     return Trace(name, str(stored.metadata.get("docs")), questions)
+
+
+def _upgraded(entry: Entry) -> Entry:
+    """The first release had no field for a failure, only a prefix."""
+    is_call = entry["action"] in ("model", "web")
+    return {"failed": is_call and entry["detail"].startswith("failed: "), **entry}

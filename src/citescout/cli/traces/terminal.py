@@ -11,7 +11,8 @@ from rich.tree import Tree
 
 from citescout.cli.display import STATUS_STYLES, dollars, total
 from citescout.cli.output import counted, inline, place_of
-from citescout.core.usage import Entry, Usage
+from citescout.core.ledger import Entry
+from citescout.core.usage import Usage
 from citescout.evidence.previews import excerpt
 from citescout.threads.traces import Trace, TracedQuestion
 

@@ -6,7 +6,8 @@ from html import escape
 from citescout.cli.display import total
 from citescout.cli.output import counted, place_of
 from citescout.cli.traces.terminal import step_label, when
-from citescout.core.usage import FAILED, Entry, Usage
+from citescout.core.ledger import Entry
+from citescout.core.usage import Usage
 from citescout.threads.traces import Trace, TracedQuestion
 
 _HEAD = """<!doctype html>
@@ -76,7 +77,7 @@ def _question(question: TracedQuestion) -> str:
 def _bar(step: Entry, question: TracedQuestion) -> str:
     span = question.seconds or 1
     left, width = (step["started"] - question.started) / span, step["seconds"] / span
-    failed = step["action"] in ("model", "web") and step["detail"].startswith(FAILED)
+    failed = step.get("failed")
     return (
         f'<div class="bar {"failed" if failed else step["action"]}" title="{_about(step)}" '
         f'style="left: {left:.2%}; width: {width:.2%}"></div>'

@@ -11,7 +11,6 @@ from citescout.evaluation.arms.recorder import Recorder
 from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.sets.question import Question
 from citescout.graphs.factory import create_graph
-from citescout.llm.faults import tells_of_failure
 from citescout.middleware.cited_answer import without_verdict
 from citescout.prompts import prompt
 
@@ -29,7 +28,7 @@ def put(graph: Graph, question: Question, *, reads_evidence: bool = True) -> Out
     recorder = Recorder()
     state = graph.invoke({"messages": _conversation(question)}, {"callbacks": [recorder]})
     answer = Answer.from_dict(state["answer"])
-    hindered = list(filter(tells_of_failure, answer.warnings))
+    hindered = list(state["failures"].values())
     if recorder.failures and not hindered and answer.extractive:
         hindered = recorder.failures
     return Outcome(

@@ -1,41 +1,24 @@
 """The arm that is handed the gold, to show the most that better search could gain."""
 
-from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any
 
-from langchain.agents import create_agent
-from langchain.agents.middleware import AgentMiddleware
-from langgraph.runtime import Runtime
-
-from citescout.agents.answering import opening, speaking
 from citescout.agents.dependencies import Dependencies
+from citescout.agents.rag import create_rag
 from citescout.core.passage import Passage
 from citescout.documents.splitting import split
 from citescout.evaluation.arms.asking import put
 from citescout.evaluation.arms.outcome import Attempt, Outcome
 from citescout.evaluation.arms.searching import query_for
 from citescout.evaluation.sets.question import Gold, Question
-from citescout.middleware.state import State, Update, to_rows
 
 NODE = "oracle"
-
-
-class _GivenEvidence(AgentMiddleware[Any, Any, Any]):
-    def __init__(self, passages: Sequence[Passage]) -> None:
-        self._passages = passages
-
-    def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
-        return {"evidence": to_rows(self._passages)}
 
 
 def oracle_arm(deps: Dependencies) -> Attempt:
     """`rag` mode with a perfect search: the same writer, budget and checks."""
 
     def attempt(question: Question) -> Outcome:
-        given = _GivenEvidence(_gold_passages(deps, question))
-        middleware = [*opening(deps, NODE), given, *speaking(deps)]
-        return put(create_agent(deps.model.chat, middleware=middleware, name=NODE), question)
+        return put(create_rag(deps, NODE, lambda _: _gold_passages(deps, question)), question)
 
     return attempt
 

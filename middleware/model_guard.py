@@ -1,0 +1,54 @@
+"""Stands between a node and its provider: the budget, the deadline, retries and the rate limit."""
+
+import math
+import time
+
+from langchain_core.messages import AIMessage
+
+from citescout.llm.budget import SEARCH_SHARE_OF_TIME, Budget
+from citescout.llm.faults import NoModelError, NoReplyError, OverBudgetError
+from citescout.llm.meter import current_meter
+from citescout.llm.models import Model
+from citescout.llm.rate_limit import shared_window, within_rate
+from citescout.llm.retry import with_retries
+from citescout.llm.steps import DeadlineError, Request, Steps, Within
+from citescout.middleware._steps import Outcome, StepsMiddleware
+
+
+class ModelGuardMiddleware(StepsMiddleware):
+    """Gives a usable reply, or raises `NoReplyError`. Each retry passes the limits again."""
+
+    def __init__(self, model: Model, budget: Budget) -> None:
+        self._model = model.name
+        self._budget = budget
+
+    def steps(self, request: Request) -> Steps[Outcome]:
+        if self._model == "none":
+            raise NoModelError("there is no model")
+        return Outcome((yield from with_retries(request, self._model, self._budget, self._attempt)))
+
+    def _attempt(self, request: Request) -> Steps[AIMessage]:
+        meter, budget = current_meter(), self._budget
+        request = budget.fit(request, self._model, meter)
+        seconds = budget.seconds_left(meter.turn, 1 if meter.is_answering else SEARCH_SHARE_OF_TIME)
+        if seconds <= 0:
+            raise OverBudgetError(self._too_late())
+        if "node" not in meter.state and meter.state.get("evidence"):  # so it may be the answer
+            seconds = budget.seconds_left(meter.turn)
+        until = time.monotonic() + seconds
+
+        def send(request: Request) -> Steps[AIMessage]:
+            left = until - time.monotonic()
+            return (yield request if left == math.inf else Within(left, request))
+
+        try:
+            if limit := budget.tokens_per_minute:
+                window = shared_window(self._model, limit)
+                return (yield from within_rate(request, window, send, until))
+            return (yield from send(request))
+        except DeadlineError:
+            error = NoReplyError if meter.is_answering else OverBudgetError
+            raise error(self._too_late()) from None
+
+    def _too_late(self) -> str:
+        return f"the deadline of {self._budget.deadline:g} s left no time"

@@ -1,0 +1,71 @@
+import pytest
+
+from citescout import Scout
+from citescout.core.errors import CitescoutError
+from citescout.middleware import search
+from tests.support.checks import QUESTION, assert_true_citations
+from tests.support.script import Reply, by_role, ids_in
+
+
+def test_a_searcher_starts_with_its_first_search_run(docs, model):
+    Scout(docs, model, effort="high").ask(QUESTION)
+    assert all(ids_in(request.turn[0][1]) for request in model.requests("searcher"))
+
+
+def test_what_a_searcher_finds_with_its_tools_reaches_the_evidence(docs, model):
+    def searcher(request):
+        if not request.results:
+            return Reply(calls=[("grep_docs", {"text": "Payment is due"})])
+        return Reply(ids_in(request.results[0])[0])
+
+    model.script = by_role(searcher=searcher)
+    answer = Scout(docs, model, effort="high").ask(QUESTION)
+    assert "billing.txt" in {passage.path for passage in answer.evidence}
+
+
+@pytest.mark.parametrize(
+    ("effort", "sure", "calls"),
+    [("low", False, 0), ("medium", True, 0), ("medium", False, 3), ("high", True, 3)],
+)
+def test_effort_decides_when_searchers_call_the_model(
+    docs, model, monkeypatch, effort, sure, calls
+):
+    monkeypatch.setattr("citescout.middleware.search.is_sure", lambda *arguments: sure)
+    Scout(docs, model, effort=effort).ask(QUESTION)
+    assert len(model.requests("searcher")) == calls
+
+
+def test_a_search_that_breaks_loses_no_other_and_all_breaking_is_an_error(docs, monkeypatch):
+    working, works = search.first_search, {QUESTION}
+
+    def breaking(library, question, query):
+        if query not in works:
+            raise OSError("the disk is on fire")
+        return working(library, question, query)
+
+    monkeypatch.setattr(search, "first_search", breaking)
+    answer = Scout(docs).ask(QUESTION)
+    assert answer.status == "partial"
+    assert "The search of searcher 2 failed (OSError: the disk is on fire)." in answer.warnings
+    assert_true_citations(answer, docs)
+    works.clear()
+    with pytest.raises(CitescoutError, match=r"Every search failed.*on fire"):
+        Scout(docs).ask(QUESTION)
+
+
+@pytest.mark.parametrize(
+    ("question", "effort", "consulted"),
+    [
+        ("How long are backups kept?", "medium", False),
+        ("How long are backups kept?", "high", True),
+        ("My key leaked. What now?", "medium", True),
+        ("My key leaked. What now?", "low", False),
+    ],
+)
+@pytest.mark.usefixtures("encoders")
+def test_searchers_consult_the_model_only_when_it_may_help(
+    docs, model, question, effort, consulted
+):
+    answer = Scout(docs, model, ranking="hybrid", effort=effort).ask(question)
+    assert len(answer.queries) == 3
+    assert bool(model.requests("searcher")) == consulted
