@@ -24,7 +24,12 @@ def anchors(page):
 
 
 @pytest.mark.parametrize(
-    "example", [*blocks(ROOT / "README.md", "python"), *blocks(ROOT / "docs/python.md", "python")]
+    "example",
+    [
+        example
+        for page in ("README.md", "docs/python.md", "docs/evidence.md")
+        for example in blocks(ROOT / page, "python")
+    ],
 )
 def test_python_examples_run(example, docs, capsys):
     exec(example, {})
