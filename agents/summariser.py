@@ -6,8 +6,8 @@ from langchain_core.runnables import Runnable, RunnableLambda
 
 from citescout.agents.dependencies import Dependencies
 from citescout.llm.faults import NoReplyError
+from citescout.llm.history import conversation
 from citescout.llm.meter import current_meter
-from citescout.middleware.history import conversation
 from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.prompts import prompt
 

@@ -7,17 +7,15 @@ operator set up, and never for more.
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import urlsplit
 
-from citescout.config.settings import Settings
+from citescout.config.settings import Effort, Settings
 from citescout.core.errors import UsageError
 from citescout.llm.models import chosen_name
 
 CALLERS = "CITESCOUT_SERVER_CALLERS"
 MODELS = "CITESCOUT_SERVER_MODELS"
-
-_EFFORTS = ("low", "medium", "high")
 
 
 def settings_for(own: Settings, chosen: Mapping[str, Any]) -> Settings:
@@ -35,7 +33,7 @@ def settings_for(own: Settings, chosen: Mapping[str, Any]) -> Settings:
             raise _refusal(name, f"Use {' or '.join(allowed)}")
     if asked.fanout > own.fanout:
         raise _refusal("fanout", f"Use at most {own.fanout}")
-    if _EFFORTS.index(asked.effort) > _EFFORTS.index(own.effort):
+    if get_args(Effort).index(asked.effort) > get_args(Effort).index(own.effort):
         raise _refusal("effort", f"Use at most {own.effort}")
     if own.max_tokens is not None and (asked.max_tokens or 0) > own.max_tokens:
         raise _refusal("max_tokens", f"Use at most {own.max_tokens}")

@@ -6,20 +6,22 @@ This module must not postpone its annotations: the server reads them to call the
 import asyncio
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from langgraph_sdk.runtime import ServerRuntime
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.searcher import create_searcher
 from citescout.config.loading import load_settings
-from citescout.config.settings import Settings
+from citescout.config.settings import Effort, Settings
 from citescout.graphs.factory import create_dependencies, create_graph
 from citescout.graphs.permissions import settings_for
 from citescout.library import Library, open_library
 from citescout.llm.models import ASSUMED_WINDOW, Model, choose_model
+
+_lone_searcher = partial(create_searcher, alone=True)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Context:
     model: str | None = None
     searcher_model: str | None = None
     fanout: int | None = None
-    effort: Literal["low", "medium", "high"] | None = None
+    effort: Effort | None = None
     max_tokens: int | None = None
     web: bool | None = None
 
@@ -56,10 +58,6 @@ async def files(runtime: ServerRuntime[Context]) -> Graph:
 
 async def searcher(runtime: ServerRuntime[Context]) -> Graph:
     return await _serve(runtime, _lone_searcher)
-
-
-def _lone_searcher(deps: Dependencies) -> Graph:
-    return create_searcher(deps, alone=True)
 
 
 async def _serve(

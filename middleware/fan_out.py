@@ -19,11 +19,11 @@ from citescout.evidence.planning import next_hop, plan_variants, too_alike
 from citescout.evidence.previews import numbered
 from citescout.library import Library
 from citescout.llm.faults import EchoError, NoReplyError, OverBudgetError
+from citescout.llm.history import this_turn
 from citescout.llm.meter import current_meter
 from citescout.llm.sizes import affordable
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
-from citescout.middleware.history import this_turn
 from citescout.middleware.reporting import report
 from citescout.middleware.search import SEARCHER
 from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of, to_rows

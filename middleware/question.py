@@ -11,7 +11,7 @@ from citescout.core.queries import checked
 from citescout.evidence.planning import standalone
 from citescout.index.notices import warnings_of
 from citescout.library import Library, no_documents
-from citescout.middleware.history import is_question
+from citescout.llm.history import is_question
 from citescout.middleware.reporting import report_progress
 from citescout.middleware.state import State, Update
 

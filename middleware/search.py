@@ -1,11 +1,12 @@
 """Starts a searcher with its first search run, and has its model pick passages by id."""
 
 import time
-from typing import Any, Literal
+from typing import Any
 
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.runtime import Runtime
 
+from citescout.config.settings import Effort
 from citescout.core.events import Activity
 from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
@@ -13,11 +14,10 @@ from citescout.evidence.consolidation import first_search, is_sure
 from citescout.evidence.previews import previews
 from citescout.library import Library
 from citescout.llm.faults import NoReplyError, OverBudgetError, describe
+from citescout.llm.history import condensed, this_turn
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
-from citescout.middleware.correction import with_sound_calls
-from citescout.middleware.history import condensed, this_turn
 from citescout.middleware.question import open_question
 from citescout.middleware.reporting import report, traced_search
 from citescout.middleware.state import (
@@ -28,9 +28,7 @@ from citescout.middleware.state import (
     from_rows,
     to_rows,
 )
-from citescout.middleware.tool_calls import announce, passages_in
-
-Effort = Literal["low", "medium", "high"]
+from citescout.middleware.tool_calls import announce, passages_in, with_sound_calls
 
 SEARCHER = "searcher"
 PREVIEWS = 6

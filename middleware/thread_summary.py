@@ -1,6 +1,5 @@
 """deepagents' summarisation, cut at a question and with no history file."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from deepagents.backends.protocol import BackendProtocol, FileDownloadResponse, WriteResult
@@ -14,9 +13,9 @@ from langchain_core.messages import AnyMessage
 from langchain_core.messages.utils import convert_to_messages, count_tokens_approximately
 from langchain_core.runnables import Runnable
 
+from citescout.llm.history import condensed, is_question
 from citescout.llm.steps import Request
 from citescout.middleware._steps import AsyncHandler, Handler, Result
-from citescout.middleware.history import condensed, is_question
 from citescout.middleware.state import State
 
 QUESTIONS_KEPT = 2
@@ -70,5 +69,4 @@ def _condensed(request: Request) -> Request:
 
 
 def _tokens_sent(messages: Any) -> int:
-    stored: Sequence[Any] = convert_to_messages(messages)
-    return count_tokens_approximately(condensed(stored))
+    return count_tokens_approximately(condensed(convert_to_messages(messages)))

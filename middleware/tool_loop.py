@@ -7,11 +7,10 @@ from langgraph.runtime import Runtime
 
 from citescout.evidence.previews import with_number
 from citescout.llm.faults import EchoError, NoReplyError
+from citescout.llm.history import this_turn
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware
-from citescout.middleware.correction import with_sound_calls
-from citescout.middleware.history import this_turn
 from citescout.middleware.state import State, Update, from_rows, to_rows
 from citescout.middleware.tool_calls import (
     announce,
@@ -20,6 +19,7 @@ from citescout.middleware.tool_calls import (
     passages_in,
     planned_by_code,
     planned_in,
+    with_sound_calls,
 )
 from citescout.middleware.write_up import unless_echo, write_up
 

@@ -7,10 +7,10 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from citescout.core.passage import Passage
 from citescout.evidence.previews import echoes_passages, numbered
 from citescout.llm.faults import EchoError, NoReplyError, TooLargeError
+from citescout.llm.history import turn_start
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome
-from citescout.middleware.history import turn_start
 from citescout.middleware.state import State, from_rows, to_rows
 from citescout.prompts import prompt
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from citescout.config.settings import ENDPOINTS, Settings
-from citescout.core.decoding import decode_text
-from citescout.core.errors import UnreadableError, UsageError
+from citescout.core.decoding import read_text
+from citescout.core.errors import UsageError
 
 PREFIX = "CITESCOUT_"
 TOML = "citescout.toml"
@@ -63,7 +63,9 @@ def read_dotenv(file: Path) -> dict[str, str]:
     from dotenv import dotenv_values
 
     # Without interpolation, a file can't copy one of the user's secrets into another variable.
-    values = dotenv_values(stream=io.StringIO(_read_text(file)), interpolate=False)
+    values = dotenv_values(
+        stream=io.StringIO(read_text(file, "Correct or remove it")), interpolate=False
+    )
     return {name: value for name, value in values.items() if value}
 
 
@@ -85,17 +87,10 @@ def _read_toml() -> dict[str, Any]:
     if not Path(TOML).is_file():
         return {}
     try:
-        values = tomllib.loads(_read_text(Path(TOML)))
+        values = tomllib.loads(read_text(Path(TOML), "Correct or remove it"))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{TOML} is not valid TOML: {error}. Correct or remove it.") from error
     return {name.replace("-", "_"): value for name, value in values.items()}
-
-
-def _read_text(file: Path) -> str:
-    try:
-        return decode_text(file.read_bytes()).replace("\r", "\n")
-    except (OSError, UnreadableError) as error:
-        raise UsageError(f"Can't read {file}: {error}. Correct or remove it.") from error
 
 
 def _stay_inside(settings: Settings, source: str) -> None:

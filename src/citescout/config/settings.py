@@ -14,6 +14,7 @@ from citescout.core.errors import UsageError
 from citescout.core.protocols import ChatModel, Embeddings
 
 Mode = Literal["fanout", "direct", "rag", "files"]
+Effort = Literal["low", "medium", "high"]
 ENDPOINTS = ("index_url", "threads_url")
 """The settings that name a server, and may hold a password."""
 Parser = Callable[[Any], Any]
@@ -136,7 +137,7 @@ class Settings:
     mode: Mode = _setting(
         "fanout", _choice("fanout", "direct", "rag", "files"), "fanout, direct, rag or files"
     )
-    effort: Literal["low", "medium", "high"] = _setting(
+    effort: Effort = _setting(
         "medium", _choice("low", "medium", "high"), "what fan-out spends: low, medium or high"
     )
     fanout: int = _setting(3, _number(int, 2, 4), "searchers in a round, from 2 to 4")

@@ -2,9 +2,10 @@
 
 import logging
 import re
+from pathlib import Path
 from typing import NamedTuple
 
-from citescout.core.errors import UnreadableError
+from citescout.core.errors import UnreadableError, UsageError
 
 _SAMPLE = 65536
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
@@ -24,6 +25,14 @@ class Decoded(NamedTuple):
     text: str
     guess: str = ""
     """The encoding, unless it is Unicode."""
+
+
+def read_text(file: Path, advice: str) -> str:
+    """A file that the user named, with `\\n` for every line end. An error ends with the advice."""
+    try:
+        return decode_text(file.read_bytes()).replace("\r", "\n")
+    except (OSError, UnreadableError) as error:
+        raise UsageError(f"Can't read {file}: {error}. {advice}.") from error
 
 
 def decode_text(content: bytes) -> str:

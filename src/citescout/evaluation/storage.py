@@ -6,22 +6,15 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from citescout.core.decoding import decode_text
-from citescout.core.errors import UnreadableError, UsageError
-
-
-def read_text(file: Path) -> str:
-    """The file's text with `\\n` for every line end, however it was saved."""
-    try:
-        return decode_text(file.read_bytes()).replace("\r", "\n")
-    except UnreadableError as error:
-        raise UsageError(f"Can't read {file}: {error}. Save it as CSV or JSON Lines.") from error
+from citescout.core.decoding import read_text
+from citescout.core.errors import UsageError
 
 
 def read_versioned(file: Path, version: int) -> dict[str, Any]:
     """The JSON object in the file, unless it is of a format later than `version`."""
+    text = read_text(file, "Correct or remove it")
     try:
-        fields = json.loads(read_text(file))
+        fields = json.loads(text)
     except ValueError as error:
         raise UsageError(f"{file} is not valid JSON ({error}). Correct or remove it.") from error
     if not isinstance(fields, dict) or not isinstance(fields.get("version"), int):

@@ -1,17 +1,15 @@
 """Reads metadata that was made elsewhere."""
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from citescout.core.decoding import decode_text
-from citescout.core.errors import UnreadableError, UsageError
+from citescout.core.decoding import read_text
+from citescout.core.errors import UsageError
+from citescout.core.json_records import json_records
 from citescout.index.metadata import Record
-
-_BETWEEN = re.compile(r"[\s,]*")
 
 
 def read_records(file: Path, paths: Sequence[str]) -> tuple[list[Record], list[str]]:
@@ -20,16 +18,12 @@ def read_records(file: Path, paths: Sequence[str]) -> tuple[list[Record], list[s
     The file holds objects with `filename`, `keywords` and `description`: one to a line, in an
     array, or pretty-printed one after another.
     """
-    try:
-        text = decode_text(file.read_bytes()).replace("\r", "\n")
-    except (OSError, UnreadableError) as error:
-        raise UsageError(f"Can't read {file}: {error}. Check the path.") from error
     by_name = defaultdict(list)
     for path in paths:
         by_name[path.rpartition("/")[2]].append(path)
 
     records, warnings = [], []
-    for where, item in _objects(file, text):
+    for where, item in json_records(read_text(file, "Check the path"), file):
         filename, keywords, description = _fields(item, where)
         named = re.sub(r"^(\./)+", "", filename.replace("\\", "/"))
         namesakes = by_name[named.rpartition("/")[2]]
@@ -51,27 +45,6 @@ def keywords_in(value: object) -> list[str]:
     """Keywords given as a list, or as text with commas."""
     parts = value if isinstance(value, list) else re.split(r"[,;\n]", str(value or ""))
     return list(dict.fromkeys(filter(None, map(_clean, parts))))
-
-
-def _objects(file: Path, text: str) -> Iterator[tuple[str, Any]]:
-    decoder, position, line = json.JSONDecoder(), 0, 1
-    while True:
-        gap = _BETWEEN.match(text, position)
-        start = gap.end() if gap else position
-        if start == len(text):
-            return
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise UsageError(
-                f"{file}, line {error.lineno}: {error.msg}. Correct the JSON; nothing was imported."
-            ) from error
-        line += text.count("\n", position, start)
-        if isinstance(value, list):
-            yield from ((f"{file}, item {n}", item) for n, item in enumerate(value, 1))
-        else:
-            yield f"{file}, line {line}", value
-        line, position = line + text.count("\n", start, end), end
 
 
 def _fields(item: Any, where: str) -> tuple[str, list[str], str]:

@@ -7,6 +7,7 @@ left unanswered, which providers refuse.
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage
 
@@ -29,7 +30,7 @@ def this_turn(messages: Sequence[AnyMessage]) -> Sequence[AnyMessage]:
     return messages[turn_start(messages) :]
 
 
-def condensed(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
+def condensed(messages: Sequence[Any]) -> list[AnyMessage]:
     start = turn_start(messages)
     return [*conversation(messages[:start]), *messages[start:]]
 

@@ -42,8 +42,7 @@ class _NoModel(BaseChatModel):
 
 def choose_model(spec: str | ChatModel | None, settings: Settings) -> Model:
     """The model for a `provider:name`, a ready chat model, `none`, or no choice at all."""
-    if spec is None:
-        spec = chosen_name(spec)
+    spec = spec or chosen_name(spec)
     if spec == "none":
         return Model(_NoModel(), "none", 1_000_000)
     chat = _connect(spec, settings) if isinstance(spec, str) else cast(BaseChatModel, spec)

@@ -47,12 +47,12 @@ def ask(options: Options) -> None:
         warn(warning)
 
 
-def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> Answer:
+def watch(scout: Scout, question: str, thread: str | None) -> Answer:
     """Ask, showing the work on standard error if that is a terminal."""
     import asyncio  # so that Ctrl-C cancels the calls in flight and doesn't wait for them
 
     if not sys.stderr.isatty():
-        return asyncio.run(scout.aask(question, thread=thread, approve=ask_user, **settings))
+        return asyncio.run(scout.aask(question, thread=thread, approve=ask_user))
 
     from rich.console import Console
     from rich.live import Live
@@ -66,7 +66,7 @@ def watch(scout: Scout, question: str, thread: str | None, **settings: str) -> A
         return verdict
 
     async def follow(show: Callable[[Event], None]) -> Answer:
-        async for event in scout.astream(question, thread=thread, approve=approve, **settings):
+        async for event in scout.astream(question, thread=thread, approve=approve):
             if isinstance(event, Answer):
                 answer = event
             else:

@@ -77,9 +77,8 @@ def _question(question: TracedQuestion) -> str:
 def _bar(step: Entry, question: TracedQuestion) -> str:
     span = question.seconds or 1
     left, width = (step["started"] - question.started) / span, step["seconds"] / span
-    failed = step.get("failed")
     return (
-        f'<div class="bar {"failed" if failed else step["action"]}" title="{_about(step)}" '
+        f'<div class="bar {"failed" if step["failed"] else step["action"]}" title="{_about(step)}" '
         f'style="left: {left:.2%}; width: {width:.2%}"></div>'
     )
 

@@ -8,9 +8,9 @@ from tempfile import mkdtemp
 from urllib.parse import quote
 
 from citescout.config.dirs import cache_dir
+from citescout.core.decoding import read_text
 from citescout.core.errors import UsageError
 from citescout.evaluation.sets.rows import Row, json_rows
-from citescout.evaluation.storage import read_text
 
 SPLITS = ("test", "dev", "train")
 
@@ -49,7 +49,7 @@ def _judgements(folder: Path) -> dict[str, list[dict[str, object]]]:
     if (file := next(filter(Path.is_file, candidates), None)) is None:
         raise UsageError(f"{folder} has no qrels/test.tsv. Add the relevance judgements.")
     relevant = defaultdict(list)
-    for number, line in enumerate(read_text(file).split("\n"), 1):
+    for number, line in enumerate(read_text(file, "Save it as TSV").split("\n"), 1):
         match line.strip().split("\t"):
             case [query, document, score] if score.removeprefix("-").isdecimal():
                 if int(score) > 0:

@@ -2,26 +2,26 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from citescout.core.decoding import read_text
 from citescout.core.errors import UsageError
-from citescout.evaluation.storage import read_text
+from citescout.core.json_records import json_records
 
 HEADER_WITHIN = 30
 """How many rows of titles and notes may stand above the header."""
 
+_ADVICE = "Save it as CSV or JSON Lines"
 _SYNONYMS = {
     **dict.fromkeys(("questions", "query"), "question"),
     **dict.fromkeys(("file", "files", "path", "paths", "gold_files"), "gold"),
     **dict.fromkeys(("expected_answer", "reference_answer"), "answer"),
     "aliases": "answer_aliases",
 }
-_VISIBLE = re.compile(r"[^\s\ufeff]")
 
 
 class Row(NamedTuple):
@@ -42,26 +42,14 @@ def field_name(label: str) -> str:
 
 
 def json_rows(file: Path) -> Iterator[Row]:
-    """One object a line. Objects that an editor has spread over lines, or listed, do as well."""
-    text, decoder = read_text(file), json.JSONDecoder()
-    line, start, end = 1, 0, 0
-    while visible := _VISIBLE.search(text, end):
-        line, start = line + text.count("\n", start, visible.start()), visible.start()
-        origin = f"{file}, line {line}"
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            raise UsageError(f"{origin}: not valid JSON ({error}). Correct it.") from error
-        items = enumerate(value, 1) if isinstance(value, list) else [(0, value)]
-        for number, item in items:
-            where = f"{origin}, item {number}" if number else origin
-            if not isinstance(item, dict):
-                raise UsageError(f'{where}: expected an object, such as {{"question": "…"}}.')
-            yield Row(where, item)
+    for where, item in json_records(read_text(file, _ADVICE), file):
+        if not isinstance(item, dict):
+            raise UsageError(f'{where}: expected an object, such as {{"question": "…"}}.')
+        yield Row(where, item)
 
 
 def _csv_rows(file: Path) -> Iterator[Row]:
-    text = read_text(file)
+    text = read_text(file, _ADVICE)
     delimiter, header_line, names = _find_header(file, text)
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):
         raise UsageError(f"{file}, line {header_line}: two columns give {repeated[0]}. Keep one.")
