@@ -26,7 +26,7 @@ def create_coordinator(deps: Dependencies) -> Graph:
     settings, searcher = deps.settings, create_searcher(deps)
     coordinator: Graph = create_agent(
         deps.model.chat,
-        system_prompt=f"{prompt(NODE).format(variants=settings.fanout - 1)} {prompt('citing')}",
+        system_prompt=f"{prompt(NODE).format(most=max(1, settings.fanout - 1))} {prompt('citing')}",
         middleware=[
             # Refreshes the index first. At the end, checks the citations and makes the `Answer`.
             CitedAnswerMiddleware(NODE, deps.library, model=deps.model.name),
@@ -47,6 +47,7 @@ def create_coordinator(deps: Dependencies) -> Graph:
                 rounds=ROUNDS[settings.effort],
                 budget=deps.evidence_chars,
                 tokens=deps.evidence_tokens * SHARE_OF_EVIDENCE[settings.effort],
+                thorough=settings.effort == "high",
             ),
             # Holds each call to the budget, the deadline and the rate limit, and retries it.
             ModelGuardMiddleware(deps.model, deps.budget),

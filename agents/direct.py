@@ -27,7 +27,11 @@ def create_direct(deps: Dependencies) -> Graph:
             UsageMiddleware(NODE, deps.prices),
             ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
             ToolLoopMiddleware(
-                NODE, budget=deps.evidence_chars, max_calls=MAX_CALLS, fallback_tool="search_docs"
+                NODE,
+                budget=deps.evidence_chars,
+                max_calls=MAX_CALLS,
+                fallback_tool="search_docs",
+                cites_previews=True,
             ),
             ModelGuardMiddleware(deps.model, deps.budget),
             AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),

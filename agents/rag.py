@@ -8,7 +8,8 @@ from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.summariser import create_summariser
 from citescout.core.passage import Passage
-from citescout.evidence.consolidation import Finding, consolidate, first_search
+from citescout.evidence.findings import Finding, first_search
+from citescout.evidence.shares import consolidate
 from citescout.llm.sizes import affordable
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
@@ -26,7 +27,7 @@ def create_rag(
     def search(query: str) -> list[Passage]:
         found = traced_search(query, lambda: first_search(deps.library, query, query))
         findings = [Finding(query, tuple(found))]
-        evidence = consolidate(deps.library, query, findings, deps.evidence_chars)
+        evidence = consolidate(deps.library, findings, deps.evidence_chars)
         return affordable(evidence, deps.evidence_tokens)
 
     return create_agent(

@@ -1,21 +1,27 @@
 """The tools that search and read the docs. None writes, and none reaches outside them."""
 
 from collections.abc import Callable
-from functools import wraps
-from itertools import islice
+from dataclasses import replace
+from functools import partial, wraps
+from itertools import groupby, islice
 from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
 from citescout.core.passage import Passage
+from citescout.evidence.outline import Outline
 from citescout.evidence.previews import one_line, preview, previews, tagged
+from citescout.evidence.units import widened
 from citescout.library import Library
 from citescout.middleware.reporting import traced_search
 from citescout.middleware.tool_calls import Artifact, artifact
 
 RESULTS = 6
-MOST_QUERIES = 5
+RESULTS_EACH = 4
+"""When there are several queries."""
+MOST_QUERIES = 6
+SECTION_CHARS = 2500
 GREP_MATCHES = 15
 READ_CHARS = 6000
 
@@ -28,32 +34,32 @@ def doc_tools(library: Library) -> list[BaseTool]:
 
 def doc_functions(library: Library) -> list[Callable[..., Output]]:
     def search_docs(queries: list[str], skip: int = 0) -> Output:
-        """Search the docs by meaning and words. Gives a line per passage: id, place, preview."""
-        queries, skip = queries[:MOST_QUERIES], min(max(skip, 0), 100)
-        end, wanted = skip + RESULTS, " ".join(queries)
-        found = traced_search(
-            " | ".join(queries), lambda: [hit.passage for hit in library.search(queries, end + 1)]
-        )
-        more = f"\nMore: skip={end}." if len(found) > end else ""
-        page = found[skip:end]
-        return previews(page, wanted, library.index.description) + more, artifact(
-            seen=page, queries=queries
-        )
+        """Search by meaning and words. Gives each query's passages: id, place, preview."""
+        queries, skip = list(dict.fromkeys(queries))[:MOST_QUERIES], min(max(skip, 0), 100)
+        end = skip + (RESULTS if len(queries) == 1 else RESULTS_EACH)
+        rows, seen, has_more = [], list[Passage](), False
+        for query in queries:
+            found = traced_search(query, partial(_search, library, query, end + 1))
+            page = [passage for passage in found[skip:end] if passage not in seen]
+            shown = previews(page, query, library.index.description)
+            rows += [one_line(f"For {query}:")] * (len(queries) > 1)
+            rows.append(shown if page or not found[skip:] else "The same as above.")
+            seen, has_more = seen + page, has_more or len(found) > end
+        rows += [f"More: skip={end}."] * has_more
+        return "\n".join(rows) or "Give at least one query.", artifact(seen=seen, queries=queries)
 
     def read_docs(ids: list[str], neighbours: int = 0) -> Output:
-        """Read passages by id or as path:first-last, with that many neighbours on each side."""
+        """Read passages' whole sections by id, or lines as path:first-last."""
         passages: list[Passage] = []
         problems = []
         for wanted in ids:
             try:
-                passage = library.reader.locate(wanted)
-                around = library.reader.around(passage, neighbours) if neighbours > 0 else [passage]
-                passages += around
+                passages += _to_read(library, wanted, neighbours)
             except UsageError as error:
                 problems.append(one_line(str(error)))
         shown, rest = first_chars(list(dict.fromkeys(passages)), READ_CHARS)
         if rest:
-            unread = one_line(", ".join(passage.location for passage in rest[:10]))
+            unread = one_line(", ".join(passage.location for passage in _runs(rest)[:10]))
             problems.append(f"Cut at {READ_CHARS} characters. For the rest, read {unread}.")
         text = "\n".join([*map(tagged, shown), *problems])
         return text or "Give at least one id.", artifact(read=shown)
@@ -69,6 +75,33 @@ def doc_functions(library: Library) -> list[Callable[..., Output]]:
         return "\n".join(rows) or "No matches.", found
 
     return [search_docs, read_docs, grep_docs]
+
+
+def _search(library: Library, query: str, k: int) -> list[Passage]:
+    return [hit.passage for hit in library.search([query], k)]
+
+
+def _to_read(library: Library, wanted: str, neighbours: int) -> list[Passage]:
+    """An id is widened to its section. A range comes section by section, to be cited closely."""
+    passage = library.reader.locate(wanted)
+    if neighbours > 0:
+        return library.reader.around(passage, neighbours)
+    if passage.id == wanted:
+        return widened(library, passage, SECTION_CHARS)
+    return Outline(library.reader.document(passage.path)).by_section(passage)
+
+
+def _runs(passages: list[Passage]) -> list[Passage]:
+    """One range for each file's, so that the rest can be asked for in few words."""
+    runs = [list(run) for _, run in groupby(passages, lambda passage: passage.path)]
+    return [
+        replace(
+            run[0],
+            first_line=min(p.first_line for p in run),
+            last_line=max(p.last_line for p in run),
+        )
+        for run in runs
+    ]
 
 
 def as_tool(function: Callable[..., Output], *, reports_outages: bool = False) -> BaseTool:

@@ -17,8 +17,9 @@ from citescout.evaluation.arms.outcome import Outcome
 from citescout.evaluation.scoring import Scorer
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.sets.question import Question
-from citescout.evidence.consolidation import Finding, consolidate, first_search
-from citescout.evidence.planning import next_hop, plan_variants
+from citescout.evidence.findings import Finding, first_search
+from citescout.evidence.planning import first_round, next_hop
+from citescout.evidence.shares import consolidate
 from citescout.library import Library
 from citescout.ranking.ranker import Ranking, Stages
 
@@ -32,17 +33,20 @@ def searching(ranking: Ranking | Stages) -> Arm:
     ]
 
 
-def asking(*, variants: int = 2, hops: int = 3, pruned: bool = True) -> Arm:
+def asking(*, width: int = 6, hops: int = 6) -> Arm:
     """The steps of `ask` with no model, up to its evidence."""
 
     def arm(library: Library, question: str) -> list[Passage]:
-        queries = [question, *plan_variants(library, question, [question], variants)]
-        found = [Finding(query, first_search(library, question, query)) for query in queries]
+        planned = first_round(library, question, [], width)
+        found = [
+            Finding(query, first_search(library, question, query), is_part=query in planned.parts)
+            for query in planned.queries
+        ]
         found += [
             Finding(query, first_search(library, question, query), round=2)
             for query in next_hop(library, question, found, hops)
         ]
-        return consolidate(library, question, found, BUDGET, pruned=pruned)
+        return consolidate(library, found, BUDGET)
 
     return arm
 
@@ -59,8 +63,7 @@ VECTORS = {"vectors alone": searching("vector")}
 ASK = {
     "`ask`": asking(),
     "without a second round": asking(hops=0),
-    "without variants either": asking(variants=0, hops=0),
-    "without pruning": asking(pruned=False),
+    "without variants either": asking(width=1, hops=0),
 }
 
 

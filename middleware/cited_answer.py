@@ -8,13 +8,16 @@ from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import AIMessage
 from langgraph.runtime import Runtime
 
-from citescout.citations.claims import without_marks
+from citescout.citations.claims import disarmed, without_marks
 from citescout.citations.footnotes import Cited, cite_written
 from citescout.citations.quotations import cite_quoted
-from citescout.core.answer import Answer, Status
+from citescout.core.answer import Answer, Part, Status
 from citescout.core.passage import Passage
 from citescout.core.usage import Usage
 from citescout.evidence.extractive import extract
+from citescout.evidence.findings import parts_found
+from citescout.evidence.questions import Topic
+from citescout.index.words import terms
 from citescout.library import Library
 from citescout.llm.retry import was_cut_short
 from citescout.middleware._steps import in_thread
@@ -30,6 +33,7 @@ from citescout.middleware.state import (
 
 NOT_FOUND = "The documents don't seem to answer this."
 UNFINISHED = "No answer could be given; the warnings say why."
+MISSING = "Not found in the documents:"
 UNSURE = "These are the closest quotations. They may not answer all of the question."
 COMPARED = 5
 """How many of each searcher's results the overlap is measured on."""
@@ -71,6 +75,11 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         if extractive and reply.text.strip():
             warnings["Nothing found supports the model's answer, so it was left out."] = True
             hindered = hindered or status == "answered"
+        parts = self._parts(state, status)
+        if status != "not_found" and (
+            unnamed := _passed_over(self._library, parts, cited.text, extractive)
+        ):
+            status, cited = "partial", replace(cited, text=f"{cited.text}\n\n{unnamed}".strip())
         if hindered:  # even `not_found` would claim too much for a search that was cut short
             status = "partial"
         if not cited.text:
@@ -92,12 +101,20 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
             extractive=extractive,
             overlap=_overlap(state),
             as_of=self._library.as_of,
+            parts=parts,
         )
         fields = answer.to_dict()
         message = _message(reply, answer, state["turn"]["id"])
         return {"answer": fields, "usage": fields["usage"], "messages": [message]}
 
     aafter_agent = in_thread(after_agent)
+
+    def _parts(self, state: State, status: Status) -> list[Part]:
+        """A question of one part was found if it was answered, whichever mode did that."""
+        parts = parts_found(self._library, findings_of(state)) if state.get("parts") else []
+        if len(parts) < 2:
+            return [Part(state["turn"]["query"], status != "not_found")]
+        return [Part(part.query, part.found and status != "not_found") for part in parts]
 
     def _written(
         self, text: str, sources: list[Passage], evidence: list[Passage]
@@ -125,6 +142,15 @@ def without_verdict(text: str) -> str:
     """A model's answer without the PARTIAL or NOT FOUND that it was asked to begin with."""
     verdict = _VERDICT.match(text)
     return text[verdict.end() :] if verdict else text
+
+
+def _passed_over(library: Library, parts: list[Part], text: str, extractive: bool) -> str:
+    """A line that names the parts that weren't found, unless the writer has dealt with them."""
+    said = set() if extractive else set(terms(text))
+    missing = [
+        p.query for p in parts if not p.found and Topic.of(library, p.query).share(said) < 0.5
+    ]
+    return disarmed(f"{MISSING} {'; '.join(q.rstrip('.?') for q in missing)}.") if missing else ""
 
 
 def _overlap(state: State) -> float | None:

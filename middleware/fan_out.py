@@ -1,75 +1,127 @@
 """Guarantees the fan-out: the model may choose the queries, and code sees that they are sent."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain, zip_longest
 from typing import Any
 
 from langchain.agents.middleware import ToolCallRequest
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 from langgraph.types import Command
+from pydantic import BaseModel, Field
 
 from citescout.core.errors import CitescoutError
 from citescout.core.events import Activity
 from citescout.core.ledger import work_done
-from citescout.evidence.consolidation import consolidate, first_search, is_sure
-from citescout.evidence.planning import next_hop, plan_variants, too_alike
+from citescout.core.passage import Passage
+from citescout.evidence.answerability import settles
+from citescout.evidence.findings import Finding, first_search
+from citescout.evidence.planning import Round, distinct, first_round, next_hop
 from citescout.evidence.previews import numbered
+from citescout.evidence.shares import consolidate
 from citescout.library import Library
 from citescout.llm.faults import EchoError, NoReplyError, OverBudgetError
-from citescout.llm.history import this_turn
+from citescout.llm.history import this_turn, with_calls
 from citescout.llm.meter import current_meter
 from citescout.llm.sizes import affordable
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
+from citescout.middleware.question import with_collection
 from citescout.middleware.reporting import report
 from citescout.middleware.search import SEARCHER
 from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of, to_rows
-from citescout.middleware.tool_calls import call_id, planned_by_code, planned_in, with_calls
-from citescout.middleware.write_up import unless_echo, write_up
+from citescout.middleware.tool_calls import call_id, planned_by_code, planned_in
+from citescout.middleware.write_up import gaps, unless_echo, write_up
 
 _ToolResult = ToolMessage | Command[Any]
 
 LONGEST_QUERY = 500
+LATER_SHARE = 0.5
+"""Of the budget, what a later round may add to the evidence that the model has already read."""
+
+
+class _Task(BaseModel):
+    """In place of deepagents' schema, which asks for a detailed brief and a type of subagent."""
+
+    description: str = Field(description="A short search query that makes sense alone")
 
 
 class FanOutMiddleware(StepsMiddleware):
     """Turns each coordinator step into a round of diverse `task` calls, or into the answer.
 
-    The first round always has the question as asked and `width - 1` variants. The model gets to
-    ask for later rounds only if it planned the one before; otherwise code decides on them.
+    The first round always has the question as asked, and at most `width` queries in all. The
+    model gets to ask for later rounds only if it planned the one before; otherwise code decides.
     """
 
     def __init__(
-        self, library: Library, *, width: int, rounds: int, budget: int, tokens: float
+        self,
+        library: Library,
+        *,
+        width: int,
+        rounds: int,
+        budget: int,
+        tokens: float,
+        thorough: bool,
     ) -> None:
         self._library = library
         self._width = width
         self._rounds = rounds
         self._budget = budget
         self._tokens = tokens
+        self._thorough = thorough
 
     def steps(self, request: Request) -> Steps[Outcome]:
         state: State = request.state
-        done = len(state["rounds"])
-        if done < self._rounds:
-            reply, settled = None, False
-            if not done:
-                reply, settled = yield from self._plan_with_head_start(request)
-            elif not planned_in(this_turn(state["messages"])):
-                reply = yield from _plan(request)
-                try:
-                    if reply and not unless_echo(reply).tool_calls and not reply.invalid_tool_calls:
-                        return Outcome(reply)
-                except EchoError:
-                    return (yield from write_up(request, self._budget))
-            if queries := self._next_round(state, list(_wanted(reply))):
-                ignores_tools = state["ignores_tools"] or bool(reply and not reply.tool_calls)
-                update = {"rounds": [*state["rounds"], queries], "ignores_tools": ignores_tools}
-                return Outcome(_delegation(reply, queries), update | {"settled": settled})
-        return (yield from write_up(request, self._budget))
+        planning = with_collection(request.override(tools=list(map(_plainly, request.tools))))
+        if not state["rounds"]:
+            return (yield from self._first_round(planning))
+        if len(state["rounds"]) < self._rounds:
+            try:
+                if outcome := (yield from self._later_round(planning)):
+                    return outcome
+            except EchoError:
+                pass  # the plain message of the write-up may get a better reply
+        return (yield from write_up(request, self._budget, gaps(self._library, state)))
+
+    def _first_round(self, request: Request) -> Steps[Outcome]:
+        """Ranks for the question while the model plans; its searcher finds the scores ready."""
+        state: State = request.state
+        library, question = self._library, state["turn"]["query"]
+        pool = ThreadPoolExecutor(1)
+        sure = pool.submit(_is_settled, library, question)
+        pool.shutdown(wait=False)
+        reply = yield from _plan(request)
+        wanted = list(_wanted(reply))
+        if sure.exception():  # the searcher meets the same fault, and reports it
+            planned = Round([question, *distinct(wanted, [question], self._width - 1)], [])
+        else:
+            planned = first_round(library, question, wanted, self._width, thorough=self._thorough)
+        update = {
+            "rounds": [planned.queries],
+            "parts": planned.parts,
+            "ignores_tools": bool(reply and not reply.tool_calls),
+            "settled": not sure.exception() and sure.result(),
+        }
+        return Outcome(_delegation(reply, planned.queries), update)
+
+    def _later_round(self, request: Request) -> Steps[Outcome | None]:
+        """The model's answer, or more searches; `None` if nothing is left to search for."""
+        state: State = request.state
+        reply = None if planned_in(this_turn(state["messages"])) else (yield from _plan(request))
+        if reply and not unless_echo(reply).tool_calls and not reply.invalid_tool_calls:
+            return Outcome(reply)
+        if wanted := list(_wanted(reply)):
+            queries = distinct(wanted, queries_of(state), self._width)
+        else:
+            question = state["turn"]["query"]
+            queries = next_hop(self._library, question, findings_of(state), self._width)
+        update = {"rounds": [*state["rounds"], queries], "settled": False}
+        return Outcome(_delegation(reply, queries), update) if queries else None
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _ToolResult]
@@ -90,15 +142,17 @@ class FanOutMiddleware(StepsMiddleware):
         if errors and all(errors):
             raise CitescoutError(f"Every search failed: {errors[0]}")
 
-        started, question = time.time(), state["turn"]["query"]
-        evidence = consolidate(self._library, question, findings_of(state), self._budget)
-        evidence = affordable(evidence, self._tokens)
-        shown = from_rows(state["sources"])
-        new = [p for p in evidence if not any(p.path == s.path and p.text in s.text for s in shown)]
-        content = numbered(new, len(shown) + 1) or "The searches found nothing new."
+        started, findings = time.time(), findings_of(state)
+        shown = [] if planned_in(this_turn(state["messages"])) else from_rows(state["sources"])
+        new = self._gather(findings, shown, len(state["rounds"]))
+        # Each round's best come before the others' tails, in case the evidence must be cut.
+        evidence = list(
+            filter(None, chain(*zip_longest(from_rows(state["evidence"]) if shown else [], new)))
+        )
+        passages = numbered(new, len(shown) + 1) or "No new passages."
+        content = "\n".join(filter(None, [last.text, passages, gaps(self._library, state)]))
         gathered = f"{len(evidence)} passages"
         report(Activity("coordinator", "write", gathered))
-        findings = findings_of(state)
         rounds = range(1, len(state["rounds"]) + 1)
         return {
             # As they were searched, since a user may have edited or rejected a call.
@@ -111,28 +165,25 @@ class FanOutMiddleware(StepsMiddleware):
 
     abefore_model = in_thread(before_model)
 
-    def _plan_with_head_start(self, request: Request) -> Steps[tuple[AIMessage | None, bool]]:
-        """Ranks for the question while the model plans; its searcher finds the scores ready."""
-        state: State = request.state
-        library, question = self._library, state["turn"]["query"]
-        pool = ThreadPoolExecutor(1)
-        sure = pool.submit(
-            lambda: is_sure(library, question, first_search(library, question, question))
-        )
-        pool.shutdown(wait=False)
-        reply = yield from _plan(request)
-        # If it failed, that searcher meets the same fault, and reports it.
-        return reply, sure.exception() is None and sure.result()
+    def _gather(self, findings: list[Finding], shown: list[Passage], round: int) -> list[Passage]:
+        """What the model has read stays, and each query that it asked for since gets a share."""
+        share, thrifty = LATER_SHARE if shown else 1, self._tokens < math.inf and not self._thorough
+        if shown:
+            findings = [replace(f, is_part=True) for f in findings if f.round == round]
+        budget = int(self._budget * share)
+        found = consolidate(self._library, findings, budget, thrifty=thrifty, shown=shown)
+        return affordable(found, self._tokens * share)
 
-    def _next_round(self, state: State, wanted: Sequence[str]) -> list[str]:
-        question, taken = state["turn"]["query"], queries_of(state)
-        if taken:
-            wanted = wanted or next_hop(self._library, question, findings_of(state), self._width)
-            return _distinct(wanted, taken)[: self._width]
-        queries = [question, *_distinct(wanted, [question])][: self._width]
-        if missing := self._width - len(queries):
-            queries += plan_variants(self._library, question, queries, missing)
-        return list(dict.fromkeys(queries))
+
+def _is_settled(library: Library, question: str) -> bool:
+    found = first_search(library, question, question)
+    return bool(found) and settles(library, question, found[0], strictly=True)
+
+
+def _plainly(tool: BaseTool | dict[str, Any]) -> BaseTool | dict[str, Any]:
+    if isinstance(tool, BaseTool) and tool.name == "task":
+        return tool.model_copy(update={"args_schema": _Task})
+    return tool
 
 
 def _with_node(request: ToolCallRequest) -> ToolCallRequest:
@@ -164,14 +215,6 @@ def _wanted(reply: AIMessage | None) -> dict[str, str | None]:
         if call["name"] == "task" and isinstance(query, str) and query.strip():
             wanted[query.strip()[:LONGEST_QUERY]] = call["id"]
     return wanted
-
-
-def _distinct(candidates: Sequence[str], taken: Sequence[str]) -> list[str]:
-    kept: list[str] = []
-    for candidate in candidates:
-        if not any(candidate == other or too_alike(candidate, other) for other in (*taken, *kept)):
-            kept.append(candidate)
-    return kept
 
 
 def _delegation(reply: AIMessage | None, queries: Sequence[str]) -> AIMessage:

@@ -3,17 +3,21 @@
 import time
 from uuid import uuid4
 
+from langchain_core.messages import SystemMessage
 from langgraph.types import Overwrite
 
 from citescout.core.errors import UsageError
 from citescout.core.ledger import Turn, work_done
 from citescout.core.queries import checked
+from citescout.evidence.collection import describe_collection
 from citescout.evidence.planning import standalone
 from citescout.index.notices import warnings_of
 from citescout.library import Library, no_documents
 from citescout.llm.history import is_question
+from citescout.llm.steps import Request
 from citescout.middleware.reporting import report_progress
 from citescout.middleware.state import State, Update
+from citescout.prompts import prompt
 
 
 def open_question(state: State, node: str, library: Library, *, refresh: bool = True) -> Update:
@@ -27,7 +31,9 @@ def open_question(state: State, node: str, library: Library, *, refresh: bool = 
     turn = Turn(id=uuid4().hex, question=question, query=query, started=time.time())
     return {
         "turn": turn,
+        "collection": describe_collection(library) if refresh else "",
         "rounds": [],
+        "parts": [],
         "findings": Overwrite({}),
         "evidence": [],
         "sources": [],
@@ -39,6 +45,14 @@ def open_question(state: State, node: str, library: Library, *, refresh: bool = 
         "ledger": work_done(turn, node, "question", question, turn["started"]),
         "answer": None,
     }
+
+
+def with_collection(request: Request) -> Request:
+    """Tells a model that is about to choose queries what it is searching."""
+    if not (collection := request.state.get("collection")):
+        return request
+    line = prompt("collection").format(collection=collection)
+    return request.override(system_message=SystemMessage(f"{request.system_prompt} {line}"))
 
 
 def _get_ready(library: Library, refresh: bool) -> list[str]:

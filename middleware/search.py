@@ -1,5 +1,6 @@
 """Starts a searcher with its first search run, and has its model pick passages by id."""
 
+import re
 import time
 from typing import Any
 
@@ -10,7 +11,7 @@ from citescout.config.settings import Effort
 from citescout.core.events import Activity
 from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
-from citescout.evidence.consolidation import first_search, is_sure
+from citescout.evidence.findings import first_search, is_clear
 from citescout.evidence.previews import previews
 from citescout.library import Library
 from citescout.llm.faults import NoReplyError, OverBudgetError, describe
@@ -29,9 +30,11 @@ from citescout.middleware.state import (
     to_rows,
 )
 from citescout.middleware.tool_calls import announce, passages_in, with_sound_calls
+from citescout.prompts import prompt
 
 SEARCHER = "searcher"
 PREVIEWS = 6
+_NONE = re.compile(r"\bNONE\b|^\W*None\W*$")
 MAX_CALLS = {"low": 0, "medium": 3, "high": 5}
 
 
@@ -94,37 +97,44 @@ class SearchMiddleware(StepsMiddleware):
         read, seen = passages_in(results)
         if not calls and not self._needs_model(state, found):
             return _finish(node, found, [])
+        messages, is_last = condensed(request.messages), calls + 1 >= MAX_CALLS[self._effort]
+        if is_last:  # the tools stay listed, since providers refuse calls to unlisted ones
+            urged = f"{messages[-1].text}\n\n{prompt('last_call')}"
+            messages[-1] = messages[-1].model_copy(update={"content": urged})
         try:
-            reply = yield from with_sound_calls(
-                request.override(messages=condensed(request.messages))
-            )
+            reply = yield from with_sound_calls(request.override(messages=messages))
         except NoReplyError as reason:
             if not state["outage"]:
                 partial = isinstance(reason, OverBudgetError)
                 who = "Searchers" if partial else node.capitalize()
                 current_meter().warn_of(f"{who} stopped early", reason, partial=partial)
-            return _finish(node, found, read or seen)
+            return _finish(node, found, read)
 
-        if reply.tool_calls and calls + 1 < MAX_CALLS[self._effort]:
+        if reply.tool_calls and not is_last:
             return Outcome(announce(node, reply))
         if reply.tool_calls:
             current_meter().warn(f"{node.capitalize()} was stopped after {calls + 1} model calls.")
         known = dict.fromkeys([*from_rows(found["passages"]), *seen, *read])
         named = [passage for passage in known if passage.id in reply.text]
         named.sort(key=lambda passage: reply.text.find(passage.id))
-        return _finish(node, found, named or read or (seen if reply.tool_calls else []))
+        if not named and _NONE.search(reply.text):
+            return _finish(node, found | {"declined": True}, [])
+        return _finish(node, found, named or read or seen[:PREVIEWS])
 
     def _needs_model(self, state: State, found: Found) -> bool:
+        """At medium effort, only to close a part that its first search has left open."""
         if found["error"] or self._effort != "medium":
             return self._effort == "high" and not found["error"]
         if self._shares_model and state["ignores_tools"]:  # it would pick no better than it planned
             return False
+        query, parts = found["query"], state.get("parts") or state["rounds"][0][:1]
+        is_lead = query in parts or found["round"] > 1  # and not just other words for a part
         passages = from_rows(found["passages"])
-        return not (state["settled"] or is_sure(self._library, found["query"], passages))
+        return is_lead and not (state["settled"] or is_clear(self._library, query, passages))
 
 
 def _finish(node: str, found: Found, picked: list[Passage]) -> Outcome:
-    best = picked or from_rows(found["passages"])
+    best = [] if found.get("declined") else picked or from_rows(found["passages"])
     report(Activity(node, "found", ", ".join(dict.fromkeys(p.path for p in best[:3])) or "nothing"))
-    reply = AIMessage(f"Found {len(best)} passages." if best else "Found nothing.")
+    reply = AIMessage("Searched." if best else "Nothing found answers this.")
     return Outcome(reply, {"findings": {node: found | {"picked": to_rows(picked)}}})

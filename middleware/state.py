@@ -15,7 +15,7 @@ from typing_extensions import TypedDict  # the one that Studio can draw a schema
 
 from citescout.core.ledger import Entry, Turn
 from citescout.core.passage import Passage
-from citescout.evidence.consolidation import Finding
+from citescout.evidence.findings import Finding
 
 State = Mapping[str, Any]
 Update = dict[str, Any]
@@ -31,6 +31,7 @@ class Found(TypedDict):
     passages: Rows
     picked: Rows
     error: str
+    declined: NotRequired[bool]
 
 
 def _merge(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -43,6 +44,10 @@ class QuestionState(AgentState[Any]):
     turn: NotRequired[Annotated[Turn, OmitFromInput]]
     rounds: NotRequired[Annotated[list[list[str]], OmitFromInput]]
     """The queries of each round of searching."""
+    parts: NotRequired[Annotated[list[str], OmitFromInput, OmitFromOutput]]
+    """Those of the queries that are parts of the question; none if it asks one thing."""
+    collection: NotRequired[Annotated[str, OmitFromInput, OmitFromOutput]]
+    """One line on what the documents are."""
     findings: NotRequired[Annotated[dict[str, Found], OmitFromInput, _merge]]
     evidence: NotRequired[Annotated[Rows, OmitFromInput]]
     """The best passages so far, best first."""
@@ -69,6 +74,7 @@ class SearcherState(AgentState[Any]):
 
     turn: NotRequired[Annotated[Turn, OmitFromOutput]]
     rounds: NotRequired[Annotated[list[list[str]], OmitFromOutput]]
+    parts: NotRequired[Annotated[list[str], OmitFromOutput]]
     outage: NotRequired[Annotated[str, OmitFromOutput]]
     ignores_tools: NotRequired[Annotated[bool, OmitFromOutput]]
     settled: NotRequired[Annotated[bool, OmitFromOutput]]
@@ -106,6 +112,8 @@ def findings_of(state: State) -> list[Finding]:
             passages=tuple(from_rows(found["passages"])),
             picked=tuple(from_rows(found["picked"])),
             round=found["round"],
+            is_part=found["query"] in state.get("parts", ()),
+            declined=found.get("declined", False),
         )
         for _, found in sorted(state["findings"].items(), key=lambda item: int(item[0].split()[1]))
     ]

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from citescout.core.events import Activity
 from citescout.core.passage import Passage
 from citescout.llm.faults import NoReplyError
+from citescout.llm.history import with_calls
 from citescout.llm.meter import spelled
 from citescout.llm.steps import Request, Steps
 from citescout.middleware.reporting import report
@@ -73,17 +74,6 @@ def planned_in(messages: Iterable[AnyMessage]) -> bool:
     return any(message.response_metadata.get("planned_by_code") for message in messages)
 
 
-def with_calls(reply: AIMessage, calls: list[ToolCall]) -> AIMessage:
-    """The reply with other tool calls. Its thinking stays, since providers check it."""
-    content = reply.content
-    if isinstance(content, list):
-        kinds = ("tool_use", "function_call", "tool_call", "invalid_tool_call")
-        content = [b for b in content if isinstance(b, str) or b.get("type") not in kinds]
-    extras = {key: value for key, value in reply.additional_kwargs.items() if key != "tool_calls"}
-    changes = {"content": content, "additional_kwargs": extras, "invalid_tool_calls": []}
-    return reply.model_copy(update={**changes, "tool_calls": calls})
-
-
 def with_sound_calls(request: Request) -> Steps[AIMessage]:
     """Keeps a reply's sound tool calls. If it has only broken ones, says why and asks again.
 
@@ -98,8 +88,11 @@ def with_sound_calls(request: Request) -> Steps[AIMessage]:
         if sound or not faults:
             calls = [c | {"id": c["id"] or uuid4().hex} for c in sound[:MOST_CALLS]]
             # Thinking is tied to the messages before it, and the correction is about to go.
-            kept = reply if asked is request else AIMessage(reply.text, id=reply.id)
-            return with_calls(kept, calls)
+            return (
+                with_calls(reply, calls)
+                if asked is request
+                else AIMessage(reply.text, id=reply.id, tool_calls=calls)
+            )
         correction = HumanMessage(prompt("correction").format(faults="; ".join(faults)))
         asked = request.override(messages=[*request.messages, correction])
     raise NoReplyError(f"the model's tool calls stayed malformed ({faults[0]})")

@@ -5,12 +5,14 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langgraph.runtime import Runtime
 
+from citescout.core.passage import Passage
 from citescout.evidence.previews import with_number
 from citescout.llm.faults import EchoError, NoReplyError
 from citescout.llm.history import this_turn
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware
+from citescout.middleware.question import with_collection
 from citescout.middleware.state import State, Update, from_rows, to_rows
 from citescout.middleware.tool_calls import (
     announce,
@@ -32,12 +34,19 @@ class ToolLoopMiddleware(StepsMiddleware):
     """
 
     def __init__(
-        self, node: str, *, budget: int, max_calls: int, fallback_tool: str | None = None
+        self,
+        node: str,
+        *,
+        budget: int,
+        max_calls: int,
+        fallback_tool: str | None = None,
+        cites_previews: bool = False,
     ) -> None:
         self._node = node
         self._budget = budget
         self._max_calls = max_calls
         self._fallback_tool = fallback_tool
+        self._cites_previews = cites_previews
 
     def before_model(self, state: State, runtime: Runtime[Any]) -> Update | None:
         """Parallel tools can't agree on numbers, so they label by id, and this relabels."""
@@ -45,11 +54,13 @@ class ToolLoopMiddleware(StepsMiddleware):
         if not results:
             return None
         read, seen = passages_in(results)
+        sources: list[Passage] = []
         relabelled = []
         for result in results:
-            content = str(result.text)
-            for passage in from_rows(artifact_of(result)["read"]):
-                content = with_number(content, passage, read.index(passage) + 1)
+            content, found = str(result.text), artifact_of(result)
+            for passage in from_rows(found["read"] + found["seen"] * self._cites_previews):
+                sources += [] if passage in sources else [passage]
+                content = with_number(content, passage, sources.index(passage) + 1)
             if content != result.text:
                 relabelled.append(result.model_copy(update={"content": content}))
 
@@ -61,7 +72,7 @@ class ToolLoopMiddleware(StepsMiddleware):
                 room -= len(passage.text)
         return {
             "messages": relabelled,
-            "sources": to_rows(read),
+            "sources": to_rows(sources),
             "evidence": to_rows(evidence),
             "rounds": [queries for r in results if (queries := artifact_of(r)["queries"])],
         }
@@ -84,7 +95,7 @@ class ToolLoopMiddleware(StepsMiddleware):
             meter.warn(f"The search was stopped after {self._max_calls} model calls.", partial=True)
             return None
         try:
-            reply = unless_echo((yield from with_sound_calls(request)))
+            reply = unless_echo((yield from with_sound_calls(with_collection(request))))
         except EchoError:  # a plain message may get a better reply
             return None
         except NoReplyError as reason:

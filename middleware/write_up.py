@@ -5,19 +5,21 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 
 from citescout.core.passage import Passage
-from citescout.evidence.previews import echoes_passages, numbered
+from citescout.evidence.findings import parts_found
+from citescout.evidence.previews import echoes_passages, numbered, one_line
+from citescout.library import Library
 from citescout.llm.faults import EchoError, NoReplyError, TooLargeError
 from citescout.llm.history import turn_start
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome
-from citescout.middleware.state import State, from_rows, to_rows
+from citescout.middleware.state import State, findings_of, from_rows, to_rows
 from citescout.prompts import prompt
 
 HALVINGS = 3
 
 
-def write_up(request: Request, budget: int) -> Steps[Outcome]:
+def write_up(request: Request, budget: int, note: str = "") -> Steps[Outcome]:
     """Sends the evidence and the question in one plain message, a form that any model can follow.
 
     If that is too large, it is halved. If no model replies, the reply is empty, and
@@ -31,7 +33,8 @@ def write_up(request: Request, budget: int) -> Steps[Outcome]:
     trouble: NoReplyError | None = None
     for _ in range(HALVINGS + 1 if evidence else 0):
         shown = _within(evidence, budget)
-        asked = HumanMessage(f"{numbered(shown)}\n\nQuestion: {state['turn']['question']}")
+        pieces = numbered(shown), note, f"Question: {state['turn']['question']}"
+        asked = HumanMessage("\n\n".join(filter(None, pieces)))
         plain = request.override(system_message=system, messages=[*earlier, asked], tools=[])
         try:
             reply = unless_echo((yield plain))
@@ -50,6 +53,12 @@ def write_up(request: Request, budget: int) -> Steps[Outcome]:
     if trouble:
         meter.warn_of("The answer is made of quotations", trouble, partial=True)
     return Outcome(AIMessage(""))
+
+
+def gaps(library: Library, state: State) -> str:
+    """Tells the writer which parts of the question no search has answered."""
+    missing = [part.query for part in parts_found(library, findings_of(state)) if not part.found]
+    return one_line(f"No search found an answer to: {'; '.join(missing)}") if missing else ""
 
 
 def unless_echo(reply: AIMessage) -> AIMessage:

@@ -11,7 +11,7 @@ from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings
-from citescout.documents.filters import narrowed
+from citescout.documents.filters import narrowed, passing
 from citescout.documents.folder import Folder
 from citescout.documents.reader import Match, Reader
 from citescout.index.local import Index, IndexReport
@@ -89,6 +89,13 @@ class Library:
     def allowed(self, paths: Iterable[str]) -> list[str]:
         """Those that pass the filters of `only`. A filter that nothing passes is an error."""
         return narrowed(self._filters, paths)
+
+    def sample(self) -> tuple[int, list[str]]:
+        """How many files can be searched, and their paths; of a shared index, only some."""
+        if isinstance(self.index, Index):
+            paths = passing(self._filters, self.index.paths())
+            return len(paths), paths
+        return self.index.sample(self._filters)
 
     def refresh(self, progress: Progress = unwatched) -> IndexReport:
         """Get ready for a question, or say that there is nothing to search."""

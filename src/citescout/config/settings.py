@@ -140,7 +140,7 @@ class Settings:
     effort: Effort = _setting(
         "medium", _choice("low", "medium", "high"), "what fan-out spends: low, medium or high"
     )
-    fanout: int = _setting(3, _number(int, 2, 4), "searchers in a round, from 2 to 4")
+    fanout: int = _setting(6, _number(int, 1, 6), "the most searchers in a round, from 1 to 6")
     evidence_chars: int = _setting(8000, _number(int, 500), "characters of evidence to answer from")
     max_tokens: int | None = _setting(None, _number(int, 0), "the most tokens for one question")
     max_cost: float | None = _setting(None, _number(float, 0), "the most dollars for one question")

@@ -1,7 +1,7 @@
 """What a question ends in, whichever strategy answered it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from citescout.core.passage import Passage
@@ -33,6 +33,15 @@ class Citation:
 
 
 @dataclass(frozen=True)
+class Part:
+    """One of the things that a question asks."""
+
+    query: str
+    found: bool
+    """Whether the evidence covers it."""
+
+
+@dataclass(frozen=True)
 class Answer:
     status: Status
     """`answered`, `partial` or `not_found`."""
@@ -52,6 +61,8 @@ class Answer:
     """The share of the searchers' top results that repeat another's; `None` with one search."""
     as_of: str | None = None
     """With a shared index, when the text that the quotes were checked against was copied."""
+    parts: list[Part] = field(default_factory=list)
+    """What the question asks, as it was searched for."""
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for `json.dumps`."""
@@ -59,9 +70,10 @@ class Answer:
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
-        parts = {
+        nested = {
             "citations": [Citation(**citation) for citation in fields["citations"]],
             "evidence": [Passage(**passage) for passage in fields["evidence"]],
+            "parts": [Part(**part) for part in fields.get("parts", ())],
             "usage": Usage.from_dict(fields["usage"]),
         }
-        return cls(**{**fields, **parts})
+        return cls(**{**fields, **nested})

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
 from citescout.core.passage import Passage
-from citescout.documents.sentences import plain, readable
+from citescout.documents.sentences import readable
 from citescout.evidence.answerability import settles
-from citescout.evidence.consolidation import FOUND, Finding
+from citescout.evidence.findings import Finding, first_search, is_clear
 from citescout.evidence.hops import hop_query
-from citescout.evidence.questions import Topic, parts, points_back, terms_of
+from citescout.evidence.questions import Topic, parts, points_back, scene_of, terms_of
 from citescout.index.words import key_terms, key_words, stem
 from citescout.library import Library
 from citescout.ranking.fusion import best_first
@@ -20,6 +22,8 @@ _CONTINUES = re.compile(
 )
 _ASKS_MEANING = re.compile(r"what (?:is|are) (?!the\b)", re.IGNORECASE)
 _BORROWED_FROM_THREAD = 8
+_WORDINGS = 2
+_NEARLY_ALL = 0.8
 
 
 def standalone(question: str, earlier: Sequence[str]) -> str:
@@ -41,40 +45,68 @@ def too_alike(query: str, other: str) -> bool:
     return len(ours & theirs) >= 0.8 * len(ours | theirs)
 
 
-def plan_variants(library: Library, question: str, taken: Sequence[str], count: int) -> list[str]:
-    """`count` queries for the question, unlike each other and unlike those `taken`.
+@dataclass(frozen=True)
+class Round:
+    queries: list[str]
+    parts: list[str]
+    """Those of the queries that are parts of the question; none if it asks one thing."""
 
-    There are fewer only if the docs hold next to nothing to make them from.
+
+def first_round(
+    library: Library, question: str, wanted: Sequence[str], width: int, *, thorough: bool = False
+) -> Round:
+    """The question as asked, a query for each part, and other wordings if it is left open.
+
+    A model's `wanted` queries come first. Code splits the question if they don't. With
+    `thorough`, even a question that seems settled gets other wordings.
     """
-    found = [hit.passage for hit in library.search([question], FOUND)]
-    return _distinct(_variants(library, question, found), taken, count)
+    queries = distinct(wanted, [question], width - 1)
+    pieces, named = parts(library, question), _parts_among(library, question, queries)
+    if pieces and not named:
+        named = distinct(pieces, [question], width - 1)
+        named = named if len(named) > 1 else []
+        queries = distinct([*(named or pieces), *queries], [question], width - 1)
+    if not pieces and (room := min(width - 1 - len(queries), _WORDINGS)):
+        found = first_search(library, question, question)
+        is_open = bool(found) and not settles(library, question, found[0])
+        hops = _hops(library, question, found) if is_open else ()
+        rewords = bool(found) and not queries and (is_open or thorough)
+        wordings = chain(hops, _wordings(library, question, found) if rewords else ())
+        queries += distinct(wordings, [question, *queries], room)
+    return Round([question, *queries], named)
 
 
 def next_hop(library: Library, question: str, findings: Sequence[Finding], count: int) -> list[str]:
     """Up to `count` queries for what the findings leave open; none if they leave nothing."""
-    return _distinct(_sequels(library, question, findings), [f.query for f in findings], count)
+    return distinct(_sequels(library, question, findings), [f.query for f in findings], count)
 
 
-def _variants(library: Library, question: str, found: Sequence[Passage]) -> Iterator[str]:
-    """Most promising first, and lazily, since some take searches to make."""
+def _parts_among(library: Library, question: str, queries: Sequence[str]) -> list[str]:
+    """A query is a part if most of what it takes from the question is in no earlier part."""
+    whole, found = Topic.of(library, question), []
+    taken: set[str] = set()
+    for query in queries:
+        terms = Topic.of(library, query).weights.keys()
+        own = whole.share(terms)
+        if own < _NEARLY_ALL and whole.share(terms - taken) > own / 3:
+            found.append(query)
+            taken |= terms
+    return found if len(found) > 1 else []
+
+
+def _hops(library: Library, question: str, found: Sequence[Passage]) -> Iterator[str]:
     topic = Topic.of(library, question)
-    pieces = parts(library, question)
-    yield from sorted(pieces, key=lambda part: Topic.of(library, part).covered_by(*found[:1]))
-    if not found:
-        return
-    if not settles(library, question, found[0]):
-        yield from filter(
-            None, (hop_query(library, topic, [anchor]) for anchor in _anchors(topic, found))
-        )
+    yield from filter(None, (hop_query(library, topic, [p]) for p in _anchors(topic, found)))
+
+
+def _wordings(library: Library, question: str, found: Sequence[Passage]) -> Iterator[str]:
+    """The question in the docs' own words."""
+    topic = Topic.of(library, question)
     core = topic.rarest(max(2, len(topic.weights) * 2 // 3))
     vocabulary = _vocabulary(library, topic, found[:5])
     # The first stays near the question. The second reaches pages that use few of its words.
     yield " ".join([*core, *vocabulary[:4]])
     yield " ".join([*topic.rarest(2), *vocabulary[:6]])
-    for passage in found:
-        yield " ".join([*core, *plain(passage.heading).split(" > ")[-2:]]).strip()
-    yield from (f"{' '.join(core[:1])} {word}".strip() for word in vocabulary)
-    yield from topic.rarest(len(topic.weights))
 
 
 def _anchors(topic: Topic, found: Sequence[Passage]) -> list[Passage]:
@@ -90,9 +122,14 @@ def _sequels(library: Library, question: str, findings: Sequence[Finding]) -> It
         return
     leaders = [finding.passages[0] for finding in findings if finding.passages]
     if pieces := parts(library, question):
+        scene = " ".join(key_words(scene_of(question))) if scene_of(question) else ""
+        searched = {finding.query: finding.passages for finding in findings}
         for part in pieces:
-            if max(map(Topic.of(library, part).covered_by, leaders)) < 0.6:
-                yield part
+            if part not in searched:
+                if max(map(Topic.of(library, part).covered_by, leaders)) < 0.6:
+                    yield part
+            elif scene and not is_clear(library, part, searched[part]):
+                yield f"{part.rstrip('?.')} {scene}"
     elif not settles(library, question, leaders[0]):
         topic = Topic.of(library, question)
         others = [next((p for p in f.passages if p != leaders[0]), None) for f in findings[1:]]
@@ -107,7 +144,8 @@ def _vocabulary(library: Library, topic: Topic, passages: Sequence[Passage]) -> 
     return best_first({w: n * n * library.index.store.lookup(w)[1] for w, n in new[:30]})
 
 
-def _distinct(queries: Iterable[str], taken: Sequence[str], count: int) -> list[str]:
+def distinct(queries: Iterable[str], taken: Sequence[str], count: int) -> list[str]:
+    """The first `count` that are unlike each other and those `taken`. It reads no further."""
     chosen: list[str] = []
     remaining = iter(queries)
     while len(chosen) < count and (query := next(remaining, None)) is not None:

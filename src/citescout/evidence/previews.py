@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from citescout.core.passage import Passage
 from citescout.index.words import key_terms, terms
 
-PREVIEW_CHARS = 160
+PREVIEW_CHARS = 200
 
 _TAG = re.compile(r"<(?=\s*/?\s*passage)", re.IGNORECASE)
 
@@ -18,24 +18,18 @@ def tagged(passage: Passage, text: str | None = None) -> str:
 
 
 def numbered(passages: Iterable[Passage], start: int = 1) -> str:
-    """Passages to cite by number. Labels are a third of their tokens unless kept short.
-
-    So there are no lines, and no path where the title has just been shown with it.
-    """
-    shown: list[str] = []
-    paths_by_title: dict[str, str] = {}
-    for number, passage in enumerate(passages, start):
-        title = passage.heading.partition(" > ")[0]
-        is_known = title and paths_by_title.get(title) == passage.path
-        paths_by_title[title] = passage.path
-        source = ["" if is_known else passage.path, passage.place, passage.heading]
-        shown.append(_enclosed(f'n="{number}"', source, passage.text))
-    return "\n".join(shown)
+    """Passages to cite by number. Their labels leave out the lines, which would cost tokens."""
+    return "\n".join(
+        _enclosed(f'n="{number}"', [passage.path, passage.place, passage.heading], passage.text)
+        for number, passage in enumerate(passages, start)
+    )
 
 
 def with_number(shown: str, passage: Passage, number: int) -> str:
-    """Text in which the passage, tagged with its id, is tagged with a number to cite instead."""
-    return shown.replace(f'<passage id="{passage.id}"', f'<passage n="{number}"')
+    """A tool's text, in which the passage or its preview has been given a number to cite."""
+    shown = shown.replace(f'<passage id="{passage.id}"', f'<passage n="{number}"')
+    row = rf"(?m)^({passage.id} {re.escape(one_line(passage.path))}:\d+)(?: \[\d+\])?(?=[ :])"
+    return re.sub(row, rf"\1 [{number}]", shown)
 
 
 def echoes_passages(reply: str) -> bool:
@@ -44,15 +38,17 @@ def echoes_passages(reply: str) -> bool:
 
 
 def previews(passages: Sequence[Passage], query: str, describe: Callable[[Passage], str]) -> str:
-    """One line a passage, as grep would print it: the line of it that best matches the query."""
+    """One line a passage, as grep would print it: its text from the line that best matches."""
     wanted = set(key_terms(query))
     rows, described = [], {""}
     for passage in passages:
         numbered_lines = enumerate(passage.text.split("\n"), passage.first_line)
         lines = [(n, part) for n, line in numbered_lines for part in line.split("\r")]
         prose = [line for line in lines if line[1].strip() and line[1][0] != "#"] or lines
-        number, line = max(prose, key=lambda line: len(wanted.intersection(terms(line[1]))))
-        rows.append(preview(passage, number, line, query))
+        best = max(prose, key=lambda line: len(wanted.intersection(terms(line[1]))))
+        text = " ".join(line for _, line in prose[prose.index(best) :])  # a line may be wrapped
+        whole = best[1] if len(best[1]) >= PREVIEW_CHARS else excerpt(text, "", PREVIEW_CHARS - 1)
+        rows.append(preview(passage, best[0], whole, query))
         if (description := describe(passage)) not in described:
             described.add(description)
             rows[-1] += f" [described as: {one_line(excerpt(description, query))}]"
@@ -60,8 +56,7 @@ def previews(passages: Sequence[Passage], query: str, describe: Callable[[Passag
 
 
 def preview(passage: Passage, number: int, line: str, query: str) -> str:
-    section = passage.heading.rpartition(" > ")[2]
-    where = f"{passage.path}:{number}" + (f" ({section})" if section else "")
+    where = f"{passage.path}:{number}" + (f" ({passage.heading})" if passage.heading else "")
     return one_line(f"{passage.id} {where}: {excerpt(line, query)}")
 
 

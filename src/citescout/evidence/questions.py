@@ -14,12 +14,17 @@ _ASKING = (
     r"(?:how|what|when|where|which|who|why|whether"
     r"|(?:can|could|do|does|is|are|should|will) (?:i|we|you|it|there|they)|i (?:also|want|need))\b"
 )
+_NEW_SENTENCE = re.compile(r"(?<=[?!;])\s+|(?<=[\w)`]{2}\.)(?<!\bvs\.)(?<!\betc\.)\s+|\n+")
+_COMMA = re.compile(r"[,:]\s+(?![^()]*\))(?:(?:and|or|then|plus|also)\s+)*")
+_LAST_ITEM = re.compile(r",\s+(?:and|or|then|plus)\s|,[^,]*\sand\s")
 _NEW_CLAUSE = re.compile(
-    rf"""(?<=[?!;])\s+ | (?<=[\w)`]{{2}}\.)\s+(?=[A-Z]) | \n+
-       | (?i:,?\s(?:and|but|or)\s(?:also\s|then\s)?(?={_ASKING.replace(" ", r"[ ]")}))
+    rf"""(?i:,?\s(?:and|but|or)\s(?:also\s|then\s)?(?={_ASKING.replace(" ", r"[ ]")}))
        | ,\s(?:and|or)\s | ,\s(?=(?:how|what|why)\s)""",
     re.VERBOSE,
 )
+_ASKS = re.compile(rf"\b{_ASKING}", re.IGNORECASE)
+_SCENE = re.compile(r"(?:[^,:?\n]*?[\w)`]{2}[.:]|(?i:in|on|for|with|using|as) [^,.?]*,)\s+")
+_ADDS = re.compile(r"(?:\w+ )?(?:also|and|plus)\b", re.IGNORECASE)
 _CONJUNCTION = re.compile(r"\s(?:and|AND|or|versus|vs\.?|as well as)\s(?!the [A-Z])")
 _POINTS_BACK = re.compile(
     r"\b(?:it|its|they|them|their|these|those|each|both|this|that(?=\W*$))\b", re.IGNORECASE
@@ -81,26 +86,54 @@ def points_back(text: str) -> bool:
 
 def parts(library: Library, question: str) -> list[str]:
     """The things that a compound question asks, each fit to search for; none if it asks one."""
-    clauses = [piece for clause in _NEW_CLAUSE.split(question) for piece in _conjuncts(clause)]
+    sentences = _NEW_SENTENCE.split(question.removeprefix(scene_of(question)))
+    items = [item for sentence in sentences for item in _items(sentence)]
+    clauses = [c for item in items for piece in _NEW_CLAUSE.split(item) for c in _conjuncts(piece)]
     clauses = [clause.strip() for clause in clauses if _says_something(clause)]
     # Beside two full clauses, a short one such as "Which flags do I need?" only rounds them off.
-    if len(full := [clause for clause in clauses if len(key_words(clause)) > 2]) > 1:
+    if len(full := list(filter(_is_full, clauses))) > 1:
         clauses = full
     if len(clauses) < 2:
         return []
     found: list[str] = []
     for clause in clauses[-_MOST_PARTS:]:  # a long question sets the scene first, and asks last
         size = len(key_words(clause))
-        if found and (size < 2 or (size < 5 and points_back(clause))):
+        if found and (size < 2 or (size < 4 and points_back(clause))):
             found.append(" ".join([clause, *Topic.of(library, found[-1]).rarest(3)]))
         else:
             found.append(clause)
     return found
 
 
+def scene_of(question: str) -> str:
+    """An opening such as "Docker:" or "We use Docker.", which asks nothing itself."""
+    scene = _SCENE.match(question)
+    if scene is None or _ASKS.search(scene[0]) or _ADDS.match(question, scene.end()):
+        return ""
+    return scene[0]
+
+
+def _is_full(clause: str) -> bool:
+    is_question = bool(_ASKS.match(clause)) or points_back(clause)
+    return len(key_words(clause)) > (2 if is_question else 1)
+
+
 def _says_something(clause: str) -> bool:
     found = words(clause)
     return len(found) > 1 and not FUNCTION_WORDS.issuperset(found)
+
+
+def _items(sentence: str) -> list[str]:
+    """Splits "rotate keys, restore backups and pay invoices", but not "red, green and blue"."""
+    if not _LAST_ITEM.search(sentence):
+        return [sentence]
+    items: list[str] = []
+    for piece in _COMMA.split(sentence):
+        if items and min(len(piece.split()), len(items[-1].split())) < 2:
+            items[-1] += f", {piece}"
+        else:
+            items.append(piece)
+    return items
 
 
 def _conjuncts(clause: str) -> list[str]:

@@ -6,13 +6,26 @@ left unanswered, which providers refuse.
 """
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, cast
 
-from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage
+from langchain_core.messages import (
+    AIMessage,
+    AnyMessage,
+    BaseMessage,
+    HumanMessage,
+    ToolCall,
+    ToolMessage,
+    message_to_dict,
+    messages_from_dict,
+)
 
 from citescout.citations.claims import without_marks
 
+NOT_RUN = "Not run: it was malformed, a repeat, or one too many."
+
+_WRITTEN = "as_written"
 _SUMMARY = re.compile(r"<summary>\s*(.*?)\s*</summary>\s*$", re.DOTALL)
 
 
@@ -32,7 +45,7 @@ def this_turn(messages: Sequence[AnyMessage]) -> Sequence[AnyMessage]:
 
 def condensed(messages: Sequence[Any]) -> list[AnyMessage]:
     start = turn_start(messages)
-    return [*conversation(messages[:start]), *messages[start:]]
+    return [*conversation(messages[:start]), *_as_written(messages[start:])]
 
 
 def conversation(messages: Sequence[AnyMessage]) -> list[AnyMessage]:
@@ -54,3 +67,48 @@ def _bare_summary(message: HumanMessage) -> HumanMessage:
         content = f"Here is a summary of the conversation to date:\n\n{found[1]}"
         return message.model_copy(update={"content": content})
     return message
+
+
+def with_calls(reply: AIMessage, calls: list[ToolCall]) -> AIMessage:
+    """A message that runs these calls in place of the reply's own, and carries the reply.
+
+    Providers sign a reply and refuse one that was altered, so it is the reply that they are sent.
+    """
+    if calls == reply.tool_calls and not reply.invalid_tool_calls:
+        return reply
+    is_sendable = not reply.invalid_tool_calls and all(call["id"] for call in reply.tool_calls)
+    return AIMessage(
+        reply.text,
+        tool_calls=calls,
+        id=reply.id,
+        name=reply.name,
+        usage_metadata=reply.usage_metadata,
+        response_metadata={_WRITTEN: message_to_dict(reply)} if is_sendable else {},
+    )
+
+
+def _as_written(messages: Sequence[AnyMessage]) -> Iterator[AnyMessage]:
+    """Each reply as the model wrote it, with a result for each call that the model made."""
+    reply: AIMessage | None = None
+    for is_results, group in groupby(messages, lambda message: isinstance(message, ToolMessage)):
+        if not is_results:
+            for message in group:
+                written = message.response_metadata.get(_WRITTEN)
+                reply = cast(AIMessage, messages_from_dict([written])[0]) if written else None
+                yield reply or message
+        elif reply is None:
+            yield from group
+        else:
+            yield from _results_for(reply, cast(list[ToolMessage], list(group)))
+
+
+def _results_for(reply: AIMessage, results: list[ToolMessage]) -> list[ToolMessage]:
+    """The last result may hold the evidence, so it is kept even if the call for it was code's."""
+    by_call = {result.tool_call_id: result for result in results}
+    own = [
+        by_call.pop(str(call["id"]), ToolMessage(NOT_RUN, tool_call_id=call["id"]))
+        for call in reply.tool_calls
+    ]
+    if results[-1].tool_call_id in by_call:
+        own[-1] = own[-1].model_copy(update={"content": f"{own[-1].text}\n{results[-1].text}"})
+    return own

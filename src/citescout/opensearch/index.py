@@ -8,7 +8,7 @@ from citescout.config.address import Address
 from citescout.core.errors import ServiceError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
-from citescout.documents.filters import Filters, nothing_matches
+from citescout.documents.filters import Filters, nothing_matches, passing
 from citescout.documents.folder import Folder
 from citescout.index.local import IndexReport
 from citescout.index.metadata import Metadata
@@ -21,6 +21,7 @@ from citescout.opensearch.state import State, read_state, writing
 from citescout.opensearch.store import ClusterStore
 
 _T = TypeVar("_T")
+_SAMPLE = 200
 
 
 class ClusterIndex:
@@ -52,6 +53,15 @@ class ClusterIndex:
             if not self.cluster.search(self.address.passages, body)["hits"]["total"]["value"]:
                 raise nothing_matches(globs)
         return filters
+
+    def sample(self, filters: Filters) -> tuple[int, list[str]]:
+        """How many files pass the filters, and some of their paths. No list of all is fetched."""
+        query = {"bool": {"filter": [having("edition"), *path_queries(filters)]}}
+        body = {"query": query, "size": _SAMPLE, "_source": ["path"], "track_total_hits": True}
+        hits = self.cluster.search(self.address.files, body | {"sort": ["edition"]})["hits"]
+        found = [hit["_source"]["path"] for hit in hits["hits"]]
+        paths = sorted(passing(filters, found))  # the queries match only roughly
+        return hits["total"]["value"] if paths == sorted(found) else len(paths), paths
 
     def guarded(self, use: Callable[[], _T]) -> _T:
         """A replica can mend nothing."""
