@@ -57,6 +57,7 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("CITESCOUT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("CITESCOUT_RANKING", "keyword")
+    monkeypatch.setenv("CITESCOUT_ENTAILMENT", "false")
     monkeypatch.chdir(tmp_path)
 
 
@@ -113,18 +114,31 @@ def site():
 @pytest.fixture(scope="session")
 def encoders(tmp_path_factory):
     """The real models, converted once. They stay loaded, so later tests' homes need no copy."""
-    from citescout.core.errors import EncoderError
     from citescout.ranking.encoders import local
 
+    load_or_skip(tmp_path_factory.mktemp("encoders"), local.embeddings, local.cross_encoder)
+    return local
+
+
+@pytest.fixture(scope="session")
+def entailment(encoders, tmp_path_factory):
+    """The real entailment model. A test must also turn the setting on."""
+    load_or_skip(tmp_path_factory.mktemp("entailment"), encoders.entailment)
+    return encoders.entailment()
+
+
+def load_or_skip(home, *loaders):
+    from citescout.core.errors import EncoderError
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CITESCOUT_HOME", str(tmp_path_factory.mktemp("encoders")))
+        patch.setenv("CITESCOUT_HOME", str(home))
         try:
-            local.embeddings(), local.cross_encoder()
+            for load in loaders:
+                load()
         except EncoderError as error:
             if not str(error).startswith("Can't download"):
                 raise
             pytest.skip(str(error))
-    return local
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ The names in `__all__` are the public interface. Everything in the submodules ma
 
 from citescout.core.answer import Answer, Citation
 from citescout.core.approval import WebCall
+from citescout.core.claim import Claim
 from citescout.core.errors import CitescoutError, UsageError
 from citescout.core.events import Activity, Draft, Indexing
 from citescout.core.passage import Passage
@@ -17,6 +18,7 @@ __all__ = [
     "Answer",
     "Citation",
     "CitescoutError",
+    "Claim",
     "Draft",
     "IndexReport",
     "Indexing",

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from citescout.config.loading import load_settings
 from citescout.core.answer import Answer
 from citescout.core.approval import Approve, AsyncApprove
+from citescout.core.claim import Claim
 from citescout.core.errors import UsageError
 from citescout.core.events import Event
 from citescout.core.passage import Passage
@@ -27,6 +28,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.dependencies import Graph
+    from citescout.citations.checker import Checker
     from citescout.graphs.runner import Run, Runner
 
 StrPath = str | PathLike[str]
@@ -87,6 +89,29 @@ class Scout:
     def read(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
         """Lines of a document as it is now, numbered as citations number them."""
         return self._library.reader.lines(path, first_line, last_line)
+
+    def check(
+        self,
+        text: str,
+        passages: str | Passage | Sequence[str | Passage] | None = None,
+        *,
+        progress: Progress = unwatched,
+    ) -> list[Claim]:
+        """A verdict for each claim in anyone's text. No language model is called.
+
+        Args:
+            text: Markdown or plain text. A mark such as `[2]` means the second of the `passages`.
+            passages: What the text should follow from. If omitted, the docs are searched for
+                each claim.
+            progress: Is told of the claims, and of the entailment model's first download.
+
+        Warnings go to the `citescout` logger, once each.
+        """
+        if passages is None:
+            self._refresh()
+        checked_text = self._checker.check(text, passages, progress=progress)
+        self._log(checked_text.warnings)
+        return checked_text.claims
 
     def ask(
         self,
@@ -189,8 +214,17 @@ class Scout:
         runnable = answering_runnable(partial(self.ask, web=False), partial(self.aask, web=False))
         return {"name": name, "description": description, "runnable": runnable}
 
+    @cached_property
+    def _checker(self) -> "Checker":
+        from citescout.citations.checker import Checker
+
+        return Checker(self._library, self._settings)
+
     def _refresh(self) -> None:
-        for warning in warnings_of(self._library.refresh()):
+        self._log(warnings_of(self._library.refresh()))
+
+    def _log(self, warnings: Sequence[str]) -> None:
+        for warning in warnings:
             if warning not in self._warned:
                 self._warned.add(warning)
                 logging.getLogger("citescout").warning(warning)

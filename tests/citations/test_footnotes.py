@@ -100,7 +100,9 @@ def test_unmarked_sentences_are_attributed_or_flagged():
         "Yes. Old keys work for 24 hours [1].\n\n"
         "- Penguins waddle on ice [unsupported].\n- Backups run every night [2]"
     )
-    assert cited.warnings == ['Nothing found supports: "- Penguins waddle on ice."']
+    assert cited.warnings == [
+        '"- Penguins waddle on ice." is unsupported: the source doesn\'t say this.'
+    ]
     assert cited.doubtful
 
 
@@ -122,7 +124,7 @@ def test_a_quotations_own_brackets_cannot_pass_for_marks():
     source = Passage("w.md", 1, 1, "", "Rome fell.[7] See `a[1]`.")
     assert (
         cite_quoted([Quote(source)], [source], lambda p: True).text
-        == r"Rome fell.\[7\] See `a[1]` [1]."
+        == r"Rome fell.⟦7⟧ See `a[1]` [1]."
     )
 
 

@@ -1,24 +1,29 @@
 """Ties an answer to quotes that stand in the files as they are now."""
 
+import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from citescout.citations.claims import Claim, claims
+from citescout.citations.claims import Sentence, sentences
+from citescout.citations.marks import without_bibliography
+from citescout.citations.premises import Statement, quoted, ranked, share
+from citescout.citations.verdicts import Judge, Judgement
 from citescout.core.answer import Citation
+from citescout.core.claim import FLAGGED, Claim
 from citescout.core.passage import Passage
-from citescout.documents.sentences import statements
 from citescout.evidence.previews import excerpt
-from citescout.index.words import key_terms, terms
 
-UNSUPPORTED = "[unsupported]"
-SUPPORTED_SHARE = 0.6
-"""How many of an unmarked claim's words a passage must hold to be given as its source."""
-UNRELATED_SHARE = 0.15
-"""Below this, the passage that a writer marked is not taken on trust."""
+LONGEST_QUOTE = 700
+"""Characters. Quotes from one passage share a citation as long as it stays this short."""
+ATTRIBUTED_SHARE = 0.6
+"""How many of a claim's words some lines must hold to be cited on that ground alone."""
 
 Holds = Callable[[Passage], bool]
 """Whether a passage's text is in its file now."""
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -26,43 +31,88 @@ class Cited:
     text: str
     citations: list[Citation]
     warnings: list[str]
-    doubtful: bool = False
-    """Whether a third or more of the claims have nothing behind them."""
+    claims: list[Claim] = field(default_factory=list)
+
+    @property
+    def flagged(self) -> list[Claim]:
+        return [claim for claim in self.claims if claim.is_flagged]
+
+    @property
+    def doubtful(self) -> bool:
+        return bool(self.flagged)
 
 
 def cite_written(
-    answer: str, sources: Sequence[Passage], others: Sequence[Passage], holds: Holds
+    answer: str,
+    sources: Sequence[Passage],
+    others: Sequence[Passage],
+    holds: Holds,
+    judge: Judge | None = None,
 ) -> Cited:
     """Check a model's answer, in which `[n]` means `sources[n - 1]`.
 
-    A claim with no good mark is attributed to the passage that says it, among the sources and the
-    `others`, or else flagged.
+    Each claim is marked with what supports it, among the sources and the `others`, or else
+    flagged. Without a `judge`, only the exact signal is used.
     """
-    notes = Footnotes(holds)
-    pool = [*sources, *(passage for passage in others if passage not in sources)]
-    written, weighed, unsupported = [], 0, 0
-    for claim in claims(answer, sources):
-        for number in claim.marks:
-            if not 1 <= number <= len(sources):
-                notes.warn(f"Removed the mark [{number}], which points at no passage.")
-        marked = [sources[n - 1] for n in claim.marks if 1 <= n <= len(sources)]
-        backing = [passage for passage in marked if notes.is_current(passage)]
-        asserts = _asserts_something(claim)
-        if asserts and _share(claim.text, backing) < UNRELATED_SHARE:
-            found = [p for p in _saying(claim.text, pool) if notes.is_current(p)][:1]
-            if backing and not found:
-                notes.warn(f"The cited passage shares few words with: {_brief(claim)}")
-            backing = found or backing
-        marks = {notes.add(passage, _best_quotes(claim.text, passage)) for passage in backing}
-        suffix = "".join(f"[{number}]" for number in sorted(marks))
-        if asserts and not marks:
-            notes.warn(f"Nothing found supports: {_brief(claim)}")
-            suffix = UNSUPPORTED
-            unsupported += 1
-        weighed += asserts or bool(marks)
-        written.append(with_marks(claim, suffix))
-    doubtful = unsupported > 0 and unsupported * 3 >= weighed
-    return Cited("".join(written).strip(), notes.citations(), notes.warnings, doubtful)
+    notes, weigh = Footnotes(holds), (judge or Judge()).weigh
+    found = sentences(without_bibliography(answer), sources)
+    for number in (number for sentence in found for number in sentence.marks):
+        if not 1 <= number <= len(sources):
+            notes.warn(f"Removed the mark [{number}], which points at no passage.")
+    marked = {s: list(filter(notes.is_current, marked_by(s, sources))) for s in found}
+    pool = list(dict.fromkeys([*sources, *others]))
+    asserting = [sentence for sentence in found if sentence.claim]
+    while True:  # only what is about to be cited is read again, and it has seldom changed
+        pool = [passage for passage in pool if not notes.has_changed(passage)]
+        weighed = in_parallel(lambda s: weigh(s, marked[s], pool), asserting)  # noqa: B023
+        judgements = dict(zip(asserting, weighed, strict=True))
+        if all(notes.is_current(s.source) for j in judgements.values() for s in j.statements):
+            break
+
+    written, numbers = [], {}
+    for sentence in found:
+        judgement = judgements.get(sentence)
+        backing = _backing(sentence, judgement, marked[sentence])
+        numbers[sentence] = sorted({notes.add_near(each.source, each.quote) for each in backing})
+        suffix = "".join(f"[{number}]" for number in numbers[sentence])
+        if judgement and judgement.verdict in FLAGGED:
+            suffix += f"[{judgement.verdict}]"
+            brief = excerpt(sentence.text, "", 80)
+            notes.warn(f'"{brief}" is {judgement.verdict}: {judgement.reason}.')
+        written.append(with_marks(sentence, suffix))
+    citations = notes.citations()
+    claims = [
+        Claim(s.text.strip(), j.verdict, [citations[n - 1] for n in numbers[s]], j.reason, s.line)
+        for s in asserting
+        for j in [judgements[s]]
+    ]
+    return Cited("".join(written).strip(), citations, notes.warnings, claims)
+
+
+def marked_by(sentence: Sentence, sources: Sequence[Passage]) -> list[Passage]:
+    return [sources[n - 1] for n in dict.fromkeys(sentence.marks) if 1 <= n <= len(sources)]
+
+
+def in_parallel(weigh: Callable[[_Item], Judgement], items: Iterable[_Item]) -> Iterator[Judgement]:
+    """The model reads one pair on one core, so it takes several claims to keep the cores busy."""
+    with ThreadPoolExecutor(thread_name_prefix="claims") as threads:
+        yield from threads.map(weigh, items)
+
+
+def _backing(
+    sentence: Sentence, judgement: Judgement | None, marked: Sequence[Passage]
+) -> list[Statement]:
+    """What to cite. A writer's mark stays unless the claim is better supported without it."""
+    claim = sentence.claim or sentence.text
+    own = [each for source in marked for each in quoted(claim, ranked(claim, [source]))]
+    if judgement is None or judgement.verdict in FLAGGED:
+        return own
+    found = list(judgement.statements)
+    covered = share(claim, " ".join(f"{each.source.heading} {each.text}" for each in found))
+    if judgement.verdict == "unclear" and covered < ATTRIBUTED_SHARE:
+        return own
+    others = (each for each in own if all(each.source != other.source for other in found))
+    return found + [each for each in others if share(claim, each.text) >= ATTRIBUTED_SHARE]
 
 
 class Footnotes:
@@ -71,7 +121,7 @@ class Footnotes:
     def __init__(self, holds: Holds) -> None:
         self._holds = holds
         self._current: dict[Passage, bool] = {}
-        self._quotes: dict[Passage, list[Passage]] = {}
+        self._notes: list[tuple[Passage, list[Passage]]] = []
         self.warnings: list[str] = []
 
     def warn(self, warning: str) -> None:
@@ -85,12 +135,26 @@ class Footnotes:
             self.warn(f"{passage.path} changed during the question and is not cited. Ask again.")
         return self._current[passage]
 
-    def add(self, passage: Passage, quotes: Sequence[Passage]) -> int:
-        self._quotes.setdefault(passage, []).extend(quotes)
-        return list(self._quotes).index(passage) + 1
+    def has_changed(self, passage: Passage) -> bool:
+        """Whether `is_current` has already found that it isn't."""
+        return not self._current.get(passage, True)
+
+    def add(self, passage: Passage, quotes: Sequence[Passage], longest: float = math.inf) -> int:
+        """The number of a citation that holds the quotes and is at most `longest`, or a new one."""
+        for number, (source, held) in enumerate(self._notes, 1):
+            if source == passage:
+                now, then = (len(_spanning(passage, q).text) for q in (held, [*held, *quotes]))
+                if then <= max(now, longest):
+                    held += quotes
+                    return number
+        self._notes.append((passage, list(quotes)))
+        return len(self._notes)
+
+    def add_near(self, passage: Passage, quote: Passage) -> int:
+        return self.add(passage, [quote], LONGEST_QUOTE)
 
     def citations(self) -> list[Citation]:
-        spans = [_spanning(passage, quotes) for passage, quotes in self._quotes.items()]
+        spans = [_spanning(passage, quotes) for passage, quotes in self._notes]
         return [
             Citation(number, span.path, span.first_line, span.last_line, span.text, span.place)
             for number, span in enumerate(spans, 1)
@@ -107,48 +171,7 @@ def _spanning(passage: Passage, quotes: Sequence[Passage]) -> Passage:
     return replace(lines, text=lines.text[start:end])
 
 
-def _best_quotes(claim: str, passage: Passage) -> list[Passage]:
-    """The fewest statements of the passage, up to three, that hold most of the claim's words."""
-    candidates = statements(passage) or [passage]
-    candidates = [s for s in candidates if not s.text.startswith("#")] or candidates
-    wanted = set(key_terms(claim))
-    chosen: list[Passage] = []
-    while len(chosen) < 3:
-        best = max(candidates, key=lambda s: len(wanted.intersection(terms(s.text))))
-        gained = wanted.intersection(terms(best.text))
-        if chosen and len(gained) < 2:
-            break
-        chosen.append(best)
-        wanted -= gained
-    return chosen
-
-
-def _saying(claim: str, passages: Sequence[Passage]) -> list[Passage]:
-    """Passages that hold most of the claim's words and all of its figures, best first."""
-    figures = set(re.findall(r"\d+", re.sub(r"^\s*\d+[.)] ", "", claim)))
-    shares = {
-        passage: _share(claim, [passage])
-        for passage in passages
-        if figures <= set(re.findall(r"\d+", f"{passage.heading} {passage.text}"))
-    }
-    return sorted((p for p in shares if shares[p] >= SUPPORTED_SHARE), key=lambda p: -shares[p])
-
-
-def _share(claim: str, passages: Sequence[Passage]) -> float:
-    wanted = set(key_terms(claim))
-    held = {term for passage in passages for term in terms(f"{passage.heading} {passage.text}")}
-    return len(wanted & held) / len(wanted) if wanted else 0.0
-
-
-def _asserts_something(claim: Claim) -> bool:
-    """Headings, lead-ins, table rules and a bare "Yes." need no source."""
-    text = claim.text.strip()
-    if text.startswith("#") or text.rstrip("*").endswith((":", "?")):
-        return False
-    return len(key_terms(text)) >= 3 or bool(re.search(r"\d.*\w|\w.*\d", text))
-
-
-def with_marks(claim: Claim, suffix: str) -> str:
+def with_marks(claim: Sentence, suffix: str) -> str:
     """The claim with its marks before the final punctuation, or below a block of code."""
     if not suffix:
         return claim.text
@@ -158,7 +181,3 @@ def with_marks(claim: Claim, suffix: str) -> str:
     ending = re.search(r"(?:\\?[.!?:]| ?\|)?$", body)
     assert ending is not None  # the pattern can match nothing
     return f"{body[: ending.start()].rstrip()} {suffix}{ending[0]}"
-
-
-def _brief(claim: Claim) -> str:
-    return f'"{excerpt(claim.text, "", 80)}"'

@@ -6,7 +6,19 @@ import os
 import sys
 from collections.abc import Sequence
 
-from citescout.cli.commands import add, ask, augment, chat, index, mcp, read, search, skill, trace
+from citescout.cli.commands import (
+    add,
+    ask,
+    augment,
+    chat,
+    check,
+    index,
+    mcp,
+    read,
+    search,
+    skill,
+    trace,
+)
 from citescout.cli.eval import command as evaluate
 from citescout.cli.options import Parser
 from citescout.cli.output import warn
@@ -31,7 +43,8 @@ def create_parser() -> Parser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (ask, chat, search, read, index, add, augment, trace, evaluate, mcp, skill):
+    modules = (ask, chat, check, search, read, index, add, augment, trace, evaluate, mcp, skill)
+    for module in modules:
         module.add_to(commands)
     return parser
 

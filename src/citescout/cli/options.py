@@ -21,7 +21,7 @@ INDEX = (*SOURCE, "index_url")
 MODEL = ("model", "prices", "tokens_per_minute", "timeout", "context_window")
 ASKING = (
     *MODEL,
-    *("searcher_model", "mode", "effort", "fanout", "evidence_chars"),
+    *("searcher_model", "mode", "effort", "fanout", "evidence_chars", "entailment"),
     *("max_tokens", "max_cost", "deadline"),
 )
 WEB = ("web", "allow_private")
@@ -78,6 +78,12 @@ def add_command(
         if setting.default is False:
             about = setting.metadata["about"]
             parser.add_argument(flag, action="store_const", const=True, help=about)
+            continue
+        if setting.default is True:
+            off, about = f"--no-{flag[2:]}", f"don't {setting.metadata['about']}"
+            parser.add_argument(
+                off, dest=setting.name, action="store_const", const=False, help=about
+            )
             continue
         repeats = setting.default == ()
         default = f" (default: {setting.default})" if setting.default else ""

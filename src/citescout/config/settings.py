@@ -142,6 +142,7 @@ class Settings:
     )
     fanout: int = _setting(3, _number(int, 2, 4), "searchers in a round, from 2 to 4")
     evidence_chars: int = _setting(8000, _number(int, 500), "characters of evidence to answer from")
+    entailment: bool = _setting(True, _switch, "judge claims with the local entailment model")
     max_tokens: int | None = _setting(None, _number(int, 0), "the most tokens for one question")
     max_cost: float | None = _setting(None, _number(float, 0), "the most dollars for one question")
     deadline: float | None = _setting(None, _number(float, 0), "the most seconds for one question")

@@ -1,11 +1,11 @@
-"""The default embedder and cross-encoder, loaded once and shared by every thread."""
+"""The embedder, the cross-encoder and the entailment model, loaded once for every thread."""
 
 import os
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import onnxruntime
@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from citescout.core.errors import EncoderError
+from citescout.core.progress import Progress, unwatched
 from citescout.ranking.encoders.download import GRAPH, TOKENIZER, Model, prepared
 
 EMBEDDER = Model("sentence-transformers/all-MiniLM-L6-v2", "embedding", max_tokens=256)
 CROSS_ENCODER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", "score", max_tokens=384)
+ENTAILMENT = Model("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "score", max_tokens=384)
 
 _REMEMBERED_PAIRS = 20_000
 _loading = threading.Lock()
@@ -78,9 +80,13 @@ class CrossEncoder:
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """Logits, from about -11 for an unrelated text to about 11 for a plain answer."""
+        return [logits[0] for logits in self.logits([(query, text) for text in texts])]
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+        """For each pair, the logit of each of the model's labels."""
         with self._lock:
-            results = [self._result(query, text) for text in texts]
-        return [float(result.result()[0]) for result in results]
+            results = [self._result(*pair) for pair in pairs]
+        return [result.result().tolist() for result in results]
 
     def forget(self) -> None:
         """Drop the remembered pairs, as a measurement of speed must."""
@@ -107,6 +113,14 @@ def cross_encoder() -> CrossEncoder:
         return _cross_encoder()
 
 
+def entailment(progress: Progress = unwatched) -> CrossEncoder:
+    """Reads a premise and a claim. Its labels are entailment, neutral and contradiction."""
+    if not _entailment.cache_info().currsize:
+        prepared(ENTAILMENT, progress)  # outside the lock, or searches would wait for the download
+    with _loading:
+        return _entailment()
+
+
 @cache
 def workers() -> ThreadPoolExecutor:
     """One thread a core, so that parallel searchers queue instead of crowding each other."""
@@ -116,3 +130,4 @@ def workers() -> ThreadPoolExecutor:
 
 _embeddings = cache(LocalEmbeddings)
 _cross_encoder = cache(CrossEncoder)
+_entailment = cache(partial(CrossEncoder, ENTAILMENT))
