@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from citescout.evidence.consolidation import first_search, is_sure
+from citescout.ranking.encoders.download import _reporting_to
 from tests.conftest import HANDBOOK
 
 SEARCH = """
@@ -41,6 +42,27 @@ def test_the_int8_embedder_gives_the_published_similarities(encoders):
     vectors = np.array(encoders.embeddings().embed_documents(texts))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     assert vectors[1:] @ vectors[0] == pytest.approx([0.666, 0.105], abs=0.03)
+
+
+def test_the_int8_entailment_model_stays_close_to_its_full_weights(entailment):
+    film = "I first thought that I liked the movie, but upon second thought it was actually "
+    [logits] = entailment.logits([(f"{film}disappointing.", "The movie was good.")])
+    assert logits == pytest.approx([-1.145, -0.155, 1.332], abs=0.7)
+
+
+def test_the_entailment_model_reaches_across_a_long_premise(entailment):
+    premise = "The vault is painted blue. " + "Nothing else of note happened that day. " * 22
+    claims = ["The vault is blue.", "The vault is red."]
+    assert np.argmax(entailment.logits([(premise, c) for c in claims]), axis=1).tolist() == [0, 2]
+
+
+def test_a_download_reports_its_progress_and_draws_nothing(capsys):
+    reports = []
+    stand_in = _reporting_to(lambda *report: reports.append(report), "owner/model")
+    with stand_in(total=5_000_000, initial=0, mininterval=0) as bar:
+        bar.update(2_000_000)
+    assert reports[-1] == ("Downloading model (MB)", 2, 5)
+    assert capsys.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("text", ["", "word " * 5000, "\udc80 \0 🙂"], ids=["empty", "long", "odd"])

@@ -32,8 +32,9 @@ _SAY = (
 _SAID = r"(?:stated|mentioned|specified|covered|addressed|described|explained|documented|discussed)"
 _NOT = r"(?:n['’]t| not| never)(?: \w+ly)?"
 _ABOUT_THE_SOURCES = re.compile(
-    rf"(?:^|\b(?:the|these|provided) )(?:{_SOURCES}|they) (?:(?:do|does|did){_NOT} {_SAY}\b"
+    rf"(?:^|\b(?:the|these|provided) ){_SOURCES} (?:(?:do|does|did){_NOT} {_SAY}\b"
     rf"|{_SAY}s? (?:no|nothing)\b|(?:is|are) (?:silent|unclear)\b|makes? no mention)"
+    rf"|^they (?:do|did){_NOT} (?:say|state|mention|specify|cover|answer)\b"
     rf"|^(?:none of|neither of|nothing in) {_SOURCES}|^no (?:passage|excerpt)\b"
     rf"|{_NOT} (?:{_SAID}|given|provided|found|listed|clear) (?:in|by|from) (?=th){_SOURCES}\W*$"
     rf"|(?:is|are){_NOT} {_SAID}(?: here)?\W*$"

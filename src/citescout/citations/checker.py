@@ -1,10 +1,12 @@
 """Checks claims against one set of documents: in our own answers, and in anyone's text."""
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from citescout.citations import names
 from citescout.citations.claims import Sentence, sentences
 from citescout.citations.footnotes import Cited, Footnotes, cite_written, in_parallel, marked_by
 from citescout.citations.marks import without_bibliography
@@ -17,6 +19,7 @@ from citescout.core.errors import EncoderError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.library import Library
+from citescout.ranking.ranker import Ranking
 
 Passages = str | Passage | Sequence[str | Passage]
 
@@ -71,7 +74,7 @@ class Checker:
             raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
         given = None if passages is None else _as_passages(passages)
         judge = Judge(partial(self._read, progress))
-        body = without_bibliography(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+        body = without_bibliography(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
 
         def weigh(n: int) -> Judgement:
@@ -79,7 +82,7 @@ class Checker:
                 return judge.weigh(found[n], marked_by(found[n], given), given)
             refers_back = n > 0 and found[n].claim.startswith(_PRONOUNS)
             query = " ".join(each.claim for each in found[n - refers_back : n + 1])
-            return judge.judge(found[n], self._search(query[-_LONGEST_QUERY:], is_own))
+            return judge.judge(found[n], self._sources(found[n], query, is_own))
 
         claims = []
         for sentence, judgement in zip(found, in_parallel(weigh, range(len(found))), strict=True):
@@ -87,9 +90,20 @@ class Checker:
             progress("Checking claims", len(claims), len(found))
         return Cited(text, [], self._warnings(), claims)
 
-    def _search(self, query: str, is_own: Callable[[str], bool]) -> list[Passage]:
-        hits = self._library.search([query], _SHORTLIST, shortlist=_SHORTLIST)
-        return [hit.passage for hit in hits if not is_own(hit.passage.path)][:SEARCHED]
+    def _sources(
+        self, sentence: Sentence, query: str, is_own: Callable[[str], bool]
+    ) -> list[Passage]:
+        def search(text: str, ranking: Ranking | None = None) -> list[Passage]:
+            hits = self._library.search([text], _SHORTLIST, ranking=ranking, shortlist=_SHORTLIST)
+            return [hit.passage for hit in hits if not is_own(hit.passage.path)]
+
+        found = search(query[-_LONGEST_QUERY:])[:SEARCHED]
+        # A name that isn't in the best few passages may still be documented somewhere else.
+        known = "\n".join(passage.text for passage in found)
+        absent = names.lacking(sentence.text, known, is_code=sentence.is_code)
+        for name in [name.text for name in absent if name.is_fixed][:SEARCHED]:
+            found += [p for p in search(name, "keyword") if names.stands_in(name, p.text)][:1]
+        return list(dict.fromkeys(found))
 
     def _claim(self, sentence: Sentence, judgement: Judgement, *, is_searched: bool) -> Claim:
         notes = Footnotes(lambda passage: True)

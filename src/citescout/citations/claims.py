@@ -13,13 +13,14 @@ from citescout.core.passage import Passage
 
 __all__ = ["Claim", "Sentence", "disarmed", "renumbered", "sentences", "without_marks"]
 
-_ABBREVIATIONS = "e.g i.e vs cf approx Mr Mrs Ms Dr Prof St Mt Jr Inc Ltd Co Fig"
+_ABBREVIATIONS = "e.g i.e vs cf approx incl Mr Mrs Ms Dr Prof St Mt Jr Inc Ltd Co Fig"
 _NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(each)})" for each in _ABBREVIATIONS.split())
 _TOKEN = re.compile(
     rf"(?P<block>{FENCE})|(?P<aside>\A---\n(?s:.*?)\n---$|<!--(?s:.*?)-->|^\[[^]\n]+\]: .*)"
     rf"|(?P<row>^[ \t]*\|.*)|{SPAN}|^[ \t]*\d+\.(?= )|\bNo\. \d|(?P<line>\n)"
-    rf"|(?P<stop>{_NO_ABBREVIATION}(?<!\b[A-Z])[.!?]+[\"'”’)*_]*(?=\s*$|[ \t]+[^\sa-z])|[。！？])"
-    r"|(?P<soft>(?<=\w\w)[.!?](?= [a-z]))",
+    rf"|(?P<stop>{_NO_ABBREVIATION}(?<!\b[A-Z])[.!?]+[\"'”’)*_]*(?=\s*$|[ \t]+[^\sa-z])|[。！？]"
+    rf"|{_NO_ABBREVIATION}(?<!\betc)(?<!\bmin)(?<!\bmax)(?<=[\w`]{{3}})\.(?= [a-z]))"  # "uv is"
+    r"|(?P<soft>[.!?](?= [a-z]))",
     re.MULTILINE,
 )
 _ITEM = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s")

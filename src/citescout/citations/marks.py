@@ -20,7 +20,7 @@ _ONE = (
 _RUN = rf"(?:{_ONE})(?:(?:,? and |[,;] ?|[-–])(?:{_ONE}))*"
 _INSIDE = rf"{_RUN}(?: ?{_RUN})*"
 _MARK = (
-    rf"\*\*{_INSIDE}\*\*|\*{_INSIDE}\*|<sup>{_INSIDE}</sup>|\[{_INSIDE}\]"
+    rf"\*\*{_INSIDE}\*\*|\*{_INSIDE}\*|<sup>{_INSIDE}</sup>|\[{_INSIDE}\](?!\()"
     rf"|\((?i:see(?: also)? |from )?(?:{_WORD}:? )?{_INSIDE}\)|{_RUN}"
 )
 _CODE = rf"{FENCE}|{_INDENTED}|{SPAN}"

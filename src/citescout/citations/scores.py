@@ -12,8 +12,8 @@ SUPPORTED, UNSUPPORTED = 0.1, -2.0
 """Bounds on `Signals.support`. Between them a claim is unclear."""
 CONTRADICTED = 1.5
 """The log-odds of contradiction from which it is believed."""
-NOT_ENTAILED = -6.5
-"""The log-odds of entailment below which no likeness to the source makes up for it."""
+ENTAILED, NOT_ENTAILED = 3.0, -6.5
+"""The log-odds of entailment beyond which the other signals hardly count."""
 SAME_SUBJECT = 0.5
 """The share of a claim's words that a source needs to contradict it, and not just differ."""
 
@@ -65,8 +65,9 @@ class Signals:
             return "unsupported"
         if entails < NOT_ENTAILED and contradicts < 0:
             return "unsupported"
-        is_sound = contradicts < 0 and not self.lacks_figure
-        return "supported" if is_sound and self.support > SUPPORTED else "unclear"
+        if contradicts > 0 or self.lacks_figure:
+            return "unclear"
+        return "supported" if self.support > SUPPORTED or entails > ENTAILED else "unclear"
 
 
 def _log_odds(logit: float, *others: float) -> float:

@@ -1,4 +1,4 @@
-"""How verdicts look in a terminal. All that comes from outside is `Text`, and `inline`."""
+"""How verdicts look in a terminal. All that comes from outside is `Text`, made inert."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from citescout.cli.output import counted, inline, link_to, place_of
+from citescout.cli.output import counted, inert, inline, link_to, place_of
 from citescout.config.address import Address
 from citescout.core.claim import Claim, Verdict
 from citescout.documents.folder import Folder
@@ -44,7 +44,8 @@ def verdicts(
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
     for claim in claims:
-        details = [Text(inline(claim.text))]
+        is_code = claim.text.startswith(("```", "~~~"))
+        details = [Text(inert(claim.text) if is_code else inline(claim.text))]
         if claim.verdict != "supported":
             details.append(Text(inline(claim.reason), STYLES[claim.verdict]))
         details += _sources(claim, folder) if folder else []

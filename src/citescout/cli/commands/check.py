@@ -7,7 +7,7 @@ from pathlib import Path
 from citescout.cli.options import INDEX, Commands, Options, add_command, add_json, given_settings
 from citescout.cli.output import print_json, progress_bars, warn
 from citescout.config.loading import load_settings
-from citescout.core.decoding import decode_text
+from citescout.core.decoding import decode_text, read_text
 from citescout.core.errors import CitescoutError, UnreadableError, UsageError
 from citescout.documents.folder import Folder
 from citescout.index.notices import warnings_of
@@ -52,14 +52,12 @@ def check(options: Options) -> int:
 
 def _read(name: str) -> str:
     """Failing here is bad usage, so that CI can tell it from a claim that failed."""
+    if name != "-":
+        return read_text(Path(name), "Give a text file, or pipe in `citescout read` for a PDF")
     try:
-        return decode_text(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
-    except OSError as error:
-        raise UsageError(f"Can't read {name}: {error.strerror}. Give a file, or -.") from error
+        return decode_text(sys.stdin.buffer.read())
     except UnreadableError as error:
-        raise UsageError(
-            f"Can't check {name}: {error}. For a PDF or the like, pipe in `citescout read`."
-        ) from error
+        raise UsageError(f"Can't read standard input: {error}. Pipe in text.") from error
 
 
 def _is_same(library: Library, path: str, name: str) -> bool:
