@@ -50,6 +50,7 @@ _ADVICE = re.compile(
     r"[^,;]*\b(?:documentation|docs|manual|guide|reference|website|support|administrator"
     r"|maintainers|vendor|(?:more|further|full) (?:details|information)|for details)\b"
     r"|^(?:please )?(?:let (?:me|us) know|feel free|hope th|thanks\b|thank you|sorry\b)"
+    r"|^(?:that|this)(?:['’]s| is)(?:n['’]t| not)?(?: quite)? (?:true|correct|right)\W*$"
     r"|^(?:hi|hello|dear|(?:best|kind) regards)\b[^.]{0,30}$"
     r"|^here(?:['’]s| is| are) (?:how|what|the|an?|some)\b[^:]*$",
     re.IGNORECASE,

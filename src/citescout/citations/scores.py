@@ -14,6 +14,8 @@ CONTRADICTED = 1.5
 """The log-odds of contradiction from which it is believed."""
 ENTAILED, NOT_ENTAILED = 3.0, -6.5
 """The log-odds of entailment beyond which the other signals hardly count."""
+OVERRULES = 2.0
+"""The log-odds of entailment from which a second reading takes the place of the first."""
 SAME_SUBJECT = 0.5
 """The share of a claim's words that a source needs to contradict it, and not just differ."""
 

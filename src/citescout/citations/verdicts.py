@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -11,7 +11,7 @@ from citescout.citations.assertions import asserted
 from citescout.citations.claims import Sentence
 from citescout.citations.language import is_english
 from citescout.citations.premises import Statement, premise, quoted, ranked, share, within
-from citescout.citations.scores import Reading, Signals
+from citescout.citations.scores import OVERRULES, Reading, Signals
 from citescout.core.claim import FLAGGED, Verdict
 from citescout.core.passage import Passage
 from citescout.documents.sentences import plain
@@ -23,6 +23,8 @@ Read = Callable[[str, str], Reading | None]
 
 PREMISE = 650
 """Characters. The model's time grows with them, and it reads one premise for each claim."""
+NARROW_PREMISE = 280
+"""For a second reading before a claim is flagged, since a sentence nearby can mislead the model."""
 LONGEST_CLAIM = 700
 """Characters. More wouldn't fit in the model beside its premise."""
 UNRELATED = 0.15
@@ -84,6 +86,10 @@ class Judge:
             return _by_words(case)
         lacks_figure = any(not figure.is_spelled for figure in case.lacking_figures)
         signals = Signals(reading, case.shared_words, lacks_figure, bool(case.lacking_nouns))
+        if signals.verdict in FLAGGED:
+            again = self.read(premise(within(case.best, NARROW_PREMISE)), claim)
+            if again and again.entails > OVERRULES:
+                signals = replace(signals, reading=again)
         if (verdict := signals.verdict) == "supported":
             return verdict, "it follows from the source"
         if verdict == "contradicted":
@@ -180,4 +186,4 @@ def _conflict(case: _Case, lacking: Sequence[figures.Figure]) -> str:
 
 def _bare(text: str) -> str:
     """Symbols stay, since `>=` isn't `<=`."""
-    return text.casefold().strip(" .!。")
+    return re.sub(r"[\"“”]", "", text).casefold().strip(" .!。")
