@@ -158,6 +158,13 @@ def test_a_name_documented_elsewhere_is_no_invention(write_docs):
     assert not claim.is_flagged
 
 
+def test_pasted_or_piped_text_is_judged_as_clean_text_is(judged):
+    clean = "Sync keeps 14 versions. It does not follow symbolic links."
+    pasted = f"\ufeff\x1b[32m{clean}\x1b[0m \r\n".replace(" ", "\xa0")
+    assert judged(pasted) == judged(clean)
+    assert [verdict for verdict, _ in judged(pasted)] == ["supported", "supported"]
+
+
 def test_bad_arguments_are_named(judged):
     assert judged("Sync is fast.", []) == [("unsupported", "no source was found for it")]
     with pytest.raises(UsageError, match="Passage 2 must be a string or a Passage, not dict"):

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -74,7 +75,7 @@ class Checker:
             raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
         given = None if passages is None else _as_passages(passages)
         judge = Judge(partial(self._read, progress))
-        body = without_bibliography(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+        body = without_bibliography(_tidied(text))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
 
         def weigh(n: int) -> Judgement:
@@ -135,6 +136,12 @@ class Checker:
 
     def _linked(self, citations: Sequence[Citation]) -> list[Citation]:
         return [replace(c, url=self._library.reader.url_of(c.path)) for c in citations]
+
+
+def _tidied(text: str) -> str:
+    """Without what pasting or piping leaves behind. A colour code would pass for a figure."""
+    text = re.sub(r"\x1b\[[\d;]*m|\ufeff", "", unicodedata.normalize("NFC", text))
+    return re.sub(r"[ \t]*(?:\r\n?|\n)", "\n", re.sub("[\xa0\u202f]", " ", text))
 
 
 def _as_passages(passages: Passages) -> list[Passage]:
