@@ -28,8 +28,8 @@ def create_coordinator(deps: Dependencies) -> Graph:
         deps.model.chat,
         system_prompt=f"{prompt(NODE).format(most=max(1, settings.fanout - 1))} {prompt('citing')}",
         middleware=[
-            # Refreshes the index first. At the end, checks the citations and makes the `Answer`.
-            CitedAnswerMiddleware(NODE, deps.library, model=deps.model.name),
+            # Refreshes the index first. At the end, checks quotes and claims, and makes the `Answer`.
+            CitedAnswerMiddleware(NODE, deps.library, deps.checker, model=deps.model.name),
             # Enters every model call in the ledger, by node.
             UsageMiddleware(NODE, deps.prices),
             # Shows earlier turns as questions and answers, and summarises a long thread.
@@ -43,9 +43,9 @@ def create_coordinator(deps: Dependencies) -> Graph:
             # Sees that diverse queries go out, and turns what comes back into numbered evidence.
             FanOutMiddleware(
                 deps.library,
+                deps.writer,
                 width=settings.fanout,
                 rounds=ROUNDS[settings.effort],
-                budget=deps.evidence_chars,
                 tokens=deps.evidence_tokens * SHARE_OF_EVIDENCE[settings.effort],
                 thorough=settings.effort == "high",
             ),

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from langgraph.graph.state import CompiledStateGraph
 
+from citescout.citations.checker import Checker
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.library import Library
@@ -13,6 +15,7 @@ from citescout.llm.budget import Budget
 from citescout.llm.models import Model
 from citescout.llm.pricing import Prices
 from citescout.llm.sizes import BYTES_PER_TOKEN
+from citescout.middleware.write_up import Writer
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
@@ -35,6 +38,14 @@ class Dependencies:
                         f"The price of {name} is unknown, so max_cost can't be held. "
                         f"Set it with --price {name}=INPUT,OUTPUT, or use --max-tokens."
                     )
+
+    @cached_property
+    def checker(self) -> Checker:
+        return Checker(self.library, self.settings)
+
+    @property
+    def writer(self) -> Writer:
+        return Writer(self.checker, self.evidence_chars)
 
     @property
     def prices(self) -> Prices:

@@ -23,12 +23,12 @@ def create_direct(deps: Dependencies) -> Graph:
         doc_tools(deps.library),
         system_prompt=f"{prompt(NODE)} {prompt('citing')}",
         middleware=[
-            CitedAnswerMiddleware(NODE, deps.library, model=deps.model.name),
+            CitedAnswerMiddleware(NODE, deps.library, deps.checker, model=deps.model.name),
             UsageMiddleware(NODE, deps.prices),
             ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
             ToolLoopMiddleware(
                 NODE,
-                budget=deps.evidence_chars,
+                deps.writer,
                 max_calls=MAX_CALLS,
                 fallback_tool="search_docs",
                 cites_previews=True,

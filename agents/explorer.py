@@ -25,11 +25,13 @@ def create_explorer(deps: Dependencies) -> Graph:
         file_tools(deps.library, read_chars=deps.model.window),
         system_prompt=f"{prompt(NODE)} {prompt('citing')}",
         middleware=[
-            CitedAnswerMiddleware(NODE, deps.library, model=deps.model.name, refresh=False),
+            CitedAnswerMiddleware(
+                NODE, deps.library, deps.checker, model=deps.model.name, refresh=False
+            ),
             UsageMiddleware(NODE, deps.prices),
             ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
             TodoListMiddleware(system_prompt="", tool_description=prompt("todos")),
-            ToolLoopMiddleware(NODE, budget=deps.evidence_chars, max_calls=MAX_CALLS),
+            ToolLoopMiddleware(NODE, deps.writer, max_calls=MAX_CALLS),
             ModelGuardMiddleware(deps.model, deps.budget),
             AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
         ],

@@ -33,10 +33,10 @@ def create_rag(
     return create_agent(
         deps.model.chat,
         middleware=[
-            CitedAnswerMiddleware(node, deps.library, model=deps.model.name),
+            CitedAnswerMiddleware(node, deps.library, deps.checker, model=deps.model.name),
             UsageMiddleware(node, deps.prices),
             ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
-            OneSearchMiddleware(node, gather or search, budget=deps.evidence_chars),
+            OneSearchMiddleware(node, gather or search, deps.writer),
             ModelGuardMiddleware(deps.model, deps.budget),
             AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
         ],

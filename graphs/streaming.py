@@ -7,12 +7,11 @@ from typing import Any
 from langchain_core.messages import AIMessageChunk
 from langgraph.types import Interrupt
 
-from citescout.citations.claims import renumbered
+from citescout.citations.replies import drafted
 from citescout.core.answer import Answer
 from citescout.core.events import Activity, Draft, Event, Indexing
 from citescout.core.ledger import Entry
 from citescout.core.usage import Usage
-from citescout.middleware.cited_answer import without_verdict
 
 QUIET: dict[str, Any] = {"stream_mode": ["values"], "subgraphs": True}
 """For a run that nobody watches, so that the model needn't stream either."""
@@ -71,8 +70,8 @@ class Translator:
             if chunk.id != self._message_id:
                 self._message_id, self._draft = chunk.id, ""
             self._draft += chunk.text
-            if chunk.text and not _may_be_verdict(self._draft):
-                yield Draft(renumbered(without_verdict(self._draft)))
+            if chunk.text and (draft := drafted(self._draft)):
+                yield Draft(draft)
 
     def take_interrupts(self) -> list[Interrupt]:
         """What the run has stopped for since this was last called."""
@@ -89,9 +88,3 @@ def _our_event(data: object) -> Iterator[Event]:
         names = [field.name for field in fields(kind)]
         if isinstance(data, dict) and data.keys() == {"event", *names} and data["event"] == name:
             yield kind(*(data[name] for name in names))
-
-
-def _may_be_verdict(start: str) -> bool:
-    return any(
-        verdict.startswith(start.strip("* ").upper()) for verdict in ("PARTIAL:", "NOT FOUND:")
-    )

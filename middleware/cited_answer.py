@@ -1,6 +1,5 @@
-"""Opens each question, and closes it with an `Answer` whose citations have been checked."""
+"""Opens each question, and closes it with an `Answer` whose claims have been checked."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,20 +7,17 @@ from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import AIMessage
 from langgraph.runtime import Runtime
 
-from citescout.citations.claims import disarmed, without_marks
-from citescout.citations.footnotes import Cited, cite_written
-from citescout.citations.quotations import cite_quoted
-from citescout.core.answer import Answer, Part, Status
-from citescout.core.passage import Passage
+from citescout.citations.checker import Checker
+from citescout.citations.conclusion import Conclusion, written_answer
+from citescout.citations.quoted_answer import quoted_answer
+from citescout.core.answer import Answer, Part
 from citescout.core.usage import Usage
-from citescout.evidence.extractive import extract
 from citescout.evidence.findings import parts_found
-from citescout.evidence.questions import Topic
-from citescout.index.words import terms
 from citescout.library import Library
 from citescout.llm.retry import was_cut_short
 from citescout.middleware._steps import in_thread
 from citescout.middleware.question import open_question
+from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import (
     QuestionState,
     State,
@@ -33,15 +29,8 @@ from citescout.middleware.state import (
 
 NOT_FOUND = "The documents don't seem to answer this."
 UNFINISHED = "No answer could be given; the warnings say why."
-MISSING = "Not found in the documents:"
-UNSURE = "These are the closest quotations. They may not answer all of the question."
 COMPARED = 5
 """How many of each searcher's results the overlap is measured on."""
-
-_VERDICT = re.compile(
-    r"[\s*_#]*(?:(?P<none>NOT[ _]FOUND)|PARTIAL)[*_ ]*(?:[:.–—\n]|- |$)[*_]*\s*", re.IGNORECASE
-)
-"""A label, and not the constant of that name with which an answer about an API may begin."""
 
 
 class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -49,9 +38,12 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
 
     state_schema = QuestionState
 
-    def __init__(self, node: str, library: Library, *, model: str, refresh: bool = True) -> None:
+    def __init__(
+        self, node: str, library: Library, checker: Checker, *, model: str, refresh: bool = True
+    ) -> None:
         self._node = node
         self._library = library
+        self._checker = checker
         self._model = model
         self._refresh = refresh
 
@@ -67,19 +59,14 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         if was_cut_short(reply):
             warnings["The answer was cut short at the model's output limit."] = True
 
-        status, cited = self._written(reply.text, from_rows(state["sources"]), evidence)
         hindered = any(warnings.values())
-        extractive = not cited.citations and status != "not_found"
-        if extractive:
-            status, cited = self._quoted(state["turn"]["query"], evidence, cited.warnings)
+        conclusion, extractive = self._conclude(state, reply.text)
+        status, cited = conclusion.status, conclusion.cited
         if extractive and reply.text.strip():
             warnings["Nothing found supports the model's answer, so it was left out."] = True
             hindered = hindered or status == "answered"
-        parts = self._parts(state, status)
-        if status != "not_found" and (
-            unnamed := _passed_over(self._library, parts, cited.text, extractive)
-        ):
-            status, cited = "partial", replace(cited, text=f"{cited.text}\n\n{unnamed}".strip())
+        is_found = status != "not_found"
+        parts = [Part(part.query, part.found and is_found) for part in conclusion.parts]
         if hindered:  # even `not_found` would claim too much for a search that was cut short
             status = "partial"
         if not cited.text:
@@ -101,7 +88,8 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
             extractive=extractive,
             overlap=_overlap(state),
             as_of=self._library.as_of,
-            parts=parts,
+            claims=cited.claims,
+            parts=parts or [Part(state["turn"]["query"], is_found)],
         )
         fields = answer.to_dict()
         message = _message(reply, answer, state["turn"]["id"])
@@ -109,48 +97,17 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
 
     aafter_agent = in_thread(after_agent)
 
-    def _parts(self, state: State, status: Status) -> list[Part]:
-        """A question of one part was found if it was answered, whichever mode did that."""
+    def _conclude(self, state: State, written: str) -> tuple[Conclusion, bool]:
+        """The model's answer if it cites anything; otherwise quotations, and `True`."""
+        question, evidence = state["turn"]["query"], from_rows(state["evidence"])
         parts = parts_found(self._library, findings_of(state)) if state.get("parts") else []
-        if len(parts) < 2:
-            return [Part(state["turn"]["query"], status != "not_found")]
-        return [Part(part.query, part.found and status != "not_found") for part in parts]
-
-    def _written(
-        self, text: str, sources: list[Passage], evidence: list[Passage]
-    ) -> tuple[Status, Cited]:
-        verdict = _VERDICT.match(text)
-        text = without_verdict(text)
-        if verdict and verdict["none"]:
-            return "not_found", Cited(without_marks(text).strip(), [], [])
-        cited = cite_written(text, sources, evidence, self._library.reader.holds)
-        return "partial" if verdict or cited.doubtful else "answered", cited
-
-    def _quoted(
-        self, question: str, evidence: list[Passage], earlier: list[str]
-    ) -> tuple[Status, Cited]:
-        if not evidence:
-            return "not_found", Cited("", [], earlier)
-        found = extract(self._library, question, evidence)
-        cited = cite_quoted(found.quotes, evidence, self._library.reader.holds)
-        status = "partial" if cited.warnings else found.status
-        doubt = [UNSURE] if found.status == "partial" else []
-        return status, replace(cited, warnings=[*earlier, *cited.warnings, *doubt])
-
-
-def without_verdict(text: str) -> str:
-    """A model's answer without the PARTIAL or NOT FOUND that it was asked to begin with."""
-    verdict = _VERDICT.match(text)
-    return text[verdict.end() :] if verdict else text
-
-
-def _passed_over(library: Library, parts: list[Part], text: str, extractive: bool) -> str:
-    """A line that names the parts that weren't found, unless the writer has dealt with them."""
-    said = set() if extractive else set(terms(text))
-    missing = [
-        p.query for p in parts if not p.found and Topic.of(library, p.query).share(said) < 0.5
-    ]
-    return disarmed(f"{MISSING} {'; '.join(q.rstrip('.?') for q in missing)}.") if missing else ""
+        sources, progress = from_rows(state["sources"]), progress_reporter()
+        own = written_answer(self._checker, question, written, sources, evidence, parts, progress)
+        if own.cited.citations or own.status == "not_found":
+            return own, False
+        quoted = quoted_answer(self._library, question, evidence, parts)
+        warnings = [*own.cited.warnings, *quoted.cited.warnings]
+        return replace(quoted, cited=replace(quoted.cited, warnings=warnings)), True
 
 
 def _overlap(state: State) -> float | None:

@@ -36,7 +36,7 @@ from citescout.middleware.reporting import report
 from citescout.middleware.search import SEARCHER
 from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of, to_rows
 from citescout.middleware.tool_calls import call_id, planned_by_code, planned_in
-from citescout.middleware.write_up import gaps, unless_echo, write_up
+from citescout.middleware.write_up import Writer, gaps, unless_echo
 
 _ToolResult = ToolMessage | Command[Any]
 
@@ -61,17 +61,17 @@ class FanOutMiddleware(StepsMiddleware):
     def __init__(
         self,
         library: Library,
+        writer: Writer,
         *,
         width: int,
         rounds: int,
-        budget: int,
         tokens: float,
         thorough: bool,
     ) -> None:
         self._library = library
         self._width = width
         self._rounds = rounds
-        self._budget = budget
+        self._writer = writer
         self._tokens = tokens
         self._thorough = thorough
 
@@ -86,7 +86,7 @@ class FanOutMiddleware(StepsMiddleware):
                     return outcome
             except EchoError:
                 pass  # the plain message of the write-up may get a better reply
-        return (yield from write_up(request, self._budget, gaps(self._library, state)))
+        return (yield from self._writer.write_up(request, gaps(self._library, state)))
 
     def _first_round(self, request: Request) -> Steps[Outcome]:
         """Ranks for the question while the model plans; its searcher finds the scores ready."""
@@ -114,7 +114,8 @@ class FanOutMiddleware(StepsMiddleware):
         state: State = request.state
         reply = None if planned_in(this_turn(state["messages"])) else (yield from _plan(request))
         if reply and not unless_echo(reply).tool_calls and not reply.invalid_tool_calls:
-            return Outcome(reply)
+            sources = from_rows(state["sources"])
+            return Outcome((yield from self._writer.mended(request, reply, sources)))
         if wanted := list(_wanted(reply)):
             queries = distinct(wanted, queries_of(state), self._width)
         else:
@@ -170,7 +171,7 @@ class FanOutMiddleware(StepsMiddleware):
         share, thrifty = LATER_SHARE if shown else 1, self._tokens < math.inf and not self._thorough
         if shown:
             findings = [replace(f, is_part=True) for f in findings if f.round == round]
-        budget = int(self._budget * share)
+        budget = int(self._writer.budget * share)
         found = consolidate(self._library, findings, budget, thrifty=thrifty, shown=shown)
         return affordable(found, self._tokens * share)
 

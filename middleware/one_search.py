@@ -13,18 +13,18 @@ from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
 from citescout.middleware.reporting import report
 from citescout.middleware.state import State, Update, to_rows
-from citescout.middleware.write_up import write_up
+from citescout.middleware.write_up import Writer
 
 
 class OneSearchMiddleware(StepsMiddleware):
     """Searches before the model is called, and then has the answer written."""
 
     def __init__(
-        self, node: str, gather: Callable[[str], Sequence[Passage]], *, budget: int
+        self, node: str, gather: Callable[[str], Sequence[Passage]], writer: Writer
     ) -> None:
         self._node = node
         self._gather = gather
-        self._budget = budget
+        self._writer = writer
 
     def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
         query, started = state["turn"]["query"], time.time()
@@ -40,4 +40,4 @@ class OneSearchMiddleware(StepsMiddleware):
     abefore_agent = in_thread(before_agent)
 
     def steps(self, request: Request) -> Steps[Outcome]:
-        return write_up(request, self._budget)
+        return self._writer.write_up(request)

@@ -10,12 +10,12 @@ from citescout.core.errors import UsageError
 from citescout.core.ledger import Turn, work_done
 from citescout.core.queries import checked
 from citescout.evidence.collection import describe_collection
-from citescout.evidence.planning import standalone
+from citescout.evidence.follow_ups import standalone
 from citescout.index.notices import warnings_of
 from citescout.library import Library, no_documents
 from citescout.llm.history import is_question
 from citescout.llm.steps import Request
-from citescout.middleware.reporting import report_progress
+from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import State, Update
 from citescout.prompts import prompt
 
@@ -58,7 +58,7 @@ def with_collection(request: Request) -> Request:
 def _get_ready(library: Library, refresh: bool) -> list[str]:
     """Finds out that there is nothing to search before any tokens are spent on it."""
     if refresh:
-        return warnings_of(library.refresh(report_progress))
+        return warnings_of(library.refresh(progress_reporter()))
     if not library.allowed(library.folder.walk().files):
         raise no_documents(library.source)
     return []

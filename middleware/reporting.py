@@ -1,6 +1,7 @@
 """Lets those who watch a run see into it: stream events, and retriever runs in traces."""
 
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from dataclasses import asdict
 
 from langchain_core.documents import Document
@@ -9,6 +10,7 @@ from langgraph.config import get_stream_writer
 
 from citescout.core.events import Activity, Indexing
 from citescout.core.passage import Passage
+from citescout.core.progress import Progress
 
 
 def report(event: Activity | Indexing) -> None:
@@ -16,9 +18,15 @@ def report(event: Activity | Indexing) -> None:
     get_stream_writer()({"event": type(event).__name__.lower(), **asdict(event)})
 
 
-def report_progress(job: str, done: int, total: int) -> None:
-    if done == total or done % max(1, total // 200) == 0:
-        report(Indexing(job, done, total))
+def progress_reporter() -> Progress:
+    """It may be called from a worker thread, which knows nothing of the graph."""
+    context = copy_context()
+
+    def progress(job: str, done: int, total: int) -> None:
+        if done == total or done % max(1, total // 200) == 0:
+            context.copy().run(report, Indexing(job, done, total))
+
+    return progress
 
 
 def traced_search(query: str, search: Callable[[], Sequence[Passage]]) -> Sequence[Passage]:

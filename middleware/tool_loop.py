@@ -23,7 +23,7 @@ from citescout.middleware.tool_calls import (
     planned_in,
     with_sound_calls,
 )
-from citescout.middleware.write_up import unless_echo, write_up
+from citescout.middleware.write_up import Writer, unless_echo
 
 
 class ToolLoopMiddleware(StepsMiddleware):
@@ -36,14 +36,14 @@ class ToolLoopMiddleware(StepsMiddleware):
     def __init__(
         self,
         node: str,
+        writer: Writer,
         *,
-        budget: int,
         max_calls: int,
         fallback_tool: str | None = None,
         cites_previews: bool = False,
     ) -> None:
         self._node = node
-        self._budget = budget
+        self._writer = writer
         self._max_calls = max_calls
         self._fallback_tool = fallback_tool
         self._cites_previews = cites_previews
@@ -65,7 +65,7 @@ class ToolLoopMiddleware(StepsMiddleware):
                 relabelled.append(result.model_copy(update={"content": content}))
 
         evidence = list(read)
-        room = self._budget - sum(len(passage.text) for passage in read)
+        room = self._writer.budget - sum(len(passage.text) for passage in read)
         for passage in seen:
             if len(passage.text) <= room and not any(map(passage.overlaps, evidence)):
                 evidence.append(passage)
@@ -81,12 +81,15 @@ class ToolLoopMiddleware(StepsMiddleware):
         state: State = request.state
         if not planned_in(this_turn(state["messages"])):
             if reply := (yield from self._models_own_step(request)):
+                if not reply.tool_calls:
+                    sources = from_rows(state["sources"])
+                    reply = yield from self._writer.mended(request, reply, sources)
                 return Outcome(announce(self._node, reply))
             if self._fallback_tool and not state["evidence"]:
                 arguments = {"queries": [state["turn"]["query"]]}
                 call = ToolCall(name=self._fallback_tool, args=arguments, id=call_id())
                 return Outcome(announce(self._node, planned_by_code([call])))
-        return (yield from write_up(request, self._budget))
+        return (yield from self._writer.write_up(request))
 
     def _models_own_step(self, request: Request) -> Steps[AIMessage | None]:
         """Its tool calls or its answer; `None` if code must take over."""

@@ -1,9 +1,13 @@
-"""Gets an answer written once the searching is over."""
+"""Gets an answer written once the searching is over, and mended if its claims fail the check."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 
+from citescout.citations.checker import Checker
+from citescout.citations.conclusion import Conclusion, written_answer
+from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.evidence.findings import parts_found
 from citescout.evidence.previews import echoes_passages, numbered, one_line
@@ -11,48 +15,104 @@ from citescout.library import Library
 from citescout.llm.faults import EchoError, NoReplyError, TooLargeError
 from citescout.llm.history import turn_start
 from citescout.llm.meter import current_meter
+from citescout.llm.retry import was_cut_short
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome
+from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import State, findings_of, from_rows, to_rows
 from citescout.prompts import prompt
 
 HALVINGS = 3
 
 
-def write_up(request: Request, budget: int, note: str = "") -> Steps[Outcome]:
-    """Sends the evidence and the question in one plain message, a form that any model can follow.
+@dataclass(frozen=True)
+class Writer:
+    checker: Checker
+    budget: int
+    """Characters of evidence."""
 
-    If that is too large, it is halved. If no model replies, the reply is empty, and
-    `CitedAnswerMiddleware` answers with quotations.
-    """
-    state: State = request.state
-    evidence, meter = from_rows(state["evidence"]), current_meter()
-    meter.is_answering = True
-    earlier = request.messages[: turn_start(request.messages)]
-    system = SystemMessage(f"{prompt('writer')} {prompt('citing')}")
-    trouble: NoReplyError | None = None
-    for _ in range(HALVINGS + 1 if evidence else 0):
-        shown = _within(evidence, budget)
-        pieces = numbered(shown), note, f"Question: {state['turn']['question']}"
-        asked = HumanMessage("\n\n".join(filter(None, pieces)))
-        plain = request.override(system_message=system, messages=[*earlier, asked], tools=[])
+    def write_up(self, request: Request, note: str = "") -> Steps[Outcome]:
+        """Sends the evidence and the question in one plain message, a form that any model can follow.
+
+        If that is too large, it is halved. If no model replies, the reply is empty, and
+        `CitedAnswerMiddleware` answers with quotations.
+        """
+        state: State = request.state
+        evidence, meter = from_rows(state["evidence"]), current_meter()
+        earlier = request.messages[: turn_start(request.messages)]
+        budget = self.budget
+        trouble: NoReplyError | None = None
+        for _ in range(HALVINGS + 1 if evidence else 0):
+            shown = _within(evidence, budget)
+            pieces = numbered(shown), note, f"Question: {state['turn']['question']}"
+            asked = HumanMessage("\n\n".join(filter(None, pieces)))
+            try:
+                reply = yield from _plainly(request, [*earlier, asked])
+            except TooLargeError as reason:
+                earlier, trouble = [], reason
+                budget = sum(len(passage.text) for passage in shown) // 2
+            except NoReplyError as reason:
+                trouble = reason
+                break
+            else:
+                if trouble:
+                    meter.warn_of("The evidence was cut", trouble, partial=True)
+                reply = yield from self.mended(request, reply, shown)
+                return Outcome(reply, {"sources": to_rows(shown)})
+        if trouble:
+            meter.warn_of("The answer is made of quotations", trouble, partial=True)
+        return Outcome(AIMessage(""))
+
+    def mended(
+        self, request: Request, reply: AIMessage, sources: Sequence[Passage]
+    ) -> Steps[AIMessage]:
+        """One chance to put flagged claims right. The new answer must have fewer of them.
+
+        Only the passages that the answer was judged by are sent again, under the same numbers.
+        """
+        state: State = request.state
+        turn, evidence = state["turn"], from_rows(state["evidence"])
+
+        def check(reply: AIMessage) -> Conclusion:
+            asked = self.checker, turn["query"], reply.text, sources, evidence
+            return written_answer(*asked, progress=progress_reporter())
+
+        before = check(reply).cited
+        if not before.flagged or was_cut_short(reply):
+            return reply
+        cited = [*before.citations, *(c for claim in before.claims for c in claim.citations)]
+        used = [(n, p) for n, p in enumerate(sources, 1) if any(_holds(p, c) for c in cited)]
+        shown = "\n".join(numbered([p], n) for n, p in used or enumerate(sources, 1))
+        faults = "\n".join(f"- {one_line(c.text)} ({c.reason})" for c in before.flagged)
+        messages: list[AnyMessage] = [
+            HumanMessage(f"{shown}\n\nQuestion: {turn['question']}"),
+            AIMessage(reply.text),
+            HumanMessage(prompt("mend").format(faults=faults)),
+        ]
         try:
-            reply = unless_echo((yield plain))
-            if reply.tool_calls or reply.invalid_tool_calls:
-                raise NoReplyError("the model kept searching")
-        except TooLargeError as reason:
-            earlier, trouble = [], reason
-            budget = sum(len(passage.text) for passage in shown) // 2
-        except NoReplyError as reason:
-            trouble = reason
-            break
-        else:
-            if trouble:
-                meter.warn_of("The evidence was cut", trouble, partial=True)
-            return Outcome(reply, {"sources": to_rows(shown)})
-    if trouble:
-        meter.warn_of("The answer is made of quotations", trouble, partial=True)
-    return Outcome(AIMessage(""))
+            second = yield from _plainly(request, messages)
+        except NoReplyError:  # as for lack of budget. The flags stay, and say what is wrong.
+            return reply
+        after = check(second)
+        says_something = after.cited.citations or after.status == "not_found"
+        is_better = says_something and len(after.cited.flagged) < len(before.flagged)
+        return second if is_better and not was_cut_short(second) else reply
+
+
+def _plainly(request: Request, messages: list[AnyMessage]) -> Steps[AIMessage]:
+    """A call that can only be answered in words, and may use what the budget kept for that."""
+    current_meter().is_answering = True
+    system = SystemMessage(f"{prompt('writer')} {prompt('citing')}")
+    reply = unless_echo(
+        (yield request.override(system_message=system, messages=messages, tools=[]))
+    )
+    if reply.tool_calls or reply.invalid_tool_calls:
+        raise NoReplyError("the model kept searching")
+    return reply
+
+
+def _holds(passage: Passage, citation: Citation) -> bool:
+    return passage.path == citation.path and citation.quote in passage.text
 
 
 def gaps(library: Library, state: State) -> str:

@@ -3,8 +3,9 @@
 The names in `__all__` are the public interface. Everything in the submodules may change.
 """
 
-from citescout.core.answer import Answer, Citation
+from citescout.core.answer import Answer, Part
 from citescout.core.approval import WebCall
+from citescout.core.citation import Citation
 from citescout.core.claim import Claim
 from citescout.core.errors import CitescoutError, UsageError
 from citescout.core.events import Activity, Draft, Indexing
@@ -23,6 +24,7 @@ __all__ = [
     "IndexReport",
     "Indexing",
     "NodeUsage",
+    "Part",
     "Passage",
     "Scout",
     "Usage",

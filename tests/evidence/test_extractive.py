@@ -9,8 +9,8 @@ from citescout.core.passage import Passage
 from citescout.documents.sentences import statements
 from citescout.evidence.extractive import extract
 from tests.conftest import HANDBOOK
-from tests.evidence.test_consolidation import evidence_for
 from tests.evidence.test_planning import CHAIN
+from tests.evidence.test_shares import evidence_for
 
 SOURCE = '''\
 def backoff(attempt):

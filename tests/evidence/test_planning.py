@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 
 from citescout.evidence.consolidation import Finding, first_search
-from citescout.evidence.planning import next_hop, plan_variants, standalone, too_alike
+from citescout.evidence.planning import next_hop, plan_variants, too_alike
 from citescout.evidence.questions import parts
 from tests.conftest import HANDBOOK
 
@@ -85,27 +85,3 @@ def test_a_part_left_over_is_searched_in_the_second_round(library_of):
     question = "How do I revoke a key at once? When are invoices sent?"
     found = findings(library, question, ["How do I revoke a key at once?"])
     assert next_hop(library, question, found, 3) == ["When are invoices sent?"]
-
-
-@pytest.mark.parametrize(
-    ("question", "earlier", "expected"),
-    [
-        (
-            "What about unbinding?",
-            ["How do I bind a bucket?"],
-            "What about unbinding? (bind bucket)",
-        ),
-        ("Can I undo it later?", ["Delete a bucket"], "Can I undo it later? (delete bucket)"),
-        ("And keys?", ["Rotate tokens", "How often is it due?"], "And keys? (rotate tokens due)"),
-        (
-            "And keys?",
-            ["When are invoices sent?", "How do I rotate tokens?"],
-            "And keys? (rotate tokens)",
-        ),
-        ("When are invoices sent?", ["How do I bind a bucket?"], "When are invoices sent?"),
-        ("What is a vault?", ["How do I bind a bucket?"], "What is a vault?"),
-        ("What about unbinding?", [], "What about unbinding?"),
-    ],
-)
-def test_only_a_follow_up_borrows_from_the_thread(question, earlier, expected):
-    assert standalone(question, earlier) == expected

@@ -6,8 +6,8 @@ from citescout.core.passage import Passage
 from citescout.documents.sentences import statements
 from citescout.evidence.consolidation import Finding, consolidate
 from citescout.evidence.extractive import extract
-from tests.evidence.test_consolidation import evidence_for
 from tests.evidence.test_extractive import cited_answer
+from tests.evidence.test_shares import evidence_for
 from tests.support.samples import docx, table
 
 NAMES = ["Service", "Region", "Timeout"]

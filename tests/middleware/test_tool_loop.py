@@ -3,6 +3,7 @@ from langchain_core.messages import HumanMessage, ToolMessage
 
 from citescout import Scout
 from citescout.middleware.tool_loop import ToolLoopMiddleware
+from citescout.middleware.write_up import Writer
 from tests.support.checks import QUESTION, assert_true_citations
 from tests.support.script import Reply, by_role
 
@@ -27,6 +28,6 @@ def test_parallel_reads_get_distinct_numbers(docs, model):
 @pytest.mark.parametrize("theirs", [{"rows": 3}, [1, 2], "text", None])
 def test_another_tools_artifact_is_left_alone(theirs):
     result = ToolMessage("Sunny.", tool_call_id="1", artifact=theirs)
-    loop = ToolLoopMiddleware("direct", budget=8000, max_calls=2)
+    loop = ToolLoopMiddleware("direct", Writer(None, 8000), max_calls=2)
     update = loop.before_model({"messages": [HumanMessage("Weather?"), result]}, None)
     assert update == {"messages": [], "sources": [], "evidence": [], "rounds": []}

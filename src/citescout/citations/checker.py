@@ -14,7 +14,7 @@ from citescout.citations.marks import without_bibliography
 from citescout.citations.scores import Reading
 from citescout.citations.verdicts import Judge, Judgement
 from citescout.config.settings import Settings
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from citescout.core.claim import Claim
 from citescout.core.errors import EncoderError, UsageError
 from citescout.core.passage import Passage

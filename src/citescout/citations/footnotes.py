@@ -11,7 +11,7 @@ from citescout.citations.claims import Sentence, sentences
 from citescout.citations.marks import without_bibliography
 from citescout.citations.premises import Statement, quoted, ranked, share
 from citescout.citations.verdicts import Judge, Judgement
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from citescout.core.claim import FLAGGED, Claim
 from citescout.core.passage import Passage
 from citescout.evidence.previews import excerpt

@@ -4,32 +4,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
+from citescout.core.citation import Citation
+from citescout.core.claim import Claim
 from citescout.core.passage import Passage
 from citescout.core.usage import Usage
 
 Status = Literal["answered", "partial", "not_found"]
-
-
-@dataclass(frozen=True)
-class Citation:
-    """Proof of where some text came from. It doesn't prove that the text supports the claim."""
-
-    number: int
-    path: str
-    first_line: int
-    last_line: int
-    quote: str
-    """Exactly as it stands within those lines."""
-    place: str = ""
-    """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
-    url: str = ""
-    """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
-
-    @property
-    def reference(self) -> str:
-        """One line for a list of sources."""
-        origin = f" ({self.url})" if self.url not in ("", self.path) else ""
-        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{origin}"
 
 
 @dataclass(frozen=True)
@@ -61,6 +41,8 @@ class Answer:
     """The share of the searchers' top results that repeat another's; `None` with one search."""
     as_of: str | None = None
     """With a shared index, when the text that the quotes were checked against was copied."""
+    claims: list[Claim] = field(default_factory=list)
+    """A verdict for each claim that a model wrote. Quotations have none."""
     parts: list[Part] = field(default_factory=list)
     """What the question asks, as it was searched for."""
 
@@ -73,6 +55,7 @@ class Answer:
         nested = {
             "citations": [Citation(**citation) for citation in fields["citations"]],
             "evidence": [Passage(**passage) for passage in fields["evidence"]],
+            "claims": [Claim.from_dict(claim) for claim in fields.get("claims", ())],
             "parts": [Part(**part) for part in fields.get("parts", ())],
             "usage": Usage.from_dict(fields["usage"]),
         }

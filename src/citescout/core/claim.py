@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 
 Verdict = Literal["supported", "unclear", "unsupported", "contradicted"]
 FLAGGED: tuple[Verdict, ...] = ("unsupported", "contradicted")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from statistics import fmean
 
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
 from citescout.documents.reader import Reader

@@ -13,8 +13,9 @@ from citescout.core.answer import Status
 from citescout.core.passage import Passage
 from citescout.documents.sentences import is_source, readable, statements
 from citescout.documents.tables import is_row
-from citescout.evidence.questions import Topic, parts, terms_of
-from citescout.index.words import holds_phrase, is_latin, verbatim
+from citescout.evidence.questions import Topic, parts
+from citescout.evidence.word_overlap import by_word_overlap
+from citescout.index.words import holds_phrase, verbatim
 from citescout.library import Library
 
 _READ = 5
@@ -50,7 +51,8 @@ def answerability(library: Library, question: str, evidence: Sequence[Passage]) 
         return "not_found"
     topic, pieces = Topic.of(library, question), parts(library, question)
     if library.relevance(question, []) is None:
-        return _by_words(library, question, pieces, evidence)
+        is_fact = _bar(question, evidence[:_READ]) > 0
+        return by_word_overlap(library, question, pieces, evidence, is_fact=is_fact)
     leading = evidence[:_READ]
     logit = max(_best_logit(library, q, leading) for q in {question, topic.corrected(question)})
     by_part = [_best_logit(library, part, _closest(library, part, evidence)) for part in pieces]
@@ -86,30 +88,6 @@ def _bar(question: str, passages: Sequence[Passage]) -> float:
     if has_code or fmean(len(readable(p)) for p in passages) < _TERSE:
         bars.append(_BAR_IN_A_MANUAL)
     return min(bars)
-
-
-def _by_words(
-    library: Library, question: str, pieces: Sequence[str], evidence: Sequence[Passage]
-) -> Status:
-    """Without the cross-encoder, all there is to go by is how many of the words were found."""
-    whole = _overlap(Topic.of(library, question), evidence[:_READ])
-    by_part = [_overlap(Topic.of(library, part), evidence) for part in pieces]
-    # What lowers the bar also means fewer shared words, as do code and scripts indexed by pairs.
-    is_simple = (
-        _bar(question, evidence[:_READ]) > 0 and is_latin(question) and not is_source(evidence[0])
-    )
-    if max([whole, *by_part]) < (0.45 if is_simple else 0.2):
-        return "not_found"
-    return "answered" if min(by_part, default=whole) >= 0.55 else "partial"
-
-
-def _overlap(topic: Topic, passages: Sequence[Passage]) -> float:
-    """Half by rarity and half by count, since in a small folder any word may happen to be rare."""
-    size = max(1, len(topic.weights))
-    return max(
-        (topic.covered_by(p) + len(terms_of(p).intersection(topic.weights)) / size) / 2
-        for p in passages
-    )
 
 
 def _closest(library: Library, part: str, evidence: Sequence[Passage]) -> list[Passage]:

@@ -13,7 +13,7 @@ from citescout.ranking.ranker import SHORTLIST
 FOUND = 20
 """How many passages a searcher starts with."""
 
-_VARIANT_SHORTLIST = 8
+_VARIANT_SHORTLIST = 16
 """Only a variant's first few passages reach the evidence, so the cross-encoder reads few."""
 _REWORDS = 0.6
 """How much of a part a query must share to count as other words for it."""

@@ -1,6 +1,5 @@
 """Decides what to search for, without a model."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,32 +10,13 @@ from citescout.documents.sentences import readable
 from citescout.evidence.answerability import settles
 from citescout.evidence.findings import Finding, first_search, is_clear
 from citescout.evidence.hops import hop_query
-from citescout.evidence.questions import Topic, parts, points_back, scene_of, terms_of
+from citescout.evidence.questions import Topic, parts, scene_of, terms_of
 from citescout.index.words import key_terms, key_words, stem
 from citescout.library import Library
 from citescout.ranking.fusion import best_first
 
-_CONTINUES = re.compile(
-    r"\W*(?:(?:what|how) about|and|but|or|also|then|so|same|i meant?|what if|what else)\b",
-    re.IGNORECASE,
-)
-_ASKS_MEANING = re.compile(r"what (?:is|are) (?!the\b)", re.IGNORECASE)
-_BORROWED_FROM_THREAD = 8
 _WORDINGS = 2
 _NEARLY_ALL = 0.8
-
-
-def standalone(question: str, earlier: Sequence[str]) -> str:
-    """The question with what it takes for granted from the thread's earlier questions."""
-    borrowed: list[str] = []
-    later = question
-    for previous in reversed(earlier):
-        if not _is_follow_up(later):
-            break
-        borrowed, later = [*key_words(previous), *borrowed], previous
-    own = key_terms(question)
-    context = [word for word in dict.fromkeys(borrowed) if stem(word) not in own]
-    return f"{question} ({' '.join(context[:_BORROWED_FROM_THREAD])})" if context else question
 
 
 def too_alike(query: str, other: str) -> bool:
@@ -152,11 +132,3 @@ def distinct(queries: Iterable[str], taken: Sequence[str], count: int) -> list[s
         if key_terms(query) and not any(too_alike(query, other) for other in (*taken, *chosen)):
             chosen.append(query)
     return chosen
-
-
-def _is_follow_up(question: str) -> bool:
-    size = len(key_terms(question))
-    is_fragment = (size <= 1 and not _ASKS_MEANING.match(question)) or len(question.split()) <= 2
-    return is_fragment or (
-        size <= 4 and (bool(_CONTINUES.match(question)) or points_back(question))
-    )

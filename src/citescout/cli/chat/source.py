@@ -15,7 +15,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from citescout.cli.output import inert, inline, place_of
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from citescout.core.errors import CitescoutError
 from citescout.core.passage import Passage
 

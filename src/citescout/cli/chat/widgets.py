@@ -11,7 +11,8 @@ from textual.widgets import Input, OptionList, Static
 
 from citescout.cli import display
 from citescout.cli.output import inert, inline, place_of
-from citescout.core.answer import Answer, Citation
+from citescout.core.answer import Answer
+from citescout.core.citation import Citation
 from citescout.core.events import Activity
 from citescout.core.usage import Usage
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
 from citescout.agents.dependencies import Dependencies, Graph
+from citescout.citations.replies import read_reply
 from citescout.core.answer import Answer
 from citescout.evaluation.arms.outcome import Attempt, Event, Outcome, Reply
 from citescout.evaluation.arms.recorder import Recorder
 from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.sets.question import Question
 from citescout.graphs.factory import create_graph
-from citescout.middleware.cited_answer import without_verdict
 from citescout.prompts import prompt
 
 _CHOOSE_WHAT_TO_READ = ("direct", "files")
@@ -52,8 +52,8 @@ def closed_book_arm(deps: Dependencies) -> Attempt:
 
     def attempt(question: Question) -> Outcome:
         said = caller.ask(_conversation(question))
-        refused = said.text.lstrip("*# ").upper().startswith(("NOT FOUND", "NOT_FOUND"))
-        reply = Reply("not_found" if refused else "answered", without_verdict(said.text))
+        read = read_reply(said.text)
+        reply = Reply("not_found" if read.label == "not_found" else "answered", read.text)
         return Outcome(reply=None if said.error else reply, usage=said.usage, error=said.error)
 
     return attempt

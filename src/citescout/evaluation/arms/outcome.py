@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.core.usage import Usage
 from citescout.evaluation.sets.question import Question

@@ -3,7 +3,7 @@
 from citescout.evaluation.arms.grep import Grep
 from citescout.evaluation.arms.outcome import Attempt, Event, Outcome
 from citescout.evaluation.sets.question import Question
-from citescout.evidence.planning import standalone
+from citescout.evidence.follow_ups import standalone
 from citescout.library import Library
 
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 
 

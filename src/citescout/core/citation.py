@@ -1,0 +1,25 @@
+"""Where some quoted text came from."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Proof of where some text came from. Whether it supports a claim is the `Claim`'s verdict."""
+
+    number: int
+    path: str
+    first_line: int
+    last_line: int
+    quote: str
+    """Exactly as it stands within those lines."""
+    place: str = ""
+    """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
+    url: str = ""
+    """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
+
+    @property
+    def reference(self) -> str:
+        """One line for a list of sources."""
+        origin = f" ({self.url})" if self.url not in ("", self.path) else ""
+        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{origin}"
