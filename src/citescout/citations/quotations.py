@@ -1,13 +1,27 @@
 """Sets out quotations from the evidence as an answer."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from citescout.citations.claims import Claim, disarmed
 from citescout.citations.footnotes import Cited, Footnotes, Holds, with_marks
+from citescout.core.answer import Citation
 from citescout.core.passage import Passage
+from citescout.documents.formats.kinds import is_markdown
+from citescout.documents.sentences import is_source
 from citescout.documents.tables import as_markdown, is_csv, is_row, rule_under
 from citescout.evidence.quotes import Quote
+
+_FENCED = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)\n[ \t]*(?P=fence)[`~]*[ \t]*$"
+_CODE = re.compile(rf"{_FENCED}|(?P<ticks>`+)[^\n]+?(?P=ticks)", re.MULTILINE)
+_BLOCK_OR_LINE = re.compile(rf"{_FENCED}|^.*$", re.MULTILINE)
+_OUR_MARK = re.compile(r"(?<!\\)\[(\d+)\](?:\\?[.!?:]| ?\|)?$")
+_DISARMED = r"\\\[\^?[\d\s,;–-]+\\\]"
+_PUNCTUATION = re.compile(rf"({_DISARMED})|[!-/:-@\[-`{{-~]")
+_PUNCTUATION_IN_ROW = re.compile(rf"({_DISARMED}|\\?\|)|[!-/:-@\[-`{{-~]")
+_RULE = re.compile(r"(?:\|---)+\|?")
+_MARKUP_IN_WORD = re.compile(r"\w[*\\~<&]|[*\\~<&]\w|\b_")
 
 
 def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Holds) -> Cited:
@@ -37,5 +51,58 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Hol
 
 def _laid_out(quote: Passage) -> str:
     """Its text for a reader: broken at each bare CR, and with each row on one line."""
+    if is_source(quote):
+        return _fenced(quote.text)
     is_between_bars = is_row(quote) and not is_csv(quote)
     return as_markdown(quote, quote) if is_between_bars else quote.text.strip().replace("\r", "\n")
+
+
+def _fenced(code: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`{3,}", code)), default=2) + 1)
+    return "\n".join([fence, code.replace("\r", "\n").strip("\n"), fence])
+
+
+def as_written(text: str, citations: Sequence[Citation], *, extractive: bool) -> str:
+    """An answer escaped for a renderer of Markdown, where it quotes files that aren't Markdown.
+
+    The answer itself stays unescaped, since programs and models read it without rendering it.
+    """
+    literal = [citation for citation in citations if not is_markdown(citation.path)]
+    if not literal:
+        return text
+    if not extractive:
+        return _with_words_escaped(text, literal)
+    numbers, is_literal = {citation.number for citation in literal}, False
+    lines: list[str] = []
+    for found in reversed(list(_BLOCK_OR_LINE.finditer(text))):  # a mark ends its quotation
+        if mark := _OUR_MARK.search(found[0]):
+            is_literal = int(mark[1]) in numbers
+        if is_literal and not found["fence"]:
+            lines.append(_escaped_line(found[0]))
+        else:
+            lines.append(found[0])
+    return "\n".join(reversed(lines))
+
+
+def _escaped_line(line: str) -> str:
+    if not line.strip() or _RULE.fullmatch(line):
+        return line
+    if line.startswith("|"):
+        return _escaped(line, _PUNCTUATION_IN_ROW)
+    words = line.lstrip()
+    indent = "&#32;" * len(line.removesuffix(words).expandtabs(4))
+    return f"{indent}{_escaped(words)}  "  # two spaces keep the line break
+
+
+def _escaped(text: str, punctuation: re.Pattern[str] = _PUNCTUATION) -> str:
+    return punctuation.sub(lambda found: found[1] or f"\\{found[0]}", text)
+
+
+def _with_words_escaped(text: str, citations: Sequence[Citation]) -> str:
+    """A model writes Markdown, but copies `2*3*4` into it as it stands."""
+    quoted = {w.strip(".:\"'") for c in citations for w in re.split(r"[\s,;|]+", c.quote)}
+    words = sorted(filter(_MARKUP_IN_WORD.search, quoted), key=len, reverse=True)
+    if not words:
+        return text
+    pattern = re.compile(f"{_CODE.pattern}|(?P<word>{'|'.join(map(re.escape, words))})", re.M)
+    return pattern.sub(lambda found: _escaped(found[0]) if found["word"] else found[0], text)

@@ -13,6 +13,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
+from citescout.citations.quotations import as_written
 from citescout.cli.output import inert, inline, link_to, place_of
 from citescout.config.address import Address
 from citescout.core.answer import Answer
@@ -27,7 +28,7 @@ STATUS_STYLES = {"answered": "green", "partial": "yellow", "not_found": "red"}
 def print_answer(answer: Answer, folder: Folder | Address, *, usage: bool = True) -> None:
     console = Console(highlight=False)
     if console.is_terminal:
-        console.print(markdown(answer.text))
+        console.print(rendered(answer))
     else:
         print(inert(answer.text))
     if answer.citations:
@@ -99,6 +100,10 @@ class _Markdown(Markdown):
 
 def markdown(text: str) -> Markdown:
     return _Markdown(inert(text))
+
+
+def rendered(answer: Answer) -> Markdown:
+    return markdown(as_written(answer.text, answer.citations, extractive=answer.extractive))
 
 
 def sources(answer: Answer, folder: Folder | Address) -> RenderableType:

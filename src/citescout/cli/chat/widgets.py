@@ -46,7 +46,7 @@ class Exchange(Vertical):
 
     async def finish(self, answer: Answer) -> None:
         self._answer = answer
-        self.draft(answer.text)
+        self._text.update(display.rendered(answer))
         self._draw_work()
         warnings = [Text(inline(warning), "yellow") for warning in answer.warnings]
         sources = [Sources(answer.citations)] if answer.citations else []

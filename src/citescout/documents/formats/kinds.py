@@ -96,6 +96,12 @@ def kind_of(path: str) -> Kind:
     return _KINDS_BY_NAME.get(name) or _KINDS.get(extension if dot else "", Kind.TEXT)
 
 
+def is_markdown(path: str) -> bool:
+    """Whether `*` and `_` in its text are markup. Pages from the web are kept as Markdown."""
+    is_page = path.startswith(("http://", "https://"))
+    return is_page or kind_of(path) in (Kind.MARKDOWN, Kind.NOTEBOOK)
+
+
 def refusal(name: str) -> str | None:
     """Why a file of this name is skipped unopened, if it is."""
     if name.endswith(".md"):  # by far the commonest, and this runs for each file of each walk
