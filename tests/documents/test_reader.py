@@ -2,7 +2,7 @@ import pytest
 
 from citescout.core import limits
 from citescout.core.errors import UsageError
-from citescout.documents.formats import pdf as pdf_format
+from citescout.documents.formats import isolation
 from tests.support.indexed import Indexed
 from tests.support.samples import cell, notebook, pdf
 
@@ -40,7 +40,7 @@ def test_extraction_is_cached_by_content_and_never_stale(write_docs, monkeypatch
     docs = write_docs({"a.pdf": pdf(["Thirty days."])})
     [passage] = Indexed(docs).stored()["a.pdf"]
     with monkeypatch.context() as patch:
-        patch.delattr(pdf_format, "convert")
+        patch.delattr(isolation, "convert")
         later = Indexed(docs)
         assert later.reader.holds(passage)
     write_docs({"a.pdf": pdf(["Ninety days."])})

@@ -8,9 +8,11 @@ from citescout.citations.claims import Claim, disarmed
 from citescout.citations.footnotes import Cited, Footnotes, Holds, with_marks
 from citescout.core.answer import Citation
 from citescout.core.passage import Passage
+from citescout.documents.formats.encoded import unescaped
 from citescout.documents.formats.kinds import is_markdown
-from citescout.documents.sentences import is_source
-from citescout.documents.tables import as_markdown, is_csv, is_row, rule_under
+from citescout.documents.formats.markup.includes import includes_in
+from citescout.documents.sentences import is_source, statements, tab_of
+from citescout.documents.tables import alone, as_markdown, is_row, rule_under
 from citescout.evidence.quotes import Quote
 
 _FENCED = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)\n[ \t]*(?P=fence)[`~]*[ \t]*$"
@@ -36,11 +38,17 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Hol
         claim = Claim(disarmed(text), is_code=text.endswith(("```", "~~~")))
         return with_marks(claim, f"[{notes.add(source_of(stretch), [stretch])}]")
 
+    def kind_of_quote(quote: Quote) -> tuple[Passage | None, bool, str]:
+        return quote.header, quote.cites_header, tab_of(quote.stretch, source_of(quote.stretch))
+
     paragraphs: list[str] = []
-    current = (quote for quote in quotes if notes.is_current(source_of(quote.stretch)))
-    for (header, cited), group in groupby(current, lambda q: (q.header, q.cites_header)):
+    followed = _with_included(quotes, evidence, notes)
+    current = (quote for quote in followed if notes.is_current(source_of(quote.stretch)))
+    for (header, cited, tab), group in groupby(current, kind_of_quote):
+        paragraphs += [disarmed(f"{tab}:")] * bool(tab)
         if header is None or not notes.is_current(source_of(header)):
-            paragraphs += [marked(quote.stretch, _laid_out(quote.stretch)) for quote in group]
+            texts = ((quote.stretch, _laid_out(quote.stretch)) for quote in group)
+            paragraphs += [marked(stretch, text) for stretch, text in texts]
             continue
         names = as_markdown(header, header)
         rows = [marked(header, names) if cited else disarmed(names), rule_under(header)]
@@ -49,12 +57,35 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Hol
     return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
 
 
+def _with_included(
+    quotes: Sequence[Quote], evidence: Sequence[Passage], notes: Footnotes
+) -> list[Quote]:
+    """After each quotation, the text that its include lines stand for."""
+    followed: list[Quote] = []
+    for quote in quotes:
+        stretch = quote.stretch
+        if not any(
+            stretch.overlaps(q.stretch) and stretch.text in q.stretch.text for q in followed
+        ):
+            followed.append(quote)
+        for include in includes_in(stretch.path, stretch.text):
+            found = ([p for p in evidence if p.path == c] for c in include.candidates(stretch.path))
+            if not (parts := next(filter(None, found), [])):
+                notes.warn(f"{stretch.path} includes {include.target}, whose text is not shown.")
+            shown = [q.stretch for q in followed]
+            parts.sort(key=lambda part: part.first_line)
+            followed += [Quote(part) for part in parts if not any(map(part.overlaps, shown))]
+    return followed
+
+
 def _laid_out(quote: Passage) -> str:
-    """Its text for a reader: broken at each bare CR, and with each row on one line."""
+    """Its text for a reader: broken at each bare CR, with each row on one line, and code fenced."""
     if is_source(quote):
-        return _fenced(quote.text)
-    is_between_bars = is_row(quote) and not is_csv(quote)
-    return as_markdown(quote, quote) if is_between_bars else quote.text.strip().replace("\r", "\n")
+        return _fenced(unescaped(quote.text) if ".json" in quote.path.lower() else quote.text)
+    if is_row(quote) and len(statements(quote)) == 1:
+        return alone(quote)
+    text = quote.text.replace("\r", "\n")
+    return re.sub(r"\n+ ", " ", text.strip()) if is_row(quote) else text.strip()
 
 
 def _fenced(code: str) -> str:

@@ -4,8 +4,12 @@ MEGABYTE = 1_000_000
 
 FILE_BYTES = 100 * MEGABYTE
 UNPACKED_BYTES = 200 * MEGABYTE
-"""The contents of one DOCX, and the text taken out of one file."""
+"""The contents of one Office file or book, and the text taken out of one file."""
 EXTRACTION_SECONDS = 120
+"""For one file, and again for each page that needs OCR."""
+OCR_PAGES = 1000
+MERGED_CHARACTERS = 20_000_000
+"""What one table may grow by when each merged cell is repeated in the places that it covers."""
 EXTRACTION_MEMORY = 4000 * MEGABYTE
 FOLDER_DEPTH = 64
 GITIGNORE_CHARACTERS = 1_000_000

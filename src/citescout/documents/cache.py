@@ -1,6 +1,5 @@
 """Remembers what was read out of files, by their content, so that nothing here can go stale."""
 
-import json
 import logging
 import os
 import zlib
@@ -12,8 +11,10 @@ from threading import Lock
 from citescout.core.errors import UnavailableError, UnreadableError
 from citescout.documents.disk import digest_of
 from citescout.documents.formats import EXTRACTED, VERSION, read_document
-from citescout.documents.formats.document import Document, Section, Span
+from citescout.documents.formats.document import Document, pack, unpack
 from citescout.documents.formats.kinds import kind_of
+
+__all__ = ["Documents", "RecentDocuments", "pack", "parse", "unpack"]
 
 _log = logging.getLogger(__name__)
 
@@ -84,16 +85,6 @@ def parse(path: str, content: bytes) -> Document:
         raise
     except Exception as error:  # a fault in one parser must not cost the user every file
         raise UnavailableError(f"its reader failed ({error!r:.200})") from error
-
-
-def pack(document: Document) -> bytes:
-    fields = document.text, document.sections, document.blocks, document.remark
-    return zlib.compress(json.dumps(fields).encode(), 1)
-
-
-def unpack(path: str, packed: bytes) -> Document:
-    text, sections, blocks, remark = json.loads(zlib.decompress(packed))
-    return Document(path, text, [Section(*s) for s in sections], [Span(*b) for b in blocks], remark)
 
 
 def _load(path: str, saved: Path) -> Document | None:

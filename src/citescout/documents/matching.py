@@ -7,6 +7,7 @@ from math import prod
 
 from citescout.core import limits
 from citescout.core.errors import UsageError
+from citescout.documents.formats.encoded import unescaped
 
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _COUNTED_REPEAT = re.compile(r"\{(\d+)[,}]")
@@ -14,9 +15,9 @@ _REGEX_SYNTAX = re.compile(r"\\[pPN]\{[^}]*\}|\\.|\(\?P")
 
 
 def _readings(text: str) -> list[str]:
-    """The text as it stands, and as Markdown would show it; both with accents composed."""
+    """The text as it stands, as Markdown shows it and as JSON means it; with accents composed."""
     text = unicodedata.normalize("NFC", text)
-    return [text, _MARKDOWN_ESCAPE.sub("", text)] if "\\" in text else [text]
+    return [text, _MARKDOWN_ESCAPE.sub("", text), unescaped(text)] if "\\" in text else [text]
 
 
 class Literal:

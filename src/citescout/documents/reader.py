@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from operator import itemgetter
@@ -11,13 +12,16 @@ from operator import itemgetter
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.documents.filters import Filters, passing
-from citescout.documents.formats.document import Document
+from citescout.documents.formats.document import FRONT_MATTER, Document
+from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.matching import Literal, Regex, matcher
 from citescout.documents.splitting import split
 from citescout.documents.web_pages import KeptPages, is_url, source_of
 
 _RANGE = re.compile(r"(?P<path>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?", re.DOTALL)
 _ID = re.compile(r"[a-z2-7]{8}")
+_MOST_INCLUDED = 6
+"""Passages, for one that includes them. A page may include a whole changelog, or itself."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,29 @@ class Reader(ABC):
             return [passage]
         before = passages[max(0, inside[0] - neighbours) : inside[0]]
         return [*before, passage, *passages[inside[-1] + 1 : inside[-1] + 1 + neighbours]]
+
+    def included(self, passage: Passage) -> list[Passage]:
+        """The text that the passage's include lines stand for, from the files that hold it."""
+        found: list[Passage] = []
+        pending = [passage]
+        while pending and len(found) < _MOST_INCLUDED:
+            with suppress(UsageError):  # gone since the last refresh, so it is told as missing
+                new = [part for part in self._included(pending.pop(0)) if part not in found]
+                found += new
+                pending += new
+        return found[:_MOST_INCLUDED]
+
+    def _included(self, passage: Passage) -> Iterator[Passage]:
+        page = self.document(passage.path).text if "/>" in passage.text else ""
+        for include in includes_in(passage.path, passage.text, page):
+            if path := next(filter(self.has, include.candidates(passage.path)), None):
+                document = self.document(path)
+                parts = [part for part in split(document) if part.place != FRONT_MATTER]
+                for lines in include.lines(document.text):
+                    for part in parts:
+                        first, last = max(part.first_line, lines[0]), min(part.last_line, lines[-1])
+                        if first <= last:
+                            yield part.lines(first, last)
 
     def holds(self, passage: Passage) -> bool:
         """Whether the passage's text stands at its lines in the file as it is now."""

@@ -6,8 +6,11 @@ from dataclasses import replace
 
 from citescout.core.passage import Passage
 from citescout.documents.formats import reader_of
-from citescout.documents.formats.document import Span
+from citescout.documents.formats.document import TABLE, Span, tab_label
+from citescout.documents.formats.encoded import unescaped
 from citescout.documents.formats.kinds import Kind, kind_of
+from citescout.documents.formats.markup import html_rows, text_rows
+from citescout.documents.formats.markup.tabs import tabs_in
 from citescout.documents.formats.rows import RECORD
 
 _PROSE = r"""
@@ -27,7 +30,14 @@ _STATEMENT = re.compile(_PROSE, re.VERBOSE | re.MULTILINE | re.DOTALL)
 _RUN_OF_LINES = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
 _ITEM = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s")
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)|\*\*|`+")
-_MARKUP = re.compile(r"</?(?:a|br|div|img|span)\b[^<>]{0,500}>|[-=_~─]{4,}|[\[\]]")
+_MARKUP = re.compile(
+    r"</?(?:a|br|div|img|span|t[dhr]|table|tbody|thead)\b[^<>]{0,500}>|[-=_~─]{4,}|[\[\]]"
+)
+_TAB_TAG = re.compile(
+    r"^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:\n[ \t]*(?P=fence)|\Z)|`[^`\n]+`"
+    r"|(?P<tag></?Tab(?:s|Item|s\.Tab)?\b[^<>]*>|^[ \t]*===[!+]* \"[^\n]*)",
+    re.DOTALL | re.MULTILINE,
+)
 _SOURCE = {Kind.CODE: _RUN_OF_LINES, Kind.TABLES: _RUN_OF_LINES, Kind.KEYS: _RUN_OF_LINES}
 _PATTERNS = _SOURCE | {
     Kind.ROWS: RECORD,
@@ -54,6 +64,7 @@ def statements(passage: Passage) -> list[Passage]:
 
 def plain(text: str) -> str:
     """`text` without the markup that would use up an encoder's few hundred tokens."""
+    text = unescaped(text)
     return " ".join(_MARKUP.sub(" ", _LINK_TARGET.sub("", text)).replace("\\", "").split())
 
 
@@ -73,6 +84,8 @@ def is_source(passage: Passage) -> bool:
 
 def is_code(statement: Passage) -> bool:
     """Whether it is code, or a table in a markup whose rows make no sense alone."""
+    if statement.place == TABLE:
+        return False
     return statement.text.lstrip().startswith(("```", "~~~")) or bool(_blocks(statement))
 
 
@@ -85,19 +98,42 @@ def leads_in(statement: Passage) -> bool:
     return statement.text.rstrip("* ").endswith((":", "："))
 
 
+def tab_of(statement: Passage, passage: Passage) -> str:
+    """The label of the tab in which a statement of the passage begins, if it is in one."""
+    above = passage.text.split("\n")[: statement.first_line - passage.first_line]
+    start = passage.text.find(statement.text, sum(len(line) + 1 for line in above))
+    labels = [tab.label for tab in tabs_in(passage.text) if tab.body <= start < tab.end]
+    return tab_label(passage.place) or ", ".join(labels)
+
+
 def _spans(passage: Passage) -> Iterator[tuple[int, int]]:
     pattern = _PATTERNS.get(kind_of(passage.path), _STATEMENT)
     layout = passage.text.replace("\r", "\n")  # a bare CR breaks the text, though it ends no line
+    if passage.place == TABLE:
+        yield from text_rows.spans_in(text_rows.dialect_of(kind_of(passage.path), layout), layout)
+        return
     position = 0
-    for block in _blocks(passage):
+    for block in sorted(_blocks(passage) or _markup(passage, layout)):
+        if block.start < position:
+            continue
         yield from (match.span() for match in pattern.finditer(layout, position, block.start))
         yield block
         position = block.end
     yield from (match.span() for match in pattern.finditer(layout, position))
 
 
+def _markup(passage: Passage, layout: str) -> list[Span]:
+    """The rows of HTML tables, and the tags around tabs, which no sentence runs into."""
+    if kind_of(passage.path) is not Kind.MARKDOWN:
+        return []
+    tags = [Span(*found.span("tag")) for found in _TAB_TAG.finditer(layout) if found["tag"]]
+    return [*html_rows.row_spans(layout), *tags]
+
+
 def _blocks(passage: Passage) -> Sequence[Span]:
     """The code and tables of the markups that have no fences."""
     if (kind := kind_of(passage.path)) not in (Kind.RESTRUCTURED, Kind.ASCIIDOC):
         return ()
-    return reader_of(kind)(passage.path, passage.text).blocks
+    blocks = reader_of(kind)(passage.path, passage.text).blocks
+    tabs = {tab.start for tab in tabs_in(passage.text)}  # kept whole in a passage, but no code
+    return [block for block in blocks if block.start not in tabs]

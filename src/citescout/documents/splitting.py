@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from citescout.core.passage import Passage
 from citescout.documents.formats.document import Document, Span
@@ -13,7 +14,7 @@ OVERSIZED = 3000
 
 
 def split(document: Document) -> list[Passage]:
-    """Passages that between them hold everything but the blank lines of the document."""
+    """Passages that between them hold everything but the document's blank lines and base64."""
     text = document.text
     layout = text.replace("\r", "\n")  # a bare CR may end a passage, though it ends no line
     blocks = [block for block in document.blocks if block.end - block.start <= OVERSIZED]
@@ -21,7 +22,8 @@ def split(document: Document) -> list[Passage]:
     passages = []
     line, counted = 1, 0
     for section, section_end in zip(document.sections, ends, strict=True):
-        for start, end in _pieces(layout, section.start, section_end, blocks):
+        stretches = _around(document.encoded, section.start, section_end)
+        for start, end in (piece for s in stretches for piece in _pieces(layout, *s, blocks)):
             line += text.count("\n", counted, start)
             counted = start
             body = text[start:end]
@@ -30,6 +32,15 @@ def split(document: Document) -> list[Passage]:
                 Passage(document.path, line, last_line, section.heading, body, section.place)
             )
     return passages
+
+
+def _around(encoded: Sequence[Span], start: int, end: int) -> Iterator[tuple[int, int]]:
+    for index in range(bisect_right(encoded, start, key=itemgetter(1)), len(encoded)):
+        if encoded[index].start >= end:
+            break
+        yield start, encoded[index].start
+        start = encoded[index].end
+    yield start, end
 
 
 def _pieces(text: str, start: int, end: int, blocks: Sequence[Span]) -> Iterator[tuple[int, int]]:
@@ -64,7 +75,7 @@ def _cut(text: str, start: int, end: int, blocks: Sequence[Span]) -> int:
 
 
 def _cut_within_line(text: str, earliest: int, goal: int) -> int:
-    for boundary in (". ", "。", ";", " ", ","):
+    for boundary in ("</tr>", ". ", "。", ";", " ", ","):
         if (found := text.rfind(boundary, earliest, goal)) >= 0:
             return found + len(boundary)
     return goal

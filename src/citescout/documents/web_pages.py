@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -57,7 +58,7 @@ class KeptPages:
             page = read_document("page.md", self._file(url).read_bytes())
         except OSError as error:
             raise UnreadableError("that page hasn't been fetched") from error
-        return Document(url, page.text, page.sections, page.blocks)
+        return replace(page, path=url)
 
     def _file(self, url: str) -> Path:
         name = sha256(f"{self._owner}\0{url}".encode(errors="replace")).hexdigest()[:32]

@@ -5,8 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from citescout.core.passage import Passage
-from citescout.documents.sentences import is_code, is_item, is_source, leads_in, plain, statements
-from citescout.documents.tables import cells, fits_under, header_above, is_row, is_rule, table_heads
+from citescout.documents.sentences import (
+    is_code,
+    is_item,
+    is_source,
+    leads_in,
+    plain,
+    statements,
+    tab_of,
+)
+from citescout.documents.tables import (
+    cells,
+    fits_under,
+    header_above,
+    is_row,
+    is_rule,
+    records,
+    table_heads,
+)
 
 _LONGEST_LIST = 600
 _LONGEST_SOURCE = 1300
@@ -14,8 +30,9 @@ _CODE_INDENT = 4
 _DEPENDENT = re.compile(r"(?:It|They|This|These|That|He|She|However|Otherwise|Instead)\b")
 _POINTS_AHEAD = re.compile(r"\b(?:following|below|example)\b")
 _FURNITURE = re.compile(
-    r"#{1,6} |<!--|<[^<>]*>$|!\[|(?:[-+*] )?\[[^\]]*\](?:\([^)]*\)|: \S+)\W*$|\*\*[^*]*\*\*$|\W*$"
-    r"|={1,6} |(?:[^\w\s]{3,}[\r\n])?[^\r\n]+[\r\n][=~^*#+-]{3,}$"
+    r"#{1,6} |<!--|(?:<[^<>]*>\s*)+$|!\[|(?:[-+*] )?\[[^\]]*\](?:\([^)]*\)|: \S+)\W*$"
+    r"|\*\*[^*]*\*\*$|\W*$|={1,6}[!+]* |\.\. [\w-]*tab[\w-]*::[^\n]*$|[:/]{3,} ?\{?tab[^\n]*$"
+    r"|(?:[^\w\s]{3,}[\r\n])?[^\r\n]+[\r\n][=~^*#+-]{3,}$"
 )
 """Headings, comments, lone tags, images and links: they lead to answers, and are none."""
 
@@ -27,16 +44,22 @@ class Quote:
     """For a table row, the names of the columns."""
     cites_header: bool = False
     """Whether the header is itself what answers, as a first row that was taken for one may be."""
+    tab: str = ""
+    """The label of the tab that it stands in."""
 
     @property
     def text(self) -> str:
         """What a reader takes from it. Each cell of a row follows the name of its column."""
+        label = f"{self.tab}: " if self.tab else ""
         if self.header is None:
-            return self.stretch.text
-        names, values = (cells(row, self.header) for row in (self.header, self.stretch))
-        if len(names) != len(values):
-            return self.stretch.text
-        return ", ".join(f"{plain(n)}: {plain(v)}" for n, v in zip(names, values, strict=True))
+            return label + self.stretch.text
+        names, rows = cells(self.header, self.header), records(self.stretch, self.header)
+        if any(len(names) != len(values) for values in rows):
+            return label + self.stretch.text
+        return label + "; ".join(
+            ", ".join(f"{plain(n)}: {plain(v)}" for n, v in zip(names, values, strict=True))
+            for values in rows
+        )
 
 
 def quotes_in(passage: Passage, evidence: Sequence[Passage]) -> Iterator[Quote]:
@@ -51,9 +74,13 @@ def quotes_in(passage: Passage, evidence: Sequence[Passage]) -> Iterator[Quote]:
         if statement in headers:
             header = statement
         elif is_row(statement) and not is_rule(statement):
-            yield Quote(statement, header if header and fits_under(statement, header) else None)
+            names = header if header and fits_under(statement, header) else None
+            yield Quote(statement, names, tab=tab_of(statement, passage))
+        elif statement.text.lower().startswith("</table"):
+            header = None
         elif is_source(passage) or is_code(statement) or not _FURNITURE.match(statement.text):
-            yield Quote(joined(passage, found[_start(found, n)], found[_end(passage, found, n)]))
+            stretch = joined(passage, found[_start(found, n)], found[_end(passage, found, n)])
+            yield Quote(stretch, tab=tab_of(stretch, passage))
 
 
 def joined(passage: Passage, first: Passage, last: Passage) -> Passage:
@@ -84,6 +111,8 @@ def _end(passage: Passage, found: Sequence[Passage], n: int) -> int:
     if leads_in(found[n]) or found[n].text.endswith("?"):
         for statement in following:
             size += len(statement.text)
+            if is_row(statement) and not statement.text.lstrip().startswith("|"):
+                return n  # rows of HTML are quoted one by one, without their tags
             listed = end == n or is_item(statement) or is_row(statement)
             indent = _indent(passage, statement)
             under = indent is None or indent >= (_indent(passage, found[n]) or 0) + _CODE_INDENT

@@ -115,7 +115,8 @@ class Ingest:
         """The record as it would be now, were the file's content the same."""
         if (path := record.path) in self.listing.skipped:
             return Record(path, refused=self.listing.skipped[path])
-        return replace(record, stamp=str(self.listing.files[path]), noted=self._noted.get(path, ""))
+        stamp = f"{self.listing.files[path]} {formats.VERSION}"  # a newer reader reads it again
+        return replace(record, stamp=stamp, noted=self._noted.get(path, ""))
 
     def _examine(self, path: str, old: Record | None) -> _Change:
         if path not in self.listing.files and path not in self.listing.skipped:

@@ -22,6 +22,8 @@ from citescout.core.errors import CitescoutError
 from citescout.core.events import Activity, Draft, Event, Indexing
 from citescout.core.usage import Usage
 from citescout.documents.folder import Folder
+from citescout.documents.formats import EXTRACTED
+from citescout.documents.formats.kinds import Kind, kind_of
 
 READY = "ready"
 
@@ -91,7 +93,7 @@ class ChatApp(App[None]):
         first, last = max(1, cited.first_line - CONTEXT_LINES), cited.last_line + CONTEXT_LINES
         try:
             context = await asyncio.to_thread(scout.read, cited.path, first, last)
-            extracted = cited.place not in ("", "front matter")
+            extracted = kind_of(cited.path) in EXTRACTED - {Kind.HTML}  # which keeps its lines
             source = self.conversation.source
             on_disk = isinstance(source, Folder) and not extracted
             file = source.locate(cited.path) if on_disk else None

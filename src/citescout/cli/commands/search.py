@@ -14,6 +14,7 @@ from citescout.cli.options import (
 )
 from citescout.cli.output import inline, link_to, place_of, print_json, progress_bars, styled, warn
 from citescout.core.queries import checked
+from citescout.documents.formats.encoded import unescaped
 from citescout.evidence.previews import excerpt
 from citescout.index.notices import warnings_of
 
@@ -50,6 +51,7 @@ def search(options: Options) -> None:
         link = link_to(library.source, found.path, found.first_line)
         print(styled(where, "cyan", link), styled(found.heading, "bold"), sep="  ")
         body = re.sub(r"\A#[^\r\n]*", "", found.text).strip() or found.text
+        body = unescaped(body) if ".json" in found.path.lower() else body
         print(f"  {inline(excerpt(body, ' '.join(queries), 220))}")
         if description := library.index.description(found):
             print(" ", styled(f"described as: {description}", "dim"))

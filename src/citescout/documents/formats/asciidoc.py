@@ -3,6 +3,8 @@
 import re
 
 from citescout.documents.formats.document import Document, Section, Span, Trail
+from citescout.documents.formats.kinds import Kind
+from citescout.documents.formats.markup.text_rows import with_tables
 
 _LANDMARK = re.compile(
     r"""\n(?:
@@ -19,7 +21,7 @@ def read_asciidoc(path: str, text: str) -> Document:
     padded = "\n" + text.replace("\r", "\n") + "\n"
     sections, blocks, trail = [Section(0, "")], [], Trail()
     endless: set[str] = set()  # delimiters that nothing closes, so that we look only once
-    position = 0
+    tables, position = [], 0
     while mark := _LANDMARK.search(padded, position):
         position = mark.end()
         if mark["marks"]:
@@ -30,6 +32,8 @@ def read_asciidoc(path: str, text: str) -> Document:
             if end := closing.search(padded, position):
                 position = end.end()
                 blocks.append(Span(mark.start(), position - 1))
+                if mark["delimiter"].startswith("|"):
+                    tables.append(blocks[-1])
             else:
                 endless.add(mark["delimiter"])
-    return Document(path, text, sections, blocks)
+    return with_tables(Document(path, text, sections, blocks), Kind.ASCIIDOC, tables)

@@ -1,82 +1,65 @@
-"""The program that takes the text out of one PDF or DOCX; `isolation.convert` runs it.
+"""The program that reads binary files, one after another, for `isolation.convert`."""
 
-Usage: converter.py KIND SECONDS MEMORY, with the file on standard input. It prints one JSON
-object, with `result` or `refusal`. It imports nothing of citescout, so that it starts quickly.
-"""
-
-import io
 import json
+import os
+import signal
 import sys
-from typing import Any
+import time
+import warnings
+
+from citescout.core import limits
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats import read_here
+from citescout.documents.formats.document import pack
+from citescout.documents.formats.isolation import Message, receive, send
+from citescout.documents.formats.pdf import on_scanned_page
 
 
-class RefusalError(Exception):
-    """The file is at fault; the message says how."""
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with
+    warnings.simplefilter("ignore")
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # some libraries print
+
+    def restart_clock() -> None:
+        _confine()
+        send(replies, Message.PROGRESS)
+
+    on_scanned_page.set(restart_clock)
+    while True:
+        try:
+            request, content = receive(sys.stdin.buffer)[1], receive(sys.stdin.buffer)[1]
+        except EOFError:
+            return
+        path, *given = json.loads(request)
+        limits.EXTRACTION_SECONDS, limits.EXTRACTION_MEMORY, limits.UNPACKED_BYTES = given
+        _confine()
+        send(replies, *_reply(path, content))
 
 
-def convert_pdf(content: bytes) -> dict[str, Any]:
-    import pypdfium2 as pdfium
-
+def _reply(path: str, content: bytes) -> tuple[Message, bytes]:
     try:
-        pdf = pdfium.PdfDocument(content)
-        pages = []
-        for page in pdf:
-            pages.append(page.get_textpage().get_text_range())
-            page.close()
-        bookmarks = [
-            (number, bookmark.level, bookmark.get_title())
-            for bookmark in pdf.get_toc()
-            if (target := bookmark.get_dest()) and (number := target.get_index()) is not None
-        ]
-    except pdfium.PdfiumError as error:
-        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise RefusalError("an encrypted PDF; save a copy without the password") from error
-        raise RefusalError("a damaged PDF, or not a PDF") from error
-    return {"pages": pages, "bookmarks": bookmarks}
-
-
-def convert_docx(content: bytes) -> str:
-    import mammoth
-
-    try:
-        converted = mammoth.convert_to_html(
-            io.BytesIO(content),
-            style_map="p[style-name='Title'] => h1.title:fresh\n"
-            "p[style-name='Source Code'] => pre:fresh\n"
-            "p[style-name='Preformatted Text'] => pre:separator('\\n')",
-            include_embedded_style_map=False,
-            convert_image=mammoth.images.img_element(lambda image: {}),
-        )
-    except RecursionError as error:
-        raise RefusalError("a Word document that is nested too deeply") from error
+        return Message.DOCUMENT, pack(read_here(path, content))
+    except UnreadableError as error:
+        return Message.REFUSAL, str(error).encode(errors="replace")
     except MemoryError:
-        raise
-    except Exception as error:  # Mammoth has no error of its own for a malformed file
-        raise RefusalError(f"a damaged Word document ({type(error).__name__})") from error
-    return str(converted.value)
+        return Message.EXHAUSTED, b"needs too much memory to read; split it up"
 
 
-def _confine(seconds: int, memory: int) -> None:
+def _confine() -> None:
     """The parent keeps the time too, but it may be killed. Only Linux enforces a memory limit."""
     if sys.platform == "linux":
         import resource
 
-        for kind, limit in (resource.RLIMIT_CPU, seconds + 1), (resource.RLIMIT_AS, memory):
-            if resource.getrlimit(kind)[0] == resource.RLIM_INFINITY:
-                resource.setrlimit(kind, (limit, limit))
-
-
-def main(kind: str, seconds: str, memory: str) -> None:
-    _confine(int(seconds), int(memory))
-    convert = {"pdf": convert_pdf, "docx": convert_docx}[kind]
-    try:
-        reply = {"result": convert(sys.stdin.buffer.read())}
-    except RefusalError as error:
-        reply = {"refusal": str(error)}
-    except MemoryError:
-        reply = {"refusal": "needs too much memory to read; split it up"}
-    json.dump(reply, sys.stdout)
+        for kind, limit in (
+            (resource.RLIMIT_CPU, int(time.process_time() + limits.EXTRACTION_SECONDS) + 2),
+            (resource.RLIMIT_AS, limits.EXTRACTION_MEMORY),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            if (most := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
+                limit = min(limit, most)
+            resource.setrlimit(kind, (limit, most))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,13 +1,17 @@
 """What every format is read into: text, and an outline that says where it may be cut."""
 
+import json
+import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from citescout.core.limits import HEADING_CHARACTERS
 
 FRONT_MATTER = "front matter"
 """The `place` of the settings at the top of a Markdown file."""
+TABLE = "table"
+"""The `place` of a table in a text file whose rows can't be told from prose by their look."""
 
 
 class Section(NamedTuple):
@@ -35,6 +39,31 @@ class Document:
     """Whole lines that belong together, such as code and tables; in order, never overlapping."""
     remark: str = ""
     """What the user should know about how it was read: a guessed encoding, pages without text."""
+    encoded: Sequence[Span] = ()
+    """Base64, in order. It is part of the lines, and of no passage."""
+
+    def remarking(self, remark: str) -> Self:
+        return replace(self, remark="; ".join(filter(None, [self.remark, remark])))
+
+
+def pack(document: Document) -> bytes:
+    fields = document.text, document.sections, document.blocks, document.remark, document.encoded
+    return zlib.compress(json.dumps(fields).encode(), 1)
+
+
+def unpack(path: str, packed: bytes) -> Document:
+    """A shared index may have been written before there was an `encoded`."""
+    text, sections, blocks, remark, *encoded = json.loads(zlib.decompress(packed))
+    outline = [Section(*section) for section in sections], [Span(*block) for block in blocks]
+    return Document(path, text, *outline, remark, [Span(*span) for spans in encoded for span in spans])
+
+
+def tab_place(label: str) -> str:
+    return f"tab {tidy(label)}" if label.strip() else ""
+
+
+def tab_label(place: str) -> str:
+    return place.removeprefix("tab ") if place.startswith("tab ") else ""
 
 
 class Trail:

@@ -1,48 +1,185 @@
-"""Runs the PDF and DOCX parsers in a process of their own.
+"""Runs the readers of binary formats in a process of their own, the converter.
 
 There a file that makes one spin, swell or crash costs only itself, and it doesn't matter that
-PDFium can't be shared between threads.
+PDFium can't be shared between threads. Starting a process takes far longer than reading most
+files, so a converter that has met no trouble is kept for the next.
 """
 
+import atexit
 import json
+import os
 import signal
+import struct
 import subprocess
 import sys
-from pathlib import Path
-from typing import Any, Literal
+import threading
+import time
+from contextlib import suppress
+from enum import IntEnum
+from tempfile import TemporaryFile
+from typing import IO
 
 from citescout.core import limits
 from citescout.core.errors import UnavailableError, UnreadableError
+from citescout.documents.formats.document import Document, unpack
+
+IDLE_SECONDS = 30
+"""How long a converter waits for another file before it gives its memory back."""
 
 _CRASHES = (signal.SIGABRT, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
+_FRAME = struct.Struct("!BQ")
 
 
-def convert(kind: Literal["pdf", "docx"], content: bytes) -> Any:
-    """What `converter.py` makes of the file."""
-    seconds = limits.EXTRACTION_SECONDS
-    # -P keeps the script's folder off the path, where our html.py would hide the standard one.
-    command = [sys.executable, "-P", str(Path(__file__).with_name("converter.py"))]
-    command += [kind, str(int(seconds)), str(limits.EXTRACTION_MEMORY)]
+class Message(IntEnum):
+    REQUEST = 0
+    CONTENT = 1
+    DOCUMENT = 2
+    REFUSAL = 3
+    EXHAUSTED = 4
+    """A refusal after which the converter is not to be trusted."""
+    PROGRESS = 5
+    """Starts the clock again."""
+
+
+def send(pipe: IO[bytes], message: Message, body: bytes = b"") -> None:
+    pipe.write(_FRAME.pack(message, len(body)))
+    pipe.write(body)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> tuple[Message, bytes]:
+    if len(head := pipe.read(_FRAME.size)) == _FRAME.size:
+        message, size = _FRAME.unpack(head)
+        if len(body := pipe.read(size)) == size:
+            return Message(message), body
+    raise EOFError
+
+
+def convert(path: str, content: bytes) -> Document:
+    """The file, read by a converter that nobody else is using."""
+    while True:
+        converter = _take()
+        try:
+            message, body = converter.read(path, content)
+        except _DiedError as error:
+            converter.stop()
+            if converter.files > 1:  # an earlier file may be to blame
+                continue
+            raise error.reason from None
+        except BaseException:
+            converter.stop()
+            raise
+        if message is not Message.EXHAUSTED:
+            _idle.append(converter)
+        else:
+            converter.stop()
+            if converter.files > 1:
+                continue
+        if message is not Message.DOCUMENT:
+            raise UnreadableError(body.decode())
+        return unpack(path, body)
+
+
+class _DiedError(Exception):
+    def __init__(self, reason: UnreadableError) -> None:
+        self.reason = reason
+
+
+class _Converter:
+    def __init__(self) -> None:
+        # -P keeps the working folder off the path, where a user's html.py would be imported.
+        command = [sys.executable, "-P", "-m", "citescout.documents.formats.converter"]
+        # NumPy would start a thread for each core, and each counts against the limit on memory.
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        pipe = subprocess.PIPE
+        try:
+            self._errors = TemporaryFile()  # noqa: SIM115 (it lasts as long as the process)
+            self._process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=self._errors, env=environment
+            )
+        except OSError as error:
+            raise UnavailableError(f"its reader could not be started ({error})") from error
+        self.files = 0
+        self._deadline = time.monotonic() + IDLE_SECONDS
+        self._is_busy = self._timed_out = False
+        self._stopped = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def read(self, path: str, content: bytes) -> tuple[Message, bytes]:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        seconds = limits.EXTRACTION_SECONDS
+        request = path, seconds, limits.EXTRACTION_MEMORY, limits.UNPACKED_BYTES
+        self.files += 1
+        self._deadline, self._is_busy = time.monotonic() + seconds, True
+        try:
+            send(requests, Message.REQUEST, json.dumps(request).encode())
+            send(requests, Message.CONTENT, content)
+            while (reply := receive(replies))[0] is Message.PROGRESS:
+                self._deadline = time.monotonic() + seconds
+        except (EOFError, OSError, ValueError) as error:
+            if self._timed_out or self._was_out_of_cpu():
+                raise _too_slow(seconds) from error
+            raise _DiedError(self._cause_of_death()) from error
+        if time.monotonic() > self._deadline:
+            raise _too_slow(seconds)
+        self._deadline, self._is_busy = time.monotonic() + IDLE_SECONDS, False
+        return reply
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._process.kill()
+        self._process.wait()
+        for file in filter(None, (self._process.stdin, self._process.stdout, self._errors)):
+            with suppress(OSError):  # there may be bytes left for a process that is gone
+                file.close()
+
+    def _watch(self) -> None:
+        while not self._stopped.wait(0.5):
+            if time.monotonic() <= self._deadline:
+                continue
+            if self._is_busy:
+                self._timed_out = True
+                self._process.kill()
+            else:
+                with suppress(ValueError):  # somebody has just taken it
+                    _idle.remove(self)
+                    self.stop()
+
+    def _was_out_of_cpu(self) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        return sys.platform == "linux" and self._process.returncode == -signal.SIGXCPU
+
+    def _cause_of_death(self) -> UnreadableError:
+        status = self._process.returncode or 0
+        if -status in _CRASHES:
+            return UnreadableError("crashed its reader; it is damaged, or needs too much memory")
+        self._errors.seek(0)
+        cause = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return UnavailableError(f"its reader failed ({cause or f'status {status}'})")
+
+
+def _too_slow(seconds: int) -> UnreadableError:
+    return UnreadableError(f"took over {seconds} seconds to read; split it up")
+
+
+_idle: list[_Converter] = []
+
+
+def _take() -> _Converter:
     try:
-        done = subprocess.run(command, input=content, capture_output=True, timeout=seconds)
-    except subprocess.TimeoutExpired as error:
-        raise UnreadableError(f"took over {seconds} seconds to read; split it up") from error
-    except OSError as error:
-        raise UnavailableError(f"its reader could not be started ({error})") from error
-    if -done.returncode in _CRASHES:
-        raise UnreadableError("crashed its reader; it is damaged, or needs too much memory")
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise UnavailableError(f"its reader failed ({cause or f'status {done.returncode}'})")
-    if len(done.stdout) > limits.UNPACKED_BYTES:
-        raise too_much_unpacked()
-    reply = json.loads(done.stdout)
-    if "refusal" in reply:
-        raise UnreadableError(reply["refusal"])
-    return reply["result"]
+        return _idle.pop()
+    except IndexError:
+        return _Converter()
 
 
-def too_much_unpacked() -> UnreadableError:
-    return UnreadableError(
-        f"unpacks to over {limits.UNPACKED_BYTES // limits.MEGABYTE} MB; split it up"
-    )
+@atexit.register
+def stop_converters() -> None:
+    with suppress(IndexError):
+        while True:
+            _idle.pop().stop()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_idle.clear)  # their pipes belong to the parent

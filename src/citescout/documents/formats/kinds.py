@@ -17,6 +17,12 @@ class Kind(Enum):
     NOTEBOOK = auto()
     PDF = auto()
     DOCX = auto()
+    WORKBOOK = auto()
+    SLIDES = auto()
+    OPENDOCUMENT = auto()
+    RTF = auto()
+    EPUB = auto()
+    MAIL = auto()
     CODE = auto()
     TABLES = auto()
     KEYS = auto()
@@ -35,7 +41,13 @@ _KINDS = _by_word(
         Kind.HTML: "html htm xhtml",
         Kind.NOTEBOOK: "ipynb",
         Kind.PDF: "pdf",
-        Kind.DOCX: "docx docm dotx",
+        Kind.DOCX: "docx docm dotx dotm",
+        Kind.WORKBOOK: "xlsx xlsm xltx xls",
+        Kind.SLIDES: "pptx pptm",
+        Kind.OPENDOCUMENT: "odt ott ods odp",
+        Kind.RTF: "rtf",
+        Kind.EPUB: "epub",
+        Kind.MAIL: "eml msg mht mhtml",
         Kind.CODE: """
             py pyi pyx js jsx mjs cjs ts tsx mts vue svelte go rs java kt kts scala groovy gradle c
             h cc cpp cxx hpp hh cu m mm cs fs swift rb php pl pm lua r jl ex exs erl hs ml clj dart
@@ -67,9 +79,10 @@ _REFUSED = _by_word(
         "a font": "ttf otf woff woff2 eot",
         "compiled code": "pyc pyo so dylib dll exe o a class wasm rlib",
         "binary data": "db sqlite sqlite3 parquet npy npz pkl pt onnx safetensors gguf mo",
-        "not a supported format; save it as PDF, DOCX or CSV": """
-            doc rtf odt pages ppt pptx odp xls xlsx ods numbers epub ps msg mht mhtml one
+        "not a supported format; save it as PDF, DOCX, XLSX or PPTX": """
+            doc pages ppt pps ppsx potx xlsb numbers ps one odg vsd vsdx mobi
         """,
+        "a mailbox; save its messages as EML": "mbox pst ost",
         _GENERATED: "lock map",
         SECRET: "env pem key p8 p12 pfx ppk jks keystore kdbx tfstate tfvars ovpn kubeconfig",
     }

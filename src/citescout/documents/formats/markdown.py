@@ -9,13 +9,19 @@ from functools import lru_cache
 
 from citescout.core.limits import HEADING_CHARACTERS
 from citescout.documents.formats.document import FRONT_MATTER, Document, Section, Span, Trail
+from citescout.documents.formats.kinds import Kind
+from citescout.documents.formats.markup.html_rows import row_spans
+from citescout.documents.formats.markup.tabs import with_tabs
+from citescout.documents.formats.markup.text_rows import with_tables
 
 _LANDMARK = re.compile(
-    r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+\d])(?:
+    r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:\d])(?:
         (?P<hashes>\#{1,6})(?:[ \t\xa0\u3000]+(?P<title>[^\n]*))?(?=\n)
       | (?:(?:[-*+]|\d+[.)])[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*\n)|~{3,})
       | (?P<table>\|[^\n]*(?:\n[ \t]*+\|[^\n]*)++)
       | (?P<underline>={2,}+|-{2,}+)[ \t]*(?=\n)
+      | (?P<rows>:?-++:?[ ]*\|[-:| ]*+(?:\n[^\n|]*+\|[^\n]*)++)   # a table without outer bars
+      | (?P<html>(?i:<table\b))
       | (?P<comment><!--|\{/\*)
     )""",
     re.VERBOSE,
@@ -33,6 +39,8 @@ _FRONT_TITLE = re.compile(r"\n[Tt]itle[ ]*[:=][ \t]*(?:[>|][-+]?\s+)?([^\n]*)")
 _TITLE_MARKUP = re.compile(r"</?a\b[^>]*>|\{(?:#|/\*)[^}]*\}| #+\s*$|\\(?=[^\w\s])")
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 _NOT_A_TITLE = re.compile(r"[ ]{4}|\s*(?:$|[-*+][ ]|[#>|<]|```|~~~|[-=]{2})")
+_TABLE_END = re.compile(r"</table>[^\n]*", re.IGNORECASE)
+_SHORT_TABLE = 1000
 _WRAPPER = re.compile(r"\n[ \t]*<[A-Z][a-z]")
 
 
@@ -43,7 +51,8 @@ def read_markdown(path: str, text: str) -> Document:
     trail = Trail(title)
     sections = [Section(0, str(trail), FRONT_MATTER)] if position else []
     sections.append(Section(min(position, len(text)), str(trail)))
-    blocks = []
+    blocks: list[Span] = []
+    tables = []
     mdx: bool | None = None
     endless: set[str] = set()  # openings that nothing closes, so that we look only once
     while mark := _LANDMARK.search(padded, position):
@@ -60,6 +69,15 @@ def read_markdown(path: str, text: str) -> Document:
             sections.append(Section(mark.start(), heading))
         elif kind == "table":
             blocks.append(Span(mark.start(), position - 1))
+        elif kind == "rows":
+            if (start := padded.rfind("\n", previous, mark.start())) >= 0:
+                tables.append(Span(start, position - 1))
+        elif kind == "html" and kind not in endless:
+            if closed := _TABLE_END.search(padded, position):
+                blocks += _html_blocks(padded, Span(mark.start(), closed.end() - 1))
+                position = closed.end()
+            else:
+                endless.add(kind)
         elif kind == "underline":
             if underlined := _underlined(padded, previous, mark):
                 level = 1 if mark["underline"][0] == "=" else 2
@@ -72,7 +90,22 @@ def read_markdown(path: str, text: str) -> Document:
                 position = end.end()
                 if kind == "fence":
                     blocks.append(Span(mark.start(), position - 1))
-    return Document(path, text, sections, blocks)
+    return with_tabs(with_tables(Document(path, text, sections, blocks), Kind.MARKDOWN, tables))
+
+
+def _html_blocks(padded: str, table: Span) -> list[Span]:
+    """The table if it fits in a passage, and otherwise the lines of each row."""
+    if table.end - table.start <= _SHORT_TABLE:
+        return [table]
+    text = padded[table.start + 1 : table.end + 2]  # with its last line's end
+    blocks: list[Span] = []
+    for row in row_spans(text):
+        start = table.start + (text.rfind("\n", 0, row.start) + 1 if blocks else 0)
+        end = table.start + text.find("\n", row.end - 1)
+        blocks.append(
+            Span(blocks.pop().start if blocks and start <= blocks[-1].end else start, end)
+        )
+    return blocks
 
 
 def _front_matter(padded: str) -> tuple[str, int]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from citescout.core.errors import UnreadableError
 from citescout.documents.formats.document import Document, Section
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.markdown import read_markdown
+from citescout.documents.formats.writer import remark_on
 
 _OUTPUT_CHARACTERS = 5000
 """Kept of each output. Beyond that it is a training log or a dump."""
@@ -17,8 +19,9 @@ _PLACEHOLDER = re.compile(r"<(?:Figure size|IPython\.|matplotlib\.|PIL\.)[^\n]*>
 
 
 def read_notebook(path: str, text: str) -> Document:
+    left_out = Counter[str]()
     try:
-        cells = list(_cells(json.loads(text))) if text.strip() else []
+        cells = list(_cells(json.loads(text), left_out)) if text.strip() else []
     except RecursionError as error:
         raise UnreadableError("a notebook whose JSON is nested too deeply") from error
     except ValueError as error:
@@ -37,10 +40,10 @@ def read_notebook(path: str, text: str) -> Document:
             heading = upcoming.heading
             sections.append(Section(upcoming.start, heading, f"cell {number}"))
             upcoming = next(headings, None)
-    return Document(path, whole.text, sections, whole.blocks)
+    return Document(path, whole.text, sections, whole.blocks, remark_on(left_out))
 
 
-def _cells(notebook: Any) -> Iterator[str]:
+def _cells(notebook: Any, left_out: Counter[str]) -> Iterator[str]:
     """Each cell as Markdown. Format 3 kept them in worksheets, and under other names."""
     language_info = (notebook.get("metadata") or {}).get("language_info") or {}
     language = re.sub(r"\W", "", str(language_info.get("name") or ""))
@@ -48,7 +51,7 @@ def _cells(notebook: Any) -> Iterator[str]:
         for cell in sheet["cells"]:
             source = _text(cell.get("source") or cell.get("input"))
             if cell["cell_type"] == "code":
-                printed = [_printed(output) for output in cell.get("outputs") or ()]
+                printed = [_printed(output, left_out) for output in cell.get("outputs") or ()]
                 yield _fenced(source, language) + "".join(_fenced(p, "output") for p in printed)
             elif source:
                 yield ("# " if cell["cell_type"] == "heading" else "") + source + "\n\n"
@@ -56,14 +59,16 @@ def _cells(notebook: Any) -> Iterator[str]:
                 yield ""
 
 
-def _printed(output: Any) -> str:
+def _printed(output: Any, left_out: Counter[str]) -> str:
     if "ename" in output:
         return _text(f"{output['ename']}: {output.get('evalue', '')}")
     data = output.get("data") or {}
+    left_out["picture"] += any(kind.startswith("image/") for kind in data)
     text = _text(output.get("text") or data.get("text/markdown") or data.get("text/plain"))
     if not text or _PLACEHOLDER.fullmatch(text):
         text = read_html("", _text(data.get("text/html")), keep_lines=False).text
     if len(text) > _OUTPUT_CHARACTERS:
+        left_out["overlong output"] += 1
         cut = len(text) - _OUTPUT_CHARACTERS
         return f"{text[:_OUTPUT_CHARACTERS]}\n[{cut} more characters of output are left out]"
     return text

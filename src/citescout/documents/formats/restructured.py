@@ -6,9 +6,13 @@ Docutils would act on directives such as `include`, and rejects those of Sphinx.
 import re
 
 from citescout.documents.formats.document import Document, Section, Span, Trail, lines_of
+from citescout.documents.formats.kinds import Kind
+from citescout.documents.formats.markup.tabs import with_tabs
+from citescout.documents.formats.markup.text_rows import with_tables
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1++\s*")
-_CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code|sourcecode|math|[a-z]+-table)\b")
+_CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code(?!-tab)|sourcecode|math|[a-z]+-table)\b")
+_TABLE_DIRECTIVE = re.compile(r"\s*\.\. (?:list|csv)-table::")
 _TABLE_RULE = re.compile(r"\s*(?:\+[-=]+\+[-=+]*|=+(?: +=+)+)\s*")
 _ROLE = re.compile(r":[\w:]{1,30}:(?=`)|`")
 
@@ -17,7 +21,7 @@ def read_restructured(path: str, text: str) -> Document:
     starts, lines = zip(*lines_of(text), (len(text), ""), strict=True)
     sections, blocks, trail = [Section(0, "")], [], Trail()
     levels: dict[tuple[str, bool], int] = {}  # a style's level is the order of its first use
-    number = 0
+    tables, number = [], 0
     while number < len(lines) - 1:
         line, last = lines[number], number
         if _is_title(line, lines[number + 1]):
@@ -29,14 +33,30 @@ def read_restructured(path: str, text: str) -> Document:
                 heading = trail.enter(level, _ROLE.sub("", line))
                 sections.append(Section(starts[number - overlined], heading))
         elif _TABLE_RULE.fullmatch(line):
-            while lines[last + 1].strip():
-                last += 1
+            last = _last_of_table(lines, number)
             blocks.append(Span(starts[number], starts[last] + len(lines[last])))
+            tables.append(blocks[-1])
         elif _opens_literal(line):
             last = _last_indented(lines, number)
             blocks.append(Span(starts[number], starts[last] + len(lines[last])))
+            if _TABLE_DIRECTIVE.match(line):
+                tables.append(blocks[-1])
         number = last + 1
-    return Document(path, text, sections, blocks)
+    document = Document(path, text, sections, blocks)
+    return with_tabs(with_tables(document, Kind.RESTRUCTURED, tables))
+
+
+def _last_of_table(lines: tuple[str, ...], first: int) -> int:
+    """A simple table may have blank lines between its rows, and ends at a rule with none after."""
+    last = first
+    while lines[last + 1].strip():
+        last += 1
+    if lines[first].lstrip().startswith("=") and not _TABLE_RULE.fullmatch(lines[last]):
+        for number in range(last + 1, len(lines) - 1):
+            if _TABLE_RULE.fullmatch(lines[number]):
+                is_end = lines[number] == lines[first] and not lines[number + 1].strip()
+                return number if is_end else last
+    return last
 
 
 def _is_title(line: str, below: str) -> bool:

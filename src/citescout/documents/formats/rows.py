@@ -15,14 +15,18 @@ RECORD = re.compile(rf"(?=.*\S)(?:{_QUOTED_FIELD}|.)+")
 _DELIMITERS = "\t;|,"
 """Those that are less common within a cell come first, and win a tie."""
 _TOP_OF_TABLE = 20_000
-_VALUE = re.compile(r"(?!(?:19|20)\d\d$)[-+$€£]?\d[\d.,:/ T-]*%?|\S*\w(?:@|://)\S+|.{59,}[^?]")
-"""A figure, a date, an address or a statement. A year or a question may well name a column."""
 
 
 def read_rows(path: str, text: str) -> Document:
     layout = text.replace("\r", "\n")
     top = [record[0] for record in islice(RECORD.finditer(layout, 0, _TOP_OF_TABLE), 30)]
     return Document(path, text, [Section(0, heading_of(_header(top)))], list(_long_records(layout)))
+
+
+def records_of(text: str) -> list[list[str]]:
+    records = RECORD.findall(text.replace("\r", "\n"))
+    delimiter = delimiter_of(_header(records[:30]))
+    return [fields(record, delimiter) for record in records]
 
 
 def heading_of(header: str) -> str:
@@ -38,11 +42,6 @@ def fields(record: str, delimiter: str) -> list[str]:
     line = re.sub(r"[\r\n\0]+", " ", record)
     reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     return [field.strip() for field in next(reader)]
-
-
-def may_name_columns(cells: Sequence[str]) -> bool:
-    """For the first row of a table that doesn't say whether it has a header."""
-    return len(cells) > 1 and not any(map(_VALUE.fullmatch, cells))
 
 
 def _header(records: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""What documentation sites add to Markdown and reStructuredText: tables, tabs and includes."""

@@ -1,0 +1,33 @@
+"""EPUB books: the chapters in reading order, each read as the HTML that it is."""
+
+import posixpath
+
+from citescout.core.decoding import decode_text
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats.document import Document
+from citescout.documents.formats.html import read_html
+from citescout.documents.formats.office.package import Package, beside
+from citescout.documents.formats.writer import Writer
+
+
+def read_epub(path: str, content: bytes) -> Document:
+    package = Package(content, "EPUB")
+    root = next(package.xml("META-INF/container.xml").iter("rootfile")).attrib["full-path"]
+    book = package.xml(root)
+    items = {item.get("id"): item.attrib for item in book.iter("item")}
+    keys = package.optional("META-INF/encryption.xml")  # which may only hide the fonts
+    locked = {beside("", found.get("URI", "")) for found in keys.iter("CipherReference")}
+    writer = Writer(path, title=book.findtext("metadata/title", ""))
+    writer.left_out["picture"] = sum("image/" in i.get("media-type", "") for i in items.values())
+    for entry in book.iter("itemref"):
+        name = beside(root, items.get(entry.get("idref"), {}).get("href", ""))
+        if name in locked:
+            raise UnreadableError("an encrypted EPUB; get a copy without DRM")
+        if name not in package.names:
+            writer.left_out["missing chapter"] += 1
+            continue
+        chapter = read_html(name, decode_text(package.read(name)), keep_lines=False)
+        writer.include(chapter, posixpath.basename(name))
+        if chapter.remark:
+            writer.remarks.append(f"{name}: {chapter.remark}")
+    return writer.document()

@@ -1,0 +1,283 @@
+"""RTF, as a word processor shows it.
+
+striprtf, the usual library, drops footnotes, shows hidden and deleted text, and knows nothing of
+raised text or merged cells. Each of those changes a figure, so this follows the controls itself.
+"""
+
+import codecs
+import re
+from dataclasses import dataclass, field, replace
+
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats.document import Document
+from citescout.documents.formats.grid import Cell
+from citescout.documents.formats.office.symbols import in_font
+from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
+
+_TOKEN = re.compile(
+    rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"
+    rb"|\\(?P<sign>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n]+)",
+    re.DOTALL,
+)
+_CHARACTERS = {"tab": "\t", "line": "\n", "page": "\n", "column": "\n", "nestcell": ", "}
+_CHARACTERS |= {"emdash": "—", "endash": "–", "bullet": "•", "emspace": " ", "enspace": " "}
+_CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "nestrow": "; "}
+_CHARACTERS |= {"~": " ", "_": "-", "\\": "\\", "{": "{", "}": "}"}
+_STYLES = {"b": "bold", "v": "hidden", "deleted": "hidden", "strike": "struck", "striked": "struck"}
+_STYLES |= {"super": "raised", "up": "raised", "sub": "lowered", "dn": "lowered"}
+_SKIPPED = {"colortbl", "info", "nonshppict", "shprslt", "nonesttables", "pn", "xe", "tc", "sn"}
+_UNREAD = {"pict": "picture", "objdata": "embedded object", "moMath": "equation"}
+_ASIDES = {"footnote": "footnotes", "annotation": "comments", "shptxt": "text boxes"}
+_ASIDES |= {f"{end}{page}": f"page {end}" for end in ("header", "footer") for page in ("", *"lrf")}
+_UNSHOWN = {"fonttbl", "stylesheet", "fldinst", "formfield", "ffl", "sv"}
+"""Groups that show no text, but hold something that we need."""
+_CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
+_CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
+
+
+@dataclass
+class _Group:
+    """What a `{` saves and its `}` restores."""
+
+    runs: list[Run]
+    """Where its text goes."""
+    kind: str = ""
+    style: Run = field(default_factory=Run)
+    font: int = 0
+    fallback: int = 1
+    """How many characters follow each `\\u`, for programs that don't know Unicode."""
+
+
+def read_rtf(path: str, content: bytes) -> Document:
+    if not content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{\\rtf"):
+        raise UnreadableError("a damaged RTF file, or not one")
+    return _Rtf(Writer(path)).read(content)
+
+
+class _Rtf:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._runs: list[Run] = []
+        self._groups = [_Group(self._runs)]
+        self._code_page, self._code_pages, self._fonts = 1252, dict[int, int](), dict[int, str]()
+        self._bytes, self._owed, self._is_optional = b"", 0, False
+        self._paragraph: dict[str, int] = {}
+        self._label: list[Run] = []
+        self._style, self._levels = 0, dict[int, int]()
+        self._asides: list[tuple[str, list[Run]]] = []
+        self._form: dict[str, int] = {}
+        self._choices: list[list[Run]] = []
+        self._table = _Table()
+
+    def read(self, content: bytes) -> Document:
+        position = 0
+        while token := _TOKEN.search(content, position):
+            position = token.end()
+            if text := token["text"] or (token["hex"] and bytes.fromhex(token["hex"].decode())):
+                self._bytes += text[self._owed :]
+                self._owed = max(self._owed - len(text), 0)
+                continue
+            self._flush()
+            if token["brace"] == b"{":
+                self._groups.append(replace(self._groups[-1]))
+            elif token["brace"]:
+                self._close()
+            elif token["word"] == b"bin":
+                position += max(int(token["number"] or 0), 0)
+            else:
+                word = (token["word"] or token["sign"]).decode("latin-1")
+                self._control(word, int(token["number"] or 1))
+        if len(self._groups) > 1:
+            self._writer.remarks.append("the file breaks off before its end")
+        self._flush()
+        self._paragraph.pop("intbl", None)
+        self._end_paragraph()
+        for place, text in dict.fromkeys((p, self._inline(runs)) for p, runs in self._asides):
+            self._writer.go_to(place, "")
+            self._writer.paragraph(text)
+        return self._writer.document()
+
+    def _flush(self) -> None:
+        group, content, self._bytes, self._owed = self._groups[-1], self._bytes, b"", 0
+        if not content or group.kind == "skipped":
+            return
+        page = f"cp{self._code_pages.get(group.font, self._code_page)}"
+        text = codecs.decode(content, "mac_roman" if page == "cp10000" else page, "replace")
+        if group.kind == "fonttbl":
+            self._fonts.setdefault(group.font, text.strip("; "))
+        elif group.kind == "stylesheet" and (named := re.match(r"(?i)heading (\d)|title;", text)):
+            self._levels[self._style] = int(named[1] or 0)
+        else:
+            self._add(text)
+
+    def _add(self, text: str) -> None:
+        group = self._groups[-1]
+        group.runs.append(replace(group.style, text=in_font(text, self._fonts.get(group.font, ""))))
+
+    def _close(self) -> None:
+        if len(self._groups) > 1 and self._groups.pop().kind == "formfield":
+            if self._groups[-1].kind == "formfield":
+                return
+            state = self._form.get("ffres", 25)  # which means that it is as it began
+            state = self._form.get("ffdefres", 0) if state == 25 else state
+            shown = next(g.runs for g in reversed(self._groups) if g.kind not in _UNSHOWN)
+            if self._form.get("fftype") == 1:
+                shown.append(Run(box(bool(state))))
+            shown += [run for choice in self._choices[state : state + 1] for run in choice]
+            self._form, self._choices = {}, []
+
+    def _control(self, word: str, number: int) -> None:
+        group, is_optional, self._is_optional = self._groups[-1], self._is_optional, word == "*"
+        if word == "u":
+            self._add(chr(number % 65536))
+            self._owed = group.fallback
+        elif group.kind == "skipped" or self._open(group, word, is_optional=is_optional):
+            return
+        elif word in _CHARACTERS:
+            self._add(_CHARACTERS[word])
+        elif word in _STYLES:
+            group.style = replace(group.style, **{_STYLES[word]: bool(number)})  # type: ignore[arg-type]
+        elif word == "nosupersub":
+            group.style = replace(group.style, raised=False, lowered=False)
+        elif word == "plain":
+            group.style, group.font = Run(), 0
+        elif word == "f":
+            group.font = number
+        elif word == "uc":
+            group.fallback = number
+        elif word == "ansicpg":
+            self._code_page = number or 1252
+        elif word == "fcharset" and number in _CODE_PAGES:
+            self._code_pages[group.font] = _CODE_PAGES[number]
+        elif group.kind == "formfield":
+            self._form[word] = number
+        elif group.kind == "stylesheet" and word == "s":
+            self._style = number
+        elif group.runs is self._runs:
+            self._structure(word, number)
+        elif word in ("par", "cell"):
+            self._add(" ")
+
+    def _open(self, group: _Group, word: str, *, is_optional: bool) -> bool:
+        """Whether the word sends the group's text somewhere else."""
+        if word in _ASIDES:
+            group.runs, group.kind, group.style = [], word, Run()
+            if word == "footnote":
+                mark = Run(note_mark(1 + sum(place == "footnotes" for place, _ in self._asides)))
+                self._runs.append(mark)
+                group.runs += [mark, Run(" ")]
+            self._asides.append((_ASIDES[word], group.runs))
+        elif word in ("listtext", "pntext"):
+            self._label = group.runs = []
+        elif word in _UNSHOWN:
+            group.runs, group.kind = [], word
+            self._choices += [group.runs] * (word == "ffl")
+        elif word in _SKIPPED or word in _UNREAD or (is_optional and not word.startswith("shp")):
+            group.runs, group.kind = [], "skipped"
+            if word in _UNREAD:
+                self._writer.left_out[_UNREAD[word]] += 1
+        else:
+            return False
+        return True
+
+    def _structure(self, word: str, number: int) -> None:
+        if word == "pard":
+            self._paragraph = {}
+        elif word in ("s", "intbl", "ilvl", "outlinelevel"):
+            self._paragraph[word] = number
+        elif word in ("par", "sect", "\n", "\r"):
+            self._end_paragraph()
+        elif word == "cell":
+            self._label_in_line()
+            is_bold = all(run.bold for run in self._runs if run.text.strip())
+            self._table.cells.append(Cell(cleaned(self._take(self._runs)), is_bold=is_bold))
+        else:
+            self._table.control(word, number)
+
+    def _end_paragraph(self) -> None:
+        if "intbl" in self._paragraph:
+            self._label_in_line()
+            self._runs.append(Run("\n"))
+            return
+        self._writer.table(self._table.take())
+        is_item, label, text = bool(self._label), self._take_label(), self._take(self._runs)
+        level = self._paragraph.get("outlinelevel", 9) + 1
+        level = self._levels.get(self._paragraph.get("s", -1), level)
+        if level < 10 and text.strip():
+            self._writer.heading(level, f"{label} {text}")
+        elif is_item:
+            self._writer.item(label, text, min(self._paragraph.get("ilvl", 0), 8))
+        else:
+            self._writer.paragraph(text)
+
+    def _label_in_line(self) -> None:
+        if self._label:
+            breaks = [n + 1 for n, run in enumerate(self._runs) if run.text == "\n"]
+            self._runs.insert(max(breaks, default=0), Run(f"{self._take_label() or '-'} "))
+
+    def _take_label(self) -> str:
+        label = self._take(self._label).strip()
+        return label if re.search(r"[\d☐☑☒]|\w[.)]|\w\w|[A-Z]", label) else ""  # or is a bullet
+
+    def _take(self, runs: list[Run]) -> str:
+        text = self._inline(runs)
+        runs.clear()
+        return text
+
+    def _inline(self, runs: list[Run]) -> str:
+        """`\\u` gives a character beyond the first 65,536 in two halves."""
+        text = self._writer.inline(runs)
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+class _Table:
+    """RTF has only rows. Each gives its cells' right edges, and the columns follow from them."""
+
+    def __init__(self) -> None:
+        self.cells: list[Cell] = []
+        self._rows: list[list[tuple[Cell, int, set[str]]]] = []
+        self._edges: list[tuple[int, set[str]]] = []
+        self._flags: set[str] = set()
+        self._is_header = False
+
+    def control(self, word: str, number: int) -> None:
+        if word == "trowd":
+            self._edges, self._is_header = [], False
+        elif word == "trhdr":
+            self._is_header = True
+        elif word in ("clmrg", "clvmrg"):
+            self._flags.add(word)
+        elif word == "cellx":
+            self._edges.append((round(number / 20), self._flags))
+            self._flags = set()
+        elif word == "row":
+            edges = self._edges + [(10**6 + n, set[str]()) for n in range(len(self.cells))]
+            for cell in self.cells:
+                cell.is_header = self._is_header
+            self._rows.append([(cell, *at) for cell, at in zip(self.cells, edges, strict=False)])
+            self.cells = []
+
+    def take(self) -> list[list[Cell]]:
+        if self.cells:
+            self.control("row", 0)
+        found, self._rows = self._rows, []
+        widest = [edge for _, edge, _ in max(found, key=len, default=[])]
+        rows: list[list[Cell]] = []
+        above: dict[int, Cell] = {}
+        for row in found:
+            rows.append([])
+            here, column = dict[int, Cell](), 0
+            for n, (cell, edge, flags) in enumerate(row):
+                nearest = min(range(len(widest)), key=lambda at: abs(widest[at] - edge))
+                end = n + 1 if len(row) == len(widest) else max(nearest, column) + 1
+                cell.columns = end - column
+                if "clvmrg" in flags and column in above:
+                    here[column] = above[column]
+                    here[column].rows += 1
+                elif "clmrg" in flags and rows[-1]:
+                    rows[-1][-1].columns += cell.columns
+                else:
+                    rows[-1].append(here.setdefault(column, cell))
+                column = end
+            above = here
+        return rows
