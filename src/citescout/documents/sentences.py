@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citescout.core.passage import Passage
-from citescout.documents.formats import reader_of
+from citescout.documents.formats import asciidoc, restructured
 from citescout.documents.formats.document import TABLE, Span, tab_label
 from citescout.documents.formats.encoded import unescaped
-from citescout.documents.formats.kinds import Kind, kind_of
+from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
 from citescout.documents.formats.markup import html_rows, text_rows
 from citescout.documents.formats.markup.tabs import tabs_in
 from citescout.documents.formats.rows import RECORD
@@ -38,6 +38,7 @@ _TAB_TAG = re.compile(
     r"|(?P<tag></?Tab(?:s|Item|s\.Tab)?\b[^<>]*>|^[ \t]*===[!+]* \"[^\n]*)",
     re.DOTALL | re.MULTILINE,
 )
+_OUTLINES = {Kind.RESTRUCTURED: restructured.outline, Kind.ASCIIDOC: asciidoc.read_asciidoc}
 _SOURCE = {Kind.CODE: _RUN_OF_LINES, Kind.TABLES: _RUN_OF_LINES, Kind.KEYS: _RUN_OF_LINES}
 _PATTERNS = _SOURCE | {
     Kind.ROWS: RECORD,
@@ -124,7 +125,7 @@ def _spans(passage: Passage) -> Iterator[tuple[int, int]]:
 
 def _markup(passage: Passage, layout: str) -> list[Span]:
     """The rows of HTML tables, and the tags around tabs, which no sentence runs into."""
-    if kind_of(passage.path) is not Kind.MARKDOWN:
+    if not is_markdown(passage.path):
         return []
     tags = [Span(*found.span("tag")) for found in _TAB_TAG.finditer(layout) if found["tag"]]
     return [*html_rows.row_spans(layout), *tags]
@@ -132,8 +133,5 @@ def _markup(passage: Passage, layout: str) -> list[Span]:
 
 def _blocks(passage: Passage) -> Sequence[Span]:
     """The code and tables of the markups that have no fences."""
-    if (kind := kind_of(passage.path)) not in (Kind.RESTRUCTURED, Kind.ASCIIDOC):
-        return ()
-    blocks = reader_of(kind)(passage.path, passage.text).blocks
-    tabs = {tab.start for tab in tabs_in(passage.text)}  # kept whole in a passage, but no code
-    return [block for block in blocks if block.start not in tabs]
+    outline = _OUTLINES.get(kind_of(passage.path))
+    return outline(passage.path, passage.text).blocks if outline else ()

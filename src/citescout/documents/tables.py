@@ -15,7 +15,7 @@ from citescout.documents.formats.grid import (
     names_of,
     texts_of,
 )
-from citescout.documents.formats.kinds import Kind, kind_of
+from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
 from citescout.documents.formats.markup import html_rows, text_rows
 from citescout.documents.formats.rows import delimiter_of, fields, heading_of
 from citescout.documents.sentences import is_code, statements
@@ -37,7 +37,7 @@ def table_heads(passage: Passage) -> list[Head]:
         if _dialect(passage).header(passage.text.replace("\r", "\n")) is None:
             return []
         names = statements(passage)[0]
-        has_rule_below = kind_of(passage.path) is not Kind.RESTRUCTURED
+        has_rule_below = kind_of(passage.path) not in (Kind.RESTRUCTURED, Kind.ASCIIDOC)
         return [Head(names, passage.lines(passage.first_line, names.last_line + has_rule_below))]
     if "-" not in passage.text and "<" not in passage.text:  # most rows of a long table
         return []
@@ -139,7 +139,7 @@ def _is_between_bars(row: Passage) -> bool:
 
 
 def _is_html(passage: Passage) -> bool:
-    return html_rows.begins_with_row(passage.text) and kind_of(passage.path) is Kind.MARKDOWN
+    return html_rows.begins_with_row(passage.text) and is_markdown(passage.path)
 
 
 def _is_html_header(row: Passage, above: Passage) -> bool:

@@ -114,7 +114,7 @@ def _replace_with_text(element: Tag) -> None:
         before = "0" if before.isdigit() else "x" if before.strip() else "x "
         is_linked = element.parent.name == "a" and "#" in str(element.parent.get("href"))
         markup = f'<a href="#">{element}</a>' if is_linked else str(element)
-        text = read_html("", f"{before}{markup}x", keep_lines=False).text
+        text = read_html("", f"{before}{markup}.", keep_lines=False).text
         element.replace_with(text[len(before) : -1])
 
 

@@ -55,7 +55,9 @@ def unpack(path: str, packed: bytes) -> Document:
     """A shared index may have been written before there was an `encoded`."""
     text, sections, blocks, remark, *encoded = json.loads(zlib.decompress(packed))
     outline = [Section(*section) for section in sections], [Span(*block) for block in blocks]
-    return Document(path, text, *outline, remark, [Span(*span) for spans in encoded for span in spans])
+    return Document(
+        path, text, *outline, remark, [Span(*span) for spans in encoded for span in spans]
+    )
 
 
 def tab_place(label: str) -> str:

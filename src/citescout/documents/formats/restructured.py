@@ -18,6 +18,11 @@ _ROLE = re.compile(r":[\w:]{1,30}:(?=`)|`")
 
 
 def read_restructured(path: str, text: str) -> Document:
+    return with_tabs(outline(path, text))
+
+
+def outline(path: str, text: str) -> Document:
+    """Its blocks are only code and tables."""
     starts, lines = zip(*lines_of(text), (len(text), ""), strict=True)
     sections, blocks, trail = [Section(0, "")], [], Trail()
     levels: dict[tuple[str, bool], int] = {}  # a style's level is the order of its first use
@@ -42,8 +47,7 @@ def read_restructured(path: str, text: str) -> Document:
             if _TABLE_DIRECTIVE.match(line):
                 tables.append(blocks[-1])
         number = last + 1
-    document = Document(path, text, sections, blocks)
-    return with_tabs(with_tables(document, Kind.RESTRUCTURED, tables))
+    return with_tables(Document(path, text, sections, blocks), Kind.RESTRUCTURED, tables)
 
 
 def _last_of_table(lines: tuple[str, ...], first: int) -> int:

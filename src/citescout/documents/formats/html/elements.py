@@ -28,10 +28,11 @@ _MAY_BE_NAVIGATION = _names("aside div header ol table ul")
 _FURNITURE_NAMES = _names("headerlink hash-link skip-link skip-to-content linenos katex-html")
 _STYLES = {"del": "struck", "s": "struck", "strike": "struck", "sup": "raised", "sub": "lowered"}
 _STYLE = re.compile(
-    r"(?P<struck>line-through)|vertical-align: *(?:(?P<raised>super)|(?P<lowered>sub))"
+    r"(?P<struck>line-through)|(?P<lowered>vertical-align: *sub)"
+    r"|(?P<raised>vertical-align: *super|(?<![\w-])top: *-0?\.\d+em)"
 )
 _HIDDEN = re.compile(r"display: *none|visibility: *hidden|mso-hide: *all")
-_NOTE = re.compile(r"noteref|footnote-?(?:ref|anc)|fnref|sdendnoteanc|msofootnoteref")
+_NOTE = re.compile(r"noteref|footnote-?(?:ref|anc)|fnref|sdendnote|sdfootnotesym|msofootnoteref")
 _SWITCH = re.compile(r"toggle|(?:^|[\s_-])tab(?:s|bed)?(?![a-z])|(?:^|\s)(?:__|md-)")
 
 Attributes = dict[str, str]
@@ -69,7 +70,19 @@ class Element:
     numerals: str = "1"
 
 
-def role_of(tag: str, attributes: Attributes, parent: Element) -> str:
+def class_styles(css: str) -> dict[str, str]:
+    """The rules for single classes that raise, lower or strike text, as exported pages have."""
+    rules = (rule.rpartition("{") for rule in css.lower().split("}"))
+    return {
+        named[1]: declarations
+        for selectors, _, declarations in rules
+        if _STYLE.search(declarations)
+        for selector in selectors.split(",")
+        if (named := re.fullmatch(r"(?:span)?\.([\w-]+)", selector.strip()))
+    }
+
+
+def role_of(tag: str, attributes: Attributes, parent: Element, classes: dict[str, str]) -> str:
     """`struck`, `raised`, `lowered`, `note`, `tablist`, `tab`, `tabpanel` or nothing."""
     if not attributes:
         return _STYLES.get(tag, "")
@@ -84,8 +97,9 @@ def role_of(tag: str, attributes: Attributes, parent: Element) -> str:
         f"{role} {names} {attributes.get('epub:type')}"
     ):
         return "note"
-    styled = _STYLE.search(attributes.get("style", "").lower())
-    return str(styled.lastgroup) if styled and tag not in NEVER_CLOSED else _STYLES.get(tag, "")
+    style = attributes.get("style", "").lower() + "".join(classes.get(n, "") for n in names.split())
+    styled = None if tag in PARAGRAPHS or tag in NEVER_CLOSED else _STYLE.search(style)
+    return str(styled.lastgroup) if styled else _STYLES.get(tag, "")
 
 
 def is_furniture(attributes: Attributes) -> bool:

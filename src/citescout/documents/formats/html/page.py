@@ -25,6 +25,7 @@ from citescout.documents.formats.writer import box, lowered, note_mark, raised
 _SPACES = re.compile(r"[ \t\r\f\xa0]+")
 _ANCHOR_SIGNS = "¶#§↑↩\ufe0e\ufe0f🔗\u200b"
 _NOTE_LABEL = re.compile(r"[\s\[(]*(\d{1,4}|[a-z]|[ivx]+|[*†‡]+|)[\s\])]*")
+_ENDS_IN_NOTE = re.compile(r"\[note \S+\]$")
 _TYPED_IN = ("text", "number", "date", "time", "email", "tel", "url")
 _LONGEST_GAP = 12
 """Lines of pure markup that a passage may span."""
@@ -52,6 +53,7 @@ class Page(HTMLParser):
         self._linking_within = self._is_chosen = False
         self._inside = Counter[str]()  # by tag, and by role
         self._title = ""
+        self._classes: dict[str, str] = {}
         self._level = 0  # of a heading that has opened, until its first word
         self._headings: list[tuple[int, int, list[str]]] = []
         self._in_heading = self._in_paragraph = self._has_body = False
@@ -80,11 +82,12 @@ class Page(HTMLParser):
         if tag in NEVER_CLOSED and self._open[-1].tag == tag:
             self._close()
         parent, element = self._open[-1], self._element(tag, attributes)
-        if tag not in NEVER_CLOSED or (element.dropped and elements.is_hidden(tag, attributes)):
+        is_hidden = element.dropped and elements.is_hidden(tag, attributes)
+        if tag not in NEVER_CLOSED or is_hidden or (tag, element.role) == ("li", "tab"):
             self._open.append(element)
             self._inside.update((tag, element.role))
-        self._is_chosen = (
-            tag == "option" and "selected" in attributes and not self._open[-2:][0].dropped
+        self._is_chosen = "selected" in attributes and all(
+            not outer.dropped or outer.tag in ("select", "optgroup") for outer in self._open[-3:]
         )
         if element.dropped:
             return
@@ -107,6 +110,7 @@ class Page(HTMLParser):
         elif tag == "pre":
             self._marker = "```" + self._break
         elif tag == "img":
+            self.left_out["picture"] += "alt" not in attributes
             self._write_apart(attributes.get("alt", ""))
         elif tag == "input" and attributes.get("type", "text").lower() in _TYPED_IN:
             self._write_apart(attributes.get("value", ""))
@@ -126,6 +130,8 @@ class Page(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._inside["title"] and not self._inside["svg"]:
             self._title += data
+        if self._open[-1].tag == "style":
+            self._classes |= elements.class_styles(data)
         is_linked = self._inside["a"] and self._linking_within
         element = self._open[-1]
         if element.navigation:
@@ -142,6 +148,8 @@ class Page(HTMLParser):
         is_note = self._inside["note"] or (is_linked and self._inside["raised"])
         if is_note and (label := _NOTE_LABEL.fullmatch(data)):
             data = note_mark(label[1]) if label[1] else ""
+        elif data[:1].isalnum() and self.parts and _ENDS_IN_NOTE.search(self.parts[-1][-20:]):
+            self._space = True
         elif self._shift and self.parts and not (self._space or self._breaks):
             data = (raised if self._shift == "raised" else lowered)(self.parts[-1], data)
         self._shift = ""
@@ -163,7 +171,7 @@ class Page(HTMLParser):
             return Element(tag, dropped=True)
         if elements.is_navigation(tag, attributes) and self.getpos() not in self._not_navigation:
             return Element(tag, True, self.navigation.setdefault(self.getpos(), Navigation()))
-        role = "" if parent.dropped else elements.role_of(tag, attributes, parent)
+        role = "" if parent.dropped else elements.role_of(tag, attributes, parent, self._classes)
         return Element(tag, parent.dropped, parent.navigation, role)
 
     def _frames_page(self, tag: str) -> bool:

@@ -174,6 +174,13 @@ def _simple_rows(text: str) -> list[Span]:
     return _spans(row)(text)
 
 
+def _simple_header(text: str) -> Span | None:
+    """Between two rules, unless that is the whole table, which is always longer than a header."""
+    found = re.match(rf"{_SIMPLE_RULE}(?:\n[^\n]+){{1,5}}?\n{_SIMPLE_RULE}$", text, _FLAGS)
+    is_all = found and found.end() > QUOTED_WHOLE and not text[found.end() :].strip()
+    return Span(*found.span()) if found and not is_all else None
+
+
 def _simple_grid(text: str, header: str) -> Grid:
     rule = re.match(_SIMPLE_RULE, header)
     if rule is None:
@@ -222,7 +229,7 @@ def _asciidoc_rows(text: str) -> list[Span]:
 
 def _asciidoc_header(text: str) -> Span | None:
     """The first row is one if the table says so, or if it takes one line and a blank follows."""
-    found = re.match(r"(\[[^\n]*\]\n)?\|={3,}\n(?:(?:[^\n]+\n\n)|())", text)
+    found = re.match(r"(\[[^\n]*\]\n)?\|={3,}\n(?:[^\n]+(?:\n\n|\n?\Z)|())", text)
     if found is None or "noheader" in (found[1] or ""):
         return None
     has_one = "header" in (found[1] or "") or found[2] is None
@@ -265,7 +272,7 @@ _GRID = Dialect(
 )
 _SIMPLE = Dialect(
     _simple_rows,
-    _top(rf"(?P<names>{_SIMPLE_RULE}(?:\n[^\n]+){{1,5}}?\n{_SIMPLE_RULE}$)(?!\n?\Z|\n\n)"),
+    _simple_header,
     _simple_grid,
 )
 _ASCIIDOC = Dialect(_asciidoc_rows, _asciidoc_header, _asciidoc_grid)

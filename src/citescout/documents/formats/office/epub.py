@@ -6,6 +6,7 @@ from citescout.core.decoding import decode_text
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats.document import Document
 from citescout.documents.formats.html import read_html
+from citescout.documents.formats.html.elements import class_styles
 from citescout.documents.formats.office.package import Package, beside
 from citescout.documents.formats.writer import Writer
 
@@ -19,6 +20,9 @@ def read_epub(path: str, content: bytes) -> Document:
     locked = {beside("", found.get("URI", "")) for found in keys.iter("CipherReference")}
     writer = Writer(path, title=book.findtext("metadata/title", ""))
     writer.left_out["picture"] = sum("image/" in i.get("media-type", "") for i in items.values())
+    sheets = (name for name in sorted(package.names) if name.endswith(".css"))
+    css = "".join(package.read(name).decode(errors="replace") for name in sheets)
+    rules = "".join(f".{name}{{{rule}}}" for name, rule in class_styles(css).items())
     for entry in book.iter("itemref"):
         name = beside(root, items.get(entry.get("idref"), {}).get("href", ""))
         if name in locked:
@@ -26,7 +30,8 @@ def read_epub(path: str, content: bytes) -> Document:
         if name not in package.names:
             writer.left_out["missing chapter"] += 1
             continue
-        chapter = read_html(name, decode_text(package.read(name)), keep_lines=False)
+        markup = f"<style>{rules}</style>{decode_text(package.read(name))}"
+        chapter = read_html(name, markup, keep_lines=False)
         writer.include(chapter, posixpath.basename(name))
         if chapter.remark:
             writer.remarks.append(f"{name}: {chapter.remark}")

@@ -129,7 +129,7 @@ def _from_outlook(content: bytes) -> _Mail:
     from oxmsg import Message
 
     message = Message.load(content)
-    if message.message_class.lower() in ("ipm.note.smime", "ipm.note.secure"):
+    if message.message_class.strip().lower() in ("ipm.note.smime", "ipm.note.secure"):
         raise UnreadableError(_ENCRYPTED)
 
     def recipients(kind: int) -> str:

@@ -7,9 +7,11 @@ raised text or merged cells. Each of those changes a figure, so this follows the
 import codecs
 import re
 from dataclasses import dataclass, field, replace
+from xml.etree.ElementTree import Element, SubElement
 
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats.document import Document
+from citescout.documents.formats.equations import from_omml
 from citescout.documents.formats.grid import Cell
 from citescout.documents.formats.office.symbols import in_font
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
@@ -26,7 +28,8 @@ _CHARACTERS |= {"~": " ", "_": "-", "\\": "\\", "{": "{", "}": "}"}
 _STYLES = {"b": "bold", "v": "hidden", "deleted": "hidden", "strike": "struck", "striked": "struck"}
 _STYLES |= {"super": "raised", "up": "raised", "sub": "lowered", "dn": "lowered"}
 _SKIPPED = {"colortbl", "info", "nonshppict", "shprslt", "nonesttables", "pn", "xe", "tc", "sn"}
-_UNREAD = {"pict": "picture", "objdata": "embedded object", "moMath": "equation"}
+_SKIPPED |= {"mmathPict"}  # a picture of an equation, for old programs
+_UNREAD = {"pict": "picture", "objdata": "embedded object"}
 _ASIDES = {"footnote": "footnotes", "annotation": "comments", "shptxt": "text boxes"}
 _ASIDES |= {f"{end}{page}": f"page {end}" for end in ("header", "footer") for page in ("", *"lrf")}
 _UNSHOWN = {"fonttbl", "stylesheet", "fldinst", "formfield", "ffl", "sv"}
@@ -82,6 +85,10 @@ class _Rtf:
                 self._groups.append(replace(self._groups[-1]))
             elif token["brace"]:
                 self._close()
+            elif token["word"] == b"moMath":
+                equation, position = _equation(content, position)
+                self._is_optional = False
+                self._add(from_omml(equation))
             elif token["word"] == b"bin":
                 position += max(int(token["number"] or 0), 0)
             else:
@@ -228,6 +235,34 @@ class _Rtf:
         """`\\u` gives a character beyond the first 65,536 in two halves."""
         text = self._writer.inline(runs)
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _equation(content: bytes, position: int) -> tuple[Element, int]:
+    """The OMML that RTF writes as groups, `{\\mf {\\mnum ...}}`; and where its closing brace is."""
+    path, owed = [Element("oMath")], 0
+    for token in _TOKEN.finditer(content, position):
+        word, text = (
+            (token["word"] or b"").decode(),
+            (token["text"] or b"").decode("cp1252", "replace"),
+        )
+        if token["brace"] == b"{":
+            path.append(SubElement(path[-1], ""))
+        elif token["brace"] and len(path) == 1:
+            return path[0], token.start()
+        elif token["brace"]:
+            path.pop()
+        elif word.startswith("m") and not path[-1].tag:
+            path[-1].tag = word[1:]
+        elif word == "u":
+            text = chr(int(token["number"] or 32) % 65536)
+        elif token["hex"]:
+            text = bytes.fromhex(token["hex"].decode()).decode("cp1252", "replace")
+        text, owed = text if word else text[owed:], int(word == "u")
+        if text and path[-1].tag.lower().endswith("chr"):
+            path[-1].set("val", text)
+        elif text.strip():
+            SubElement(path[-1], "t").text = text
+    return path[0], len(content)
 
 
 class _Table:

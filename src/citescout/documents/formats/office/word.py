@@ -12,6 +12,7 @@ from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_omml
 from citescout.documents.formats.grid import Cell
 from citescout.documents.formats.numerals import numeral
+from citescout.documents.formats.office.controls import control_text
 from citescout.documents.formats.office.drawings import chart_rows, diagram_lines
 from citescout.documents.formats.office.package import Package, number
 from citescout.documents.formats.office.symbols import in_font
@@ -228,6 +229,10 @@ class _Word:
         return marks.setdefault(reference.get("id", ""), note_mark(label))
 
     def _drawing(self, drawing: Element) -> str:
+        for control in drawing.findall("control"):
+            _, part = self._related.get(control.get("id", ""), ("", ""))
+            if part and (text := control_text(self._package, part)) is not None:
+                return f" {text} "
         words = [about.get("descr", "") for about in drawing.iter("docPr")]
         for found in _within(drawing, "txbxContent", "chart", "relIds", "blip", "imagedata"):
             _, part = self._related.get(found.get("dm") or found.get("id", ""), ("", ""))

@@ -1,10 +1,10 @@
-"""One page's text, with what PDFium's own leaves out: raised figures, form fields and notes."""
+"""One page's text, with what PDFium's own leaves out: raised and struck text, fields, notes."""
 
 import ctypes
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -12,9 +12,12 @@ import pypdfium2.raw as pdfium
 from citescout.documents.formats.writer import box
 
 _MAY_BE_RAISED = re.compile(r"(?<=[^\s(\[])(?=[-−–]?\d)")
+_AFTER_RAISED = re.compile(r"[-−–]?[\d,]+\r\n(?=.)")
 _BOXES = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _NO_VALUE = (pdfium.FPDF_FORMFIELD_PUSHBUTTON, pdfium.FPDF_FORMFIELD_SIGNATURE)
 _NO_NOTE = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP)
+_MOST_PATHS = 500
+"""With more, the page is a drawing."""
 _PASSWORD = 1 << 13
 _STAMP_CHARACTERS = 200
 """A scanner or a court adds about this much real text to a page that is otherwise a picture."""
@@ -49,6 +52,11 @@ def text_of(page: Any) -> str:
     for digit in _MAY_BE_RAISED.finditer(text):
         if _is_raised(found, digit.start()):
             added[digit.start()] = "^"
+            if line_end := _AFTER_RAISED.match(text, digit.start()):
+                text = _rejoined(found, text, digit.start() - 1, line_end.end())
+    for first, last in set(_struck(page, found)):  # a double line gives the same twice
+        added[first] += "~~"
+        added[last + 1] = "~~" + added[last + 1]
     if entries := list(_entries(page)):
         boxes = {
             n: _Box(*found.get_charbox(n, loose=True)) for n, c in enumerate(text) if c.strip()
@@ -100,6 +108,31 @@ def _is_raised(found: Any, index: int) -> bool:
     before, this = (_Box(*found.get_charbox(n, loose=True)) for n in (index - 1, index))
     size = before.top - before.bottom
     return 0.15 * size < rise < 0.8 * size and this.left >= (before.left + before.right) / 2
+
+
+def _rejoined(found: Any, text: str, before: int, after: int) -> str:
+    """PDFium takes the step down from raised text for a new line. No offset may move."""
+    left, right = (_Box(*found.get_charbox(n, loose=True)) for n in (before, after))
+    if abs(left.bottom - right.bottom) > 1 or right.left < left.right:
+        return text
+    return text[: after - 2] + ("\0 " if text[after].isalnum() else "\0\0") + text[after:]
+
+
+def _struck(page: Any, found: Any) -> Iterator[tuple[int, int]]:
+    """The first and last character under each thin line that runs through the middle of text."""
+    for path in islice(page.get_objects([pdfium.FPDF_PAGEOBJ_PATH], max_depth=1), _MOST_PATHS):
+        line = _Box(*path.get_bounds())
+        if line.top - line.bottom > 2.5 or line.right - line.left < 3:
+            continue
+        height = (line.top + line.bottom) / 2
+        ends = [found.get_index(x, height, 2, 0) for x in (line.left + 2, line.right - 2)]
+        if None not in ends and all(_is_crossed(found, n, height) for n in ends):
+            yield min(ends), max(ends)
+
+
+def _is_crossed(found: Any, index: int, height: float) -> bool:
+    at = _Box(*found.get_charbox(index, loose=True))
+    return 0.33 < (height - at.bottom) / ((at.top - at.bottom) or 1) < 0.6
 
 
 def _entries(page: Any) -> Iterator[_Entry]:

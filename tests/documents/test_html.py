@@ -1,0 +1,94 @@
+"""A page means the same as a file and fetched from the web."""
+
+import pytest
+
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats import read_document
+from citescout.web.conversion import _from_html
+from tests.support.indexed import passages
+
+TIERS = (
+    "<table><tr><th rowspan=2>Plan<th colspan=2>2026</tr><tr><th>Seats<th>Price</tr>"
+    "<tr><td rowspan=2>Gold<td>5<td>10</tr><tr><td colspan=2>free</tr></table>"
+)
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ('50<sup id="r"><a href="#fn:1">1</a></sup>.', "50 [note 1]."),
+        ('50<a href="#fn1"><sup>2</sup></a>', "[note 2]"),
+        (
+            '50<a class="footnote-reference" href="#a"><span>[</span>3<span>]</span></a>',
+            "50 [note 3]",
+        ),
+        ("10<sup><b>3</b></sup> and 101<sub>2</sub> of H<sub>2</sub>O", "10^3 and 101_2 of H2O"),
+        ('5<span style="display:none">000</span> kg', "5 kg"),
+        ("<math><mn>1</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1 1/2"),
+        (
+            "<ul><li><input type=checkbox checked>Done</li><li><input type=checkbox>Open",
+            "☒ Done - ☐ Open",
+        ),
+        (
+            TIERS,
+            "| Plan | 2026 Seats | 2026 Price |---|---|--- | Gold | 5 | 10 | Gold | free | free",
+        ),
+    ],
+)
+def test_both_readers_keep_the_figures_apart(page, text):
+    assert text in " ".join(read_document("a.html", page.encode()).text.split())
+    assert text in " ".join(_from_html(page, "").split())
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<style>.c1{vertical-align:super}</style>10<span class=c1>3</span>", "10^3"),
+        ('<input class="md-toggle" type="checkbox">Hi', "Hi"),
+        ("Plan: <select><option>Tin<option selected>Gold</select><input value=5>", "Plan: Gold 5"),
+        ("<ol type=a><li value=3>Go</ol>", "- c. Go"),
+        ("<p hidden>Old<p>New", "New"),
+        ("<table><tr><td>Menu<td><h1>Title</h1>Text</table>", "Menu # Title Text"),
+        ("<table><tr><td><td>a<tr><td>b<td>", "| | a | b |"),
+        ("<table><tr><td colspan=99>All<tr><td>a<td>b</table>", "| All | a | b"),
+    ],
+)
+def test_a_file_means_what_it_shows(page, text):
+    assert " ".join(read_document("a.html", page.encode()).text.split()) == text
+
+
+def test_cells_stay_on_their_lines_and_so_does_what_follows():
+    page = TIERS.replace("<t", "\n<t") + "\n<p>After"
+    lines = read_document("a.html", page.encode()).text.split("\n")
+    for word in ("10", "free", "After"):
+        source = next(n for n, line in enumerate(page.split("\n")) if word in line)
+        assert word in lines[source]
+
+
+def test_a_heading_after_a_long_menu_is_whole():
+    page = (
+        "<nav>" + "<a>x</a>\n" * 300 + "</nav><h1>Backups</h1>" + "\n" * 300 + "<h2>Kept</h2>Long"
+    )
+    assert passages("a.html", page)[-1].heading == "Backups > Kept"
+
+
+def test_the_panels_of_tabs_keep_their_labels():
+    tabs = "<ul role=tablist><li role=tab>Tin<li role=tab>Gold</ul>"
+    page = f"<h1>Seats</h1>{tabs}<div role=tabpanel>5</div><div role=tabpanel hidden>40</div>All"
+    assert [(p.heading, p.place, p.text) for p in passages("a.html", page)[1:]] == [
+        ("Seats > Tin", "tab Tin", "5"),
+        ("Seats > Gold", "tab Gold", "40"),
+        ("Seats", "", "All"),
+    ]
+
+
+def test_what_is_left_out_is_a_remark():
+    page = b"Hi<span hidden>x</span><iframe src=a></iframe><img src=b>"
+    remark = "not read: 1 hidden element, 1 embedded page, 1 picture"
+    assert read_document("a.html", page).remark == remark
+
+
+def test_merged_cells_cannot_swell_a_page():
+    page = "<table><tr>" + "<td rowspan=0 colspan=1000>words" * 50 + "<tr><td>a" * 3000
+    with pytest.raises(UnreadableError, match="merged cells"):
+        read_document("a.html", page.encode())

@@ -1,0 +1,176 @@
+"""Tables, tabs and includes as documentation sites write them, and data that is no evidence."""
+
+from base64 import b64encode, encodebytes
+from random import Random
+
+import pytest
+
+from citescout import Scout
+from citescout.citations.quotations import cite_quoted
+from citescout.documents.formats import read_document
+from citescout.evidence.quotes import Quote
+from tests.support.indexed import Indexed, passages
+
+NAMES = ("Model", "Weight", "Flow")
+ROWS = [(f"PX-{100 + n}", str(n), str(500 + n)) for n in range(150)]
+
+
+def each(form, rows=(NAMES, *ROWS)):
+    return "".join(form.format(*row) for row in rows)
+
+
+def html(gap):
+    row = gap.join(["<tr>", *["<td>{}</td>"] * 3, "</tr>\n"])
+    head = each(row.replace("td", "th"), [NAMES])
+    return f"<table>\n<thead>\n{head}</thead>\n<tbody>\n{each(row, ROWS)}</tbody>\n</table>\n"
+
+
+RULE, BARS = "+--------" * 3 + "+\n", "| {:7}" * 3 + "|\n"
+EQUALS, COLUMNS = "======  ======  ====\n", "{:8}{:8}{}\n"
+TABLES = {
+    "html.md": html(""),
+    "tall.md": html("\n  "),
+    "one-line.md": html("").replace("\n", "") + "\n",
+    "bare.md": each("{} | {} | {}\n", [NAMES, ("---",) * 3, *ROWS]),
+    "list.rst": ".. list-table:: Pumps\n   :header-rows: 1\n\n"
+    + each("   * - {}\n     - {}\n     - {}\n"),
+    "csv.rst": '.. csv-table::\n   :header: "Model", "Weight", "Flow"\n\n'
+    + each("   {}, {}, {}\n", ROWS),
+    "grid.rst": RULE + each(BARS, [NAMES]) + RULE.replace("-", "=") + each(BARS + RULE, ROWS),
+    "simple.rst": EQUALS + each(COLUMNS, [NAMES]) + EQUALS + each(COLUMNS, ROWS) + EQUALS,
+    "rows.adoc": '[options="header"]\n|===\n' + each("|{} |{} |{}\n") + "|===\n",
+    "cells.adoc": "|===\n|Model |Weight |Flow\n\n" + each("|{}\n|{}\n|{}\n\n", ROWS) + "|===\n",
+}
+
+
+@pytest.fixture
+def ask(write_docs):
+    return lambda files, question: Scout(write_docs(files), "none", ranking="keyword").ask(question)
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("n", [0, 110])
+def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(ask, name, n):
+    page = f"Some pumps.\n\n{TABLES[name]}\nThat is all.\n"
+    answer = ask({name: page}, f"What is the flow of the PX-{100 + n}?")
+    row = f"| PX-{100 + n} | {n} | {500 + n} [1] |"
+    assert answer.text == f"| Model | Weight | Flow |\n|---|---|---|\n{row}"
+    [cited] = answer.citations
+    assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
+
+
+MERGED = {
+    "a.md": "<table>\n<tr><th rowspan=2>Region<th colspan=2>Yearly</tr>\n<tr><th>Plan<th>Seats</tr>\n"
+    '<tr><td rowspan="2">Europe<td>Basic<td>5</tr>\n<tr><td><b>Premium</b><td>50</tr>\n'
+    "<tr><td>Asia<td>Trial<td>1</tr>\n</table>\n",
+    "a.rst": f"""\
+{RULE}| Region | Yearly          |
+|        +--------+--------+
+|        | Plan   | Seats  |
+{RULE.replace("-", "=")}| Europe | Basic  | 5      |
++        +--------+--------+
+|        | Premium| 50     |
+{RULE}{each(BARS + RULE, [("東京", "Trial", 1)] * 9).replace("東京  ", "東京")}""",
+}
+
+
+@pytest.mark.parametrize("name", MERGED)
+def test_a_merged_cell_is_in_each_of_its_rows(ask, name):
+    assert ask({name: MERGED[name]}, "Premium seats").text.split("\n") == [
+        "| Region | Yearly Plan | Yearly Seats |",
+        "|---|---|---|",
+        "| Europe | Basic | 5 |",
+        "| Europe | Premium | 50 [1] |",
+    ]
+
+
+def test_a_table_that_is_sample_code_stays_code(ask):
+    code = "```html\n<table>\n<tr><td>walrus</td><td>b</td></tr>\n</table>\n```"
+    assert ask({"a.md": code}, "walrus").text == f"{code}\n[1]"
+
+
+TABS = {
+    "mkdocs.md": '=== "{}"\n\n    {}\n\n',
+    "docusaurus.mdx": '<TabItem value="x" label="{}">\n{}\n</TabItem>\n',
+    "myst.md": ":::{{tab-item}} {}\n\n{}\n:::\n\n",
+    "sphinx.rst": ".. tab:: {}\n\n   {}\n\n",
+}
+
+
+@pytest.mark.parametrize("name", TABS)
+@pytest.mark.parametrize("more", ["", " Some words about the matter at hand." * 15])
+def test_a_quotation_from_a_tab_has_its_label(ask, name, more):
+    plans = [(plan, f"It has up to {n} members.{more}") for plan, n in [("Tin", 5), ("Gold", 40)]]
+    page = each(TABS[name], plans) + "Prices are net.\n"
+    assert "Gold:\n\nIt has up to 40 members" in ask({name: page}, "members on Gold").text
+    assert ask({name: page}, "prices net").text == "Prices are net [1]."
+
+
+SOURCE = "a = 1\n# --8<-- [start:port]\nport = 80\n# --8<-- [end:port]\ndef f():\n    pass\nz = 2"
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "lines"),
+    [
+        ("a.md", '```py\n--8<-- "docs/code/x.py"\n```', (1, 7)),
+        ("a.md", '--8<-- "code/x.py:3:4"', (3, 4)),
+        ("a.md", '--8<-- "code/x.py:port"', (3, 3)),
+        ("a.md", "--8<--\ncode/x.py\n--8<--", (1, 7)),
+        ("a.md", '{% include "../code/x.py" %}', (1, 7)),
+        ("a.md", "```{literalinclude} ../code/x.py\n:lines: 5-\n```", (5, 7)),
+        ("a.rst", ".. literalinclude:: /code/x.py\n   :pyobject: f", (5, 6)),
+        (
+            "a.rst",
+            ".. include:: ../code/x.py\n   :start-after: start:\n   :end-before: end:",
+            (3, 3),
+        ),
+        ("a.adoc", "include::../code/x.py[lines=1..2]", (1, 2)),
+        ("a.mdx", "import Part from './_part.mdx';\n\n<Part />", (1, 7)),
+        ("a.md", '--8<-- "../../secret.md"', None),
+        ("a.md", '--8<-- ".hidden.md"', None),
+    ],
+)
+def test_an_include_leads_to_lines_within_the_docs(write_docs, name, line, lines):
+    files = {"code/x.py": SOURCE, "guide/_part.mdx": "{!code/x.py!}", ".hidden.md": "Secret."}
+    docs = write_docs(files | {f"guide/{name}": line})
+    (docs.parent / "secret.md").write_text("Secret.")
+    reader = Indexed(docs).reader
+    found = [p for p in reader.included(reader.lines(f"guide/{name}")) if "_part" not in p.path]
+    assert {p.path for p in found} == ({"code/x.py"} if lines else set())
+    assert not lines or (found[0].first_line, found[-1].last_line) == lines
+
+
+def test_included_text_is_cited_where_it_stands_or_is_said_to_be_missing(write_docs):
+    docs = write_docs({"a.md": 'Use this:\n\n--8<-- "b.yaml"', "b.yaml": "via: relay:3128"})
+    reader = Indexed(docs).reader
+    page = reader.lines("a.md")
+    cited = cite_quoted([Quote(page)], [page, *reader.included(page)], reader.holds)
+    assert cited.text.endswith("```\nvia: relay:3128\n```\n[2]")
+    assert ([c.path for c in cited.citations], cited.warnings) == (["a.md", "b.yaml"], [])
+    assert "a.md includes b.yaml" in cite_quoted([Quote(page)], [page], reader.holds).warnings[0]
+
+
+DATA = Random(0).randbytes(9000)
+
+
+@pytest.mark.parametrize(
+    ("name", "blob"),
+    [
+        ("a.md", f"![](data:image/png;base64,{b64encode(DATA).decode()})"),
+        ("a.md", f'<img src="data:image/png;base64,{encodebytes(DATA).decode().strip()}">'),
+        ("a.yaml", "logo: |\n  " + encodebytes(DATA).decode().strip().replace("\n", "\n  ")),
+        ("a.json", f'"logo": "{b64encode(DATA).decode()}",'),
+    ],
+    ids=["inline", "wrapped", "yaml", "json"],
+)
+def test_base64_is_in_no_passage_and_moves_no_line(name, blob):
+    page = f"Red goes left.\n{blob}\nBlue goes right.\n"
+    found = passages(name, page)
+    assert sum(len(passage.text) for passage in found) < 200
+    assert (found[-1].last_line, found[-1].text[-16:]) == (page.count("\n"), "Blue goes right.")
+    assert "base64" in read_document(name, page.encode()).remark
+
+
+def test_grep_reads_the_escapes_of_json(write_docs):
+    reader = Indexed(write_docs({"a.json": '{"a": "K\\u00fcndigung"}'})).reader
+    assert [match.text for match in reader.grep("kündigung")] == ['{"a": "K\\u00fcndigung"}']

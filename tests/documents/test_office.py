@@ -1,0 +1,275 @@
+"""The same content reads the same, whichever format an office suite saved it in."""
+
+from datetime import date, timedelta
+from email.message import EmailMessage
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from citescout.core import limits
+from citescout.core.errors import UnreadableError
+from citescout.documents.formats import read_document, read_here
+from citescout.documents.formats.office.number_formats import displayed
+from citescout.documents.splitting import split
+from tests.support.indexed import Indexed
+from tests.support.samples import compound_file, word, zipped
+
+SAMPLES = Path(__file__).with_name("samples")
+PACKAGES = ["terms.docx", "terms.odt", "terms.epub", "prices.xlsx", "prices.ods", "review.pptx"]
+
+
+def sample(name):
+    return (SAMPLES / name).read_bytes()
+
+
+def placed(name, content=None):
+    return [(p.place, p.text) for p in split(read_here(name, content or sample(name)))]
+
+
+@pytest.mark.parametrize("name", ["terms.docx", "terms.odt", "terms.rtf"])
+def test_a_contract_reads_as_it_is_shown(name):
+    document = read_here(name, sample(name))
+    for shown in [
+        "# Part I: Seats\n\nThe limit is 50 [note 1] seats, or 10^3 visits.",
+        "The fee is ~~40~~ 45 €, für Київ und 東京.",
+        "Total 50\n12 items\n\n☒ Approved ☐ Rejected\n\nThe share is 1/2 each.",
+        "1. Back up.\n2. Stop.\n  - 2.1 Drain.\n    - (a) Slowly.\n\nWait for the light.",
+        "3. Delete.\n\n| Region | Plan | Yearly Seats | Yearly Price\n|---|---|---|---\n",
+        "| Europe | Premium | 50 | 90\n| Asia | Trial | free | free",
+        "[note 1] Guests count too.",
+        "Boxed advice.",
+        "Check the rate.",
+        "Contract KX-4471",
+    ]:
+        assert shown in document.text
+    assert "DRAFT" not in document.text
+    assert document.remark == "not read: 1 hidden phrase"
+
+
+@pytest.mark.parametrize("name", ["prices.xlsx", "prices.xls", "prices.ods"])
+def test_a_row_is_cited_by_sheet_and_number_with_its_values_as_displayed(name):
+    assert placed(name) == [
+        ("sheet Prices, row 1", "Price list"),
+        ("sheet Prices, row 2", "| Region | Plan | Price | Discount | Since\n" + "|---" * 5),
+        ("sheet Prices, row 3", "| Europe | Basic | 10.00 € | 0.0% | 1 Jan 2026"),
+        ("sheet Prices, row 4", "| Europe | Premium | 1,234.50 € | 7.5% | 1 Mar 2026"),
+        ("sheet Prices, row 7", "| Depot | Bays\n|---|---"),
+        ("sheet Prices, row 8", "| Lyon | 12"),
+    ]
+    assert read_here(name, sample(name)).remark == "not read: 1 hidden sheet"
+
+
+@pytest.mark.parametrize("name", ["review.pptx", "review.odp"])
+def test_slides_are_cited_by_number_with_their_notes(name):
+    table = "| Region | Plan | Seats\n|---|---|---\n| Europe | Basic | 5\n| Europe | Premium | 50"
+    assert placed(name) == [
+        ("slide 1", "# Rollout\n\n1. Back up.\n2. Allow 10^3 visits."),
+        ("slide 1, notes", "Say that it takes 35 days."),
+        ("slide 2", f"# Plans\n\n{table}"),
+    ]
+
+
+def test_a_chart_gives_its_figures():
+    from pptx import Presentation
+    from pptx.chart.data import CategoryChartData
+
+    data, deck, file = CategoryChartData(number_format="0%"), Presentation(), BytesIO()
+    data.categories = ["North", "South"]
+    data.add_series("Share", [0.25, 0.75])
+    deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(51, 0, 0, 99, 99, data)
+    deck.save(file)
+    assert read_here("a.pptx", file.getvalue()).text.endswith("| North | 25%\n| South | 75%")
+
+
+def test_a_book_follows_its_chapters_and_its_stylesheet():
+    (first, opening), (second, _) = placed("terms.epub")
+    assert (first, second) == ("section0001.xhtml", "section0002.xhtml")
+    assert "50 [note 1] seats, or 10^3 visits.\n\nThe fee is ~~40~~ 45" in opening
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "text"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (2.675, "0.00", "2.68"),
+        (-1234.5, '"$"#,##0.00_);[Red]\\("$"#,##0.00\\)', "($1,234.50)"),
+        (-5, "0;[Red]0", "-5"),
+        (-5, "0;-0", "-5"),
+        (-0.001, "0.0", "0.0"),
+        (0, '_(* #,##0_);_(* \\(#,##0\\);_(* "-"??_);_(@_)', "-"),
+        (1234.5, "#,##0.00\\ [$€-407]", "1,234.50 €"),
+        (2_500_000, '0.0,,"M"', "2.5M"),
+        (123, "00000", "00123"),
+        (5551234567, "[<=9999999]###-####;(###) ###-####", "(555) 123-4567"),
+        (12345, "0.00E+00", "1.23E+04"),
+        (1.5, "# ?/?", "1 1/2"),
+        (4.5, '0.00" €/kg"', "4.50 €/kg"),
+        (46023, "mm-dd-yy", "2026-01-01"),
+        (46023.75, "dddd, d mmmm yy h:mm AM/PM", "Thursday, 1 January 26 6:00 PM"),
+        (1.5 + 61 / 86400, "[h]:mm:ss", "36:01:01"),
+        (61.5 / 86400, "mm:ss.0", "01:01.5"),
+        (7, "@", "7"),
+    ],
+)
+def test_a_number_is_as_displayed(value, code, text):
+    assert displayed(value, code) == text
+
+
+def workbook(*rows):
+    from openpyxl import Workbook
+
+    book, file = Workbook(), BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_a_formula_that_was_never_calculated_is_a_remark():
+    content = workbook(["a", "b", "c", "d"], [date(2026, 3, 1), "=1+1", True, timedelta(hours=30)])
+    document = read_here("a.xlsx", content)
+    assert document.text.endswith("| 2026-03-01 | | TRUE | 30:00:00")
+    assert document.remark == "not read: 1 uncalculated formula"
+
+
+def test_the_rows_of_a_long_sheet_share_passages(monkeypatch):
+    monkeypatch.setattr("citescout.documents.formats.office.sheets._ROWS_ALONE", 2)
+    found = placed("a.xlsx", workbook(["Item", "Count"], ["a", 1], [], ["b", 2]))
+    assert found[1:] == [("sheet Sheet, rows 2-4", "| a | 1\n| b | 2")]
+
+
+@pytest.mark.parametrize("text", ["Item\tCount\nGasket\t4", "<table><tr><td>Gasket<td>4</table>"])
+def test_an_export_that_only_has_the_name_xls_is_read(text):
+    assert read_here("a.xls", text.encode()).text.endswith("| Gasket | 4")
+
+
+def run(text, style=""):
+    return f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def sign(kind, inner=""):
+    return f'<w:r><w:fldChar w:fldCharType="{kind}">{inner}</w:fldChar></w:r>'
+
+
+def math(tag, **parts):
+    inner = "".join(f"<m:{n}><m:r><m:t>{text}</m:t></m:r></m:{n}>" for n, text in parts.items())
+    return f"<m:oMath><m:{tag}>{inner}</m:{tag}></m:oMath>"
+
+
+CHOICES = '<w:result w:val="1"/><w:listEntry w:val="Tin"/><w:listEntry w:val="Gold"/>'
+
+
+@pytest.mark.parametrize(
+    ("xml", "text"),
+    [
+        (f"<w:fldSimple>{run('Acme')}</w:fldSimple>", "Acme"),
+        (sign("begin") + run("IF 1") + sign("separate") + run("due") + sign("end"), "due"),
+        (sign("begin", "<w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData>"), "☒"),
+        (sign("begin", f"<w:ffData><w:ddList>{CHOICES}</w:ddList></w:ffData>"), "Gold"),
+        ("<w:sdt><w:sdtPr><w14:checkbox/></w:sdtPr></w:sdt>", "☐"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>', "☒"),
+        (run("£", '<w:rFonts w:ascii="Symbol"/>') + run("5"), "≤5"),
+        (run("50") + '<w:r><w:br w:type="page"/></w:r>' + run("12"), "50\n12"),
+        (f"<w:del>{run('4')}</w:del><w:ins>{run('5')}</w:ins>", "5"),
+        (run("4", '<w:rStyle w:val="Secret"/>') + run("5", '<w:vanish w:val="0"/>'), "5"),
+        (run("101") + run("2", '<w:vertAlign w:val="subscript"/>'), "101_2"),
+        (math("f", num="a+1", den="2b"), "(a+1)/(2b)"),
+        (math("sSup", e="10", sup="-3"), "10^(-3)"),
+        (math("rad", e="2"), "√2"),
+    ],
+)
+def test_word_shows(xml, text):
+    styles = '<w:style w:styleId="Secret"><w:rPr><w:vanish/></w:rPr></w:style>'
+    assert read_here("a.docx", word(f"<w:p>{xml}</w:p>", styles=styles)).text == text
+
+
+def test_word_numbers_come_from_styles_and_restart_when_told():
+    level = '<w:start w:val="4"/><w:numFmt w:val="upperRoman"/><w:lvlText w:val="Art. %1"/>'
+    again = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride>'
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0">{level}</w:lvl></w:abstractNum>'
+    )
+    for name, more in (1, ""), (2, again):
+        numbering += f'<w:num w:numId="{name}"><w:abstractNumId w:val="0"/>{more}</w:num>'
+    listed = '<w:numPr><w:numId w:val="{}"/></w:numPr>'.format
+    styles = f'<w:style w:styleId="Art"><w:pPr>{listed(1)}</w:pPr></w:style>'
+    body = "".join(
+        f'<w:p><w:pPr><w:pStyle w:val="Art"/>{own}</w:pPr>{run("x")}</w:p>'
+        for own in ("", listed(0), "", listed(2), listed(2))
+    )
+    text = read_here("a.docx", word(body, numbering=numbering, styles=styles)).text
+    assert text == "- Art. IV x\n\nx\n\n- Art. V x\n- Art. I x\n- Art. II x"
+
+
+@pytest.mark.parametrize("encoding", ["base64", "quoted-printable"])
+def test_mail_is_decoded_with_its_attachments(encoding):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"] = "Kündigung", "Büro <office@example.com>"
+    mail.set_content("Frist: 103 Tage")
+    mail.add_alternative("<p>Größe: 10<sup>3</sup>", subtype="html", cte=encoding, charset="cp1252")
+    for name, content in ("prices.xls", sample("prices.xls")), ("a.zip", b"x"):
+        mail.add_attachment(content, "application", "octet-stream", filename=name)
+    found = placed("a.eml", bytes(mail))
+    assert [text for _, text in found[:2]] == [
+        "- Subject: Kündigung\n- From: Büro <office@example.com>",
+        "Größe: 10^3",
+    ]
+    assert found[-1] == ("attachment prices.xls, sheet Prices, row 8", "| Lyon | 12")
+    assert "attachment a.zip is not read (an archive" in read_here("a.eml", bytes(mail)).remark
+
+
+def outlook(**texts):
+    tags = {"subject": 0x0037, "body": 0x1000, "kind": 0x001A}
+    table = bytes(32) + b"".join(
+        (tags[name] << 16 | 0x1F).to_bytes(4, "little") + bytes(12) for name in texts
+    )
+    streams = {
+        f"__substg1.0_{tags[name]:04X}001F": text.ljust(2048).encode("utf-16-le")
+        for name, text in texts.items()
+    }
+    return compound_file({"__properties_version1.0": table, **streams})
+
+
+def test_an_outlook_message_is_read():
+    document = read_here("a.msg", outlook(subject="Umzug", body="Das Büro zieht am 9. Juni um."))
+    assert document.text == "- Subject: Umzug\n\nDas Büro zieht am 9. Juni um."
+
+
+def with_part(name, part, content):
+    archive = ZipFile(BytesIO(sample(name)))
+    return zipped({n: archive.read(n) for n in archive.namelist()} | {part: content})
+
+
+LOCKED_CHAPTER = '<e><CipherReference URI="OEBPS/sections/section0001.xhtml"/></e>'
+ENCRYPTED = {
+    "a.xlsx": compound_file({"EncryptedPackage": b""}),
+    "a.pptx": compound_file({"EncryptedPackage": b""}),
+    "a.xls": compound_file({"Workbook": b"\t\x08\x10\0\0\x06\x05\0" + bytes(12) + b"/\0\2\0\0\0"}),
+    "a.odt": with_part("terms.odt", "META-INF/manifest.xml", "<m><encryption-data/></m>"),
+    "a.epub": with_part("terms.epub", "META-INF/encryption.xml", LOCKED_CHAPTER),
+    "a.eml": b"Subject: a\nContent-Type: application/pkcs7-mime\n\nMIAG",
+    "a.msg": outlook(kind="IPM.Note.SMIME"),
+}
+
+
+def test_bad_files_get_a_notice_and_the_rest_are_indexed(write_docs, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MEGABYTE)
+    cut = {f"cut/{name}": sample(name)[:2000] for name in [*PACKAGES, "prices.xls"]}
+    cut["cut/a.msg"] = outlook(subject="a")[:600]
+    huge = {f"huge/{name}": with_part(name, "x", bytes(2 * limits.MEGABYTE)) for name in PACKAGES}
+    good = {name: sample(name) for name in PACKAGES} | {"cut.rtf": sample("terms.rtf")[:-900]}
+    report = Indexed(write_docs(cut | huge | ENCRYPTED | good)).report
+    for files, reason in (cut, "damaged"), (huge, "unpacks to over"), (ENCRYPTED, "encrypted"):
+        assert {
+            name: report.skipped[name] for name in files if reason not in report.skipped[name]
+        } == {}
+    assert report.files == len(good)
+    assert "breaks off" in report.remarks["cut.rtf"]
+
+
+def test_a_file_of_only_pictures_says_so():
+    picture = "<w:p><w:r><w:drawing><w:blip/></w:drawing></w:r></w:p>"
+    with pytest.raises(UnreadableError, match=r"no text \(not read: 1 picture\)"):
+        read_document("a.docx", word(picture))
