@@ -22,8 +22,11 @@ def split(document: Document) -> list[Passage]:
     passages = []
     line, counted = 1, 0
     for section, section_end in zip(document.sections, ends, strict=True):
-        stretches = _around(document.encoded, section.start, section_end)
-        for start, end in (piece for s in stretches for piece in _pieces(layout, *s, blocks)):
+        pieces = _pieces(layout, section.start, section_end, blocks)
+        if document.encoded:
+            stretches = _around(document.encoded, section.start, section_end)
+            pieces = (piece for s in stretches for piece in _pieces(layout, *s, blocks))
+        for start, end in pieces:
             line += text.count("\n", counted, start)
             counted = start
             body = text[start:end]

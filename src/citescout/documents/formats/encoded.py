@@ -2,12 +2,11 @@
 
 import json
 import re
-from string import ascii_letters, digits
 
 from citescout.documents.formats.document import Span
 
-_SHAPES = bytes(chr(byte) in f"{ascii_letters}{digits}+/" for byte in range(256))
-_A_LINE_OF_IT = b"\1" * 60
+_WITHIN = re.compile(r"(?:[A-Za-z0-9+/]*+(?:\s++|\\n|%0A))?[A-Za-z0-9+/]{60}")
+_STRIDE = 1000
 _BASE64 = re.compile(
     r"""(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}+
         (?:(?:[ ]*[\r\n][ \t]*|\\n|%0A)[A-Za-z0-9+/]{60,}+)*+    # wrapped, as mail and YAML do
@@ -16,14 +15,17 @@ _BASE64 = re.compile(
     """,
     re.VERBOSE,
 )
-_SHORTEST = 400
-"""Characters. A token or a digest is shorter, and somebody may well look for it."""
+_SHORTEST = _STRIDE + 200
+"""Characters, unless it is named as base64. A token or a digest is shorter,
+and somebody may well look for it."""
 _ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[01]|005[cC]|0022)[0-9a-fA-F]{4})+")
 
 
 def encoded_spans(text: str) -> list[Span]:
     """The base64 in a text, such as its inline images."""
-    if _A_LINE_OF_IT not in text.encode("ascii", "replace").translate(_SHAPES):  # far quicker
+    # A look at a few places spares nearly every file a search of the whole.
+    samples = (_WITHIN.match(text, at) for at in range(_STRIDE, len(text), _STRIDE))
+    if ";base64," not in text and not any(samples):
         return []
     return [Span(*found.span()) for found in _BASE64.finditer(text) if _is_data(found)]
 

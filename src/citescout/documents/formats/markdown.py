@@ -15,13 +15,14 @@ from citescout.documents.formats.markup.tabs import with_tabs
 from citescout.documents.formats.markup.text_rows import with_tables
 
 _LANDMARK = re.compile(
-    r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:\d])(?:
+    r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:/\d])(?:
         (?P<hashes>\#{1,6})(?:[ \t\xa0\u3000]+(?P<title>[^\n]*))?(?=\n)
       | (?:(?:[-*+]|\d+[.)])[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*\n)|~{3,})
       | (?P<table>\|[^\n]*(?:\n[ \t]*+\|[^\n]*)++)
       | (?P<underline>={2,}+|-{2,}+)[ \t]*(?=\n)
       | (?P<rows>:?-++:?[ ]*\|[-:| ]*+(?:\n[^\n|]*+\|[^\n]*)++)   # a table without outer bars
       | (?P<html>(?i:<table\b))
+      | (?P<tab>===[!+]*[ ]"|<Tab|[:/]{3,}+[ ]?\{?tab|\{[{<%]++[ ]tab)
       | (?P<comment><!--|\{/\*)
     )""",
     re.VERBOSE,
@@ -52,7 +53,7 @@ def read_markdown(path: str, text: str) -> Document:
     sections = [Section(0, str(trail), FRONT_MATTER)] if position else []
     sections.append(Section(min(position, len(text)), str(trail)))
     blocks: list[Span] = []
-    tables = []
+    tables, has_tabs = [], False
     mdx: bool | None = None
     endless: set[str] = set()  # openings that nothing closes, so that we look only once
     while mark := _LANDMARK.search(padded, position):
@@ -69,6 +70,8 @@ def read_markdown(path: str, text: str) -> Document:
             sections.append(Section(mark.start(), heading))
         elif kind == "table":
             blocks.append(Span(mark.start(), position - 1))
+        elif kind == "tab":
+            has_tabs = True
         elif kind == "rows":
             if (start := padded.rfind("\n", previous, mark.start())) >= 0:
                 tables.append(Span(start, position - 1))
@@ -90,7 +93,8 @@ def read_markdown(path: str, text: str) -> Document:
                 position = end.end()
                 if kind == "fence":
                     blocks.append(Span(mark.start(), position - 1))
-    return with_tabs(with_tables(Document(path, text, sections, blocks), Kind.MARKDOWN, tables))
+    document = with_tables(Document(path, text, sections, blocks), Kind.MARKDOWN, tables)
+    return with_tabs(document) if has_tabs else document
 
 
 def _html_blocks(padded: str, table: Span) -> list[Span]:

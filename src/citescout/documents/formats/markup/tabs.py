@@ -9,18 +9,6 @@ from typing import NamedTuple
 
 from citescout.documents.formats.document import Document, Section, Span, tab_label, tab_place, tidy
 
-_SIGNS = (
-    '== "',
-    '! "',
-    '+ "',
-    "<Tab",
-    "tab::",
-    "tab-item",
-    "/ tab",
-    "{% tab",
-    "{{< tab",
-    "{{% tab",
-)
 _OPENING = re.compile(
     r"""^(?P<indent>[ \t]*)(?:
         ===[!+]*[ ]+"(?P<mkdocs>[^\n]+)"[ \t]*$
@@ -32,7 +20,7 @@ _OPENING = re.compile(
 )
 _CLOSING_TAG = re.compile(r"</Tab(?:Item|s\.Tab)?>|\{\{[<%] /tab [>%]\}\}|\{% endtab %\}")
 _LABELS = [re.compile(rf"""{key}\{{?(["'])(.*?)\1""") for key in ("label=", "title=", "name=", "")]
-_TOGETHER = 1000
+_TOGETHER = 1500
 """Characters. Tabs that take no more stay in one passage, with the words that lead in to them."""
 
 
@@ -46,8 +34,6 @@ class Tab(NamedTuple):
 
 def tabs_in(text: str) -> list[Tab]:
     """In order of opening. One that is cut off runs to the end of the text."""
-    if not any(sign in text for sign in _SIGNS):
-        return []
     return list(_tabs(text.replace("\r", "\n")))
 
 

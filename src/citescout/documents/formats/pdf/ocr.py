@@ -29,7 +29,7 @@ def _line(phrases: list[tuple[float, float, str]]) -> str:
     """Where two phrases overlap, the model reads the character at the seam in both."""
     line, end = "", 0.0
     for left, right, text in sorted(phrases):
-        is_twice = left < end and text[:2].rstrip() == line[-1:]
+        is_twice = bool(left < end) and text[:2].rstrip() == line[-1:]
         line, end = f"{line} {text[is_twice:].strip()}".strip(), right
     return line
 
