@@ -29,6 +29,8 @@ _ENDS_IN_NOTE = re.compile(r"\[note \S+\]$")
 _TYPED_IN = ("text", "number", "date", "time", "email", "tel", "url")
 _LONGEST_GAP = 12
 """Lines of pure markup that a passage may span."""
+_DEEPEST_TABLE = 10
+"""Each level of tables within tables goes over the text again."""
 _TAB = 7
 """The level of a tab's label, as a heading."""
 
@@ -235,7 +237,9 @@ class Page(HTMLParser):
         return element
 
     def _end_table(self, table: Table) -> None:
-        if self._inside["pre"] or (text := table.set_out(self.parts, self._break)) is None:
+        if self._inside["pre"] or len(self._tables) > _DEEPEST_TABLE:
+            return
+        if (text := table.set_out(self.parts, self._break)) is None:
             return
         start = table.start + len(text) - len(text.lstrip("\r\n"))
         within = self._headings[table.headings :]

@@ -4,9 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
+from citescout.core.limits import HEADING_CHARACTERS
 from citescout.documents.formats.document import Document, Section, Span, tab_label, tab_place, tidy
 
 _OPENING = re.compile(
@@ -20,6 +22,8 @@ _OPENING = re.compile(
 )
 _CLOSING_TAG = re.compile(r"</Tab(?:Item|s\.Tab)?>|\{\{[<%] /tab [>%]\}\}|\{% endtab %\}")
 _LABELS = [re.compile(rf"""{key}\{{?(["'])(.*?)\1""") for key in ("label=", "title=", "name=", "")]
+_MOST_TABS, _LONGEST_TAB = 1000, 50_000
+"""In a page, and in characters: tabs that nothing closes would take quadratic time."""
 _TOGETHER = 1500
 """Characters. Tabs that take no more stay in one passage, with the words that lead in to them."""
 
@@ -57,7 +61,7 @@ def with_tabs(document: Document) -> Document:
 
 
 def _tabs(text: str) -> Iterator[Tab]:
-    for found in _OPENING.finditer(text):
+    for found in islice(_OPENING.finditer(text), _MOST_TABS):
         label = found["mkdocs"] or found["sphinx"] or found["fenced"]
         if found["attributes"]:
             named = next(filter(None, (key.search(found["attributes"]) for key in _LABELS)), None)
@@ -66,9 +70,10 @@ def _tabs(text: str) -> Iterator[Tab]:
             closing = re.compile(rf"\n[ \t]*{found['fence']}[ \t]*$", re.MULTILINE)
         else:
             closing = re.compile(rf"(?<=\S)(?=\s*\n[ \t]{{0,{len(found['indent'])}}}\S)")
-        end = closing.search(text, found.end(), found.end() + 100_000)
+        end = closing.search(text, found.end(), found.end() + _LONGEST_TAB)
         if label:
-            yield Tab(found.start(), found.end(), end.end() if end else len(text), tidy(label))
+            last = end.end() if end else min(len(text), found.end() + _LONGEST_TAB)
+            yield Tab(found.start(), found.end(), last, tidy(label))
 
 
 def _groups(tabs: Sequence[Tab], text: str) -> list[list[Tab]]:
@@ -87,15 +92,21 @@ def _label(sections: list[Section], tab: Tab) -> None:
     after = inside[-1]._replace(start=tab.end)
     sections[first:last] = [
         *(
-            Section(start, f"{heading} > {tab.label}".removeprefix(" > "), _place(place, tab.label))
+            Section(start, _under(heading, tab.label), _place(place, tab.label))
             for start, heading, place in inside
         ),
         after,
     ]
 
 
+def _under(heading: str, label: str) -> str:
+    is_too_deep = len(heading) > 5 * HEADING_CHARACTERS
+    return heading if is_too_deep else f"{heading} > {label}".removeprefix(" > ")
+
+
 def _place(place: str, label: str) -> str:
-    return f"{place}, {label}" if tab_label(place) else place or tab_place(label)
+    outer = tab_label(place)
+    return tab_place(f"{outer}, {label}") if outer else place or tab_place(label)
 
 
 def _is_within(offset: int, spans: Sequence[Span]) -> bool:

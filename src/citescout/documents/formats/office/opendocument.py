@@ -23,7 +23,8 @@ _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse")
 
 def read_opendocument(path: str, content: bytes) -> Document:
     package = Package(content, "OpenDocument file")
-    if package.optional("META-INF/manifest.xml").find(".//encryption-data") is not None:
+    manifest = "META-INF/manifest.xml"  # not parsed: old ones leave its namespace to a DTD
+    if manifest in package.names and b"encryption-data" in package.read(manifest):
         raise encrypted("OpenDocument file")
     return _OpenDocument(package, Writer(path)).read()
 
