@@ -134,6 +134,14 @@ def test_a_formula_that_was_never_calculated_is_a_remark():
     assert document.remark == "not read: 1 uncalculated formula"
 
 
+def test_the_header_is_found_below_a_preamble():
+    content = workbook(["Exported:", "March"], ["a", "b", "c", "d"], [1, 2, 3, 4], [5, 6, 7, 8])
+    assert [text for _, text in placed("a.xlsx", content)][:2] == [
+        "Exported: March",
+        "| a | b | c | d\n|---|---|---|---",
+    ]
+
+
 def test_the_rows_of_a_long_sheet_share_passages(monkeypatch):
     monkeypatch.setattr("citescout.documents.formats.office.sheets._ROWS_ALONE", 2)
     found = placed("a.xlsx", workbook(["Item", "Count"], ["a", 1], [], ["b", 2]))

@@ -14,7 +14,7 @@ from citescout.documents.formats import EXTRACTED, VERSION, read_document
 from citescout.documents.formats.document import Document, pack, unpack
 from citescout.documents.formats.kinds import kind_of
 
-__all__ = ["Documents", "RecentDocuments", "pack", "parse", "unpack"]
+__all__ = ["Documents", "RecentDocuments", "parse", "unpack"]
 
 _log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from citescout.core.passage import Passage
+from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.sentences import (
     is_code,
     is_item,
@@ -101,10 +102,12 @@ def _start(found: Sequence[Passage], n: int) -> int:
 
 
 def _end(passage: Passage, found: Sequence[Passage], n: int) -> int:
-    """Goes on through the code block, list or table that a sentence introduces."""
+    """Goes on through the code block, include, list or table that a sentence introduces."""
     following = found[n + 1 :]
     if not following or is_code(found[n]):
         return n
+    if includes_in(passage.path, following[0].text):
+        return n + 1
     if is_code(following[0]) and (leads_in(found[n]) or _POINTS_AHEAD.search(found[n].text)):
         return n + 1
     end, size = n, 0

@@ -15,9 +15,10 @@ from citescout.core.errors import UnavailableError, UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress
 from citescout.documents import formats
-from citescout.documents.cache import pack, parse
+from citescout.documents.cache import parse
 from citescout.documents.disk import digest_of
 from citescout.documents.folder import Folder
+from citescout.documents.formats.document import pack
 from citescout.documents.formats.kinds import NO_DOCUMENT
 from citescout.documents.patterns import fold
 from citescout.documents.splitting import split

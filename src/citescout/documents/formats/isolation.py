@@ -136,9 +136,10 @@ class _Converter:
 
     def _watch(self) -> None:
         while not self._stopped.wait(0.5):
+            is_busy = self._is_busy  # first, or a new file could be held to the old deadline
             if time.monotonic() <= self._deadline:
                 continue
-            if self._is_busy:
+            if is_busy:
                 self._timed_out = True
                 self._process.kill()
             else:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import median_low
 
 from citescout.core import limits
 from citescout.documents.formats import too_much_unpacked
@@ -50,10 +51,12 @@ def write_sheet(writer: Writer, sheet: Sheet) -> None:
     for numbers in _tables(rows):
         # Columns that only another table uses are no part of this one.
         columns = sorted({column for n in numbers for column in rows[n]})
+        if len(numbers) * len(columns) > limits.UNPACKED_BYTES // 10:
+            raise too_much_unpacked()
         grid = [[rows[n].get(column) or Cell() for column in columns] for n in numbers]
-        titles = next((n for n, row in enumerate(grid) if len(_filled(row)) > 1), len(grid))
+        titles = _titles(grid)
         for n, row in zip(numbers[:titles], grid, strict=False):
-            write(n, n, sheet.name, " ".join(_filled(row)[0].text.split()))
+            write(n, n, sheet.name, " ".join(w for cell in _filled(row) for w in cell.text.split()))
         numbers, grid = numbers[titles:], grid[titles:]
         header, heading, gap = _header(grid), sheet.name, "\n\n"
         if header:
@@ -104,8 +107,17 @@ def _tables(rows: dict[int, dict[int, Cell]]) -> Iterator[list[int]]:
 def _is_new_header(row: Row, below: Row) -> bool:
     names, values = ([cell.text for cell in cells] for cells in (row, below))
     is_bold, over_bold = (all(cell.is_bold for cell in cells) for cells in (row, below))
-    stands_out = is_bold or (not over_bold and not may_name_columns(values))
+    stands_out = is_bold or (
+        len(row) >= len(below) and not over_bold and not may_name_columns(values)
+    )
     return may_name_columns(names) and stands_out
+
+
+def _titles(grid: Sequence[Row]) -> int:
+    """How many rows stand above the table. Exports begin with a title, a date or an author."""
+    widths = [sum(bool(cell.text) for cell in row) * (len(_filled(row)) > 1) for row in grid]
+    usual = median_low([width for width in widths[:50] if width] or [1])
+    return next((n for n, width in enumerate(widths) if width > usual / 2), len(grid))
 
 
 def _header(grid: Sequence[Row]) -> int:
