@@ -15,9 +15,10 @@ from citescout.core.errors import UnavailableError, UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress
 from citescout.documents import formats
-from citescout.documents.cache import pack, parse
+from citescout.documents.cache import parse
 from citescout.documents.disk import digest_of
 from citescout.documents.folder import Folder
+from citescout.documents.formats.document import pack
 from citescout.documents.formats.kinds import NO_DOCUMENT
 from citescout.documents.patterns import fold
 from citescout.documents.splitting import split
@@ -115,7 +116,8 @@ class Ingest:
         """The record as it would be now, were the file's content the same."""
         if (path := record.path) in self.listing.skipped:
             return Record(path, refused=self.listing.skipped[path])
-        return replace(record, stamp=str(self.listing.files[path]), noted=self._noted.get(path, ""))
+        stamp = f"{self.listing.files[path]} {formats.VERSION}"  # a newer reader reads it again
+        return replace(record, stamp=stamp, noted=self._noted.get(path, ""))
 
     def _examine(self, path: str, old: Record | None) -> _Change:
         if path not in self.listing.files and path not in self.listing.skipped:

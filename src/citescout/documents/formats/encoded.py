@@ -1,0 +1,47 @@
+"""What a text file holds in an encoded form: base64, and JSON's escapes."""
+
+import json
+import re
+
+from citescout.documents.formats.document import Span
+
+_WITHIN = re.compile(r"(?:[A-Za-z0-9+/]*+(?:\s++|\\n|%0A))?[A-Za-z0-9+/]{60}")
+_STRIDE = 1000
+_BASE64 = re.compile(
+    r"""(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}+
+        (?:(?:[ ]*[\r\n][ \t]*|\\n|%0A)[A-Za-z0-9+/]{60,}+)*+    # wrapped, as mail and YAML do
+        (?:\s+[A-Za-z0-9+/]++(?==))?=*
+        (?:[^\w\r\n]{1,20}(?=[\r\n]|\Z))?                        # the `)` or `">` that ends it
+    """,
+    re.VERBOSE,
+)
+_SHORTEST = _STRIDE + 200
+"""Characters, unless it is named as base64. A token or a digest is shorter,
+and somebody may well look for it."""
+_ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[01]|005[cC]|0022)[0-9a-fA-F]{4})+")
+
+
+def encoded_spans(text: str) -> list[Span]:
+    """The base64 in a text, such as its inline images."""
+    # A look at a few places spares nearly every file a search of the whole.
+    samples = (_WITHIN.match(text, at) for at in range(_STRIDE, len(text), _STRIDE))
+    if ";base64," not in text and not any(samples):
+        return []
+    return [Span(*found.span()) for found in _BASE64.finditer(text) if _is_data(found)]
+
+
+def _is_data(found: re.Match[str]) -> bool:
+    if found.string.endswith("base64,", 0, found.start()):
+        return True
+    is_mixed = all(re.search(kind, found[0]) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+    return len(found[0]) >= _SHORTEST and is_mixed
+
+
+def unescaped(text: str) -> str:
+    """With `ü` for `\\u00fc`, as most programs write it in JSON."""
+    return _ESCAPES.sub(_characters, text) if "\\u" in text else text
+
+
+def _characters(escapes: re.Match[str]) -> str:
+    characters: str = json.loads(f'"{escapes[0]}"')
+    return characters.encode(errors="replace").decode()  # half a pair is no character
