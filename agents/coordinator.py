@@ -28,7 +28,7 @@ def create_coordinator(deps: Dependencies) -> Graph:
         deps.model.chat,
         system_prompt=f"{prompt(NODE).format(most=max(1, settings.fanout - 1))} {prompt('citing')}",
         middleware=[
-            # Refreshes the index first. At the end, checks quotes and claims, and makes the `Answer`.
+            # Refreshes the index first. At the end, checks quotes and claims for the `Answer`.
             CitedAnswerMiddleware(NODE, deps.library, deps.checker, model=deps.model.name),
             # Enters every model call in the ledger, by node.
             UsageMiddleware(NODE, deps.prices),

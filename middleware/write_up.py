@@ -32,7 +32,7 @@ class Writer:
     """Characters of evidence."""
 
     def write_up(self, request: Request, note: str = "") -> Steps[Outcome]:
-        """Sends the evidence and the question in one plain message, a form that any model can follow.
+        """Sends the evidence and the question in one plain message, which any model can follow.
 
         If that is too large, it is halved. If no model replies, the reply is empty, and
         `CitedAnswerMiddleware` answers with quotations.

@@ -2,8 +2,8 @@ from itertools import combinations
 
 import pytest
 
-from citescout.evidence.consolidation import Finding, first_search
-from citescout.evidence.planning import next_hop, plan_variants, too_alike
+from citescout.evidence.findings import Finding, first_search
+from citescout.evidence.planning import first_round, next_hop, too_alike
 from citescout.evidence.questions import parts
 from tests.conftest import HANDBOOK
 
@@ -14,6 +14,10 @@ CHAIN = {
     "dana.md": "# Dana Whitfield\n\nHer office is in Lisbon.",
     "lee.md": "# Lee Park\n\nHis office is in Oslo.",
 }
+
+
+def variants_of(library, question, width=3, wanted=(), **options):
+    return first_round(library, question, wanted, width, **options).queries[1:]
 
 
 def findings(library, question, queries):
@@ -36,6 +40,12 @@ def findings(library, question, queries):
             "What is a backup and how do I restore it?",
             ["What is a backup", "how do I restore it? backup"],
         ),
+        (
+            "Acme setup: rotate the keys, restore a backup, and pay invoices",
+            ["rotate the keys", "restore a backup", "pay invoices"],
+        ),
+        ("In the vault, how are keys rotated?", []),
+        ("Are keys red, green, and blue?", []),
         ("What are the terms and conditions?", []),
         ("Hello! How do I rotate keys? Thanks.", []),
         ("What changed in v3.11.2 of config.Loader?", []),
@@ -45,12 +55,26 @@ def test_parts_of_a_question(library_of, question, expected):
     assert parts(library_of(HANDBOOK), question) == expected
 
 
-@pytest.mark.parametrize("count", [1, 2, 3])
-@pytest.mark.parametrize("question", ["How do I rotate keys?", "invoices", "Is the vault on Mars?"])
-def test_there_are_always_enough_variants_and_they_differ(library_of, question, count):
-    variants = plan_variants(library_of(HANDBOOK), question, [question], count)
-    assert len(variants) == count
+@pytest.mark.parametrize("width", [1, 2, 3])
+@pytest.mark.parametrize("question", ["Do I rotate keys?", "invoices", "Is the vault on Mars?"])
+def test_a_thorough_search_has_other_wordings_and_they_differ(library_of, question, width):
+    variants = variants_of(library_of(HANDBOOK), question, width, thorough=True)
+    assert len(variants) == width - 1
     assert not any(too_alike(*pair) for pair in combinations([question, *variants], 2))
+
+
+def test_width_follows_the_question(library_of):
+    library = library_of(HANDBOOK)
+    assert variants_of(library, "How do I rotate keys?", 6) == []
+    several = "How do I rotate keys, restore backups, revoke keys, and pay invoices?"
+    assert len(variants_of(library, several, 6)) == 4
+    assert len(variants_of(library, several, 3)) == 2
+
+
+def test_a_models_other_wording_is_not_taken_for_a_part(library_of):
+    wanted = ["rotate keys", "replace credentials", "when invoices are sent"]
+    planned = first_round(library_of(HANDBOOK), "Rotate keys; when are invoices sent?", wanted, 6)
+    assert (planned.queries[1:], planned.parts) == (wanted, [wanted[0], wanted[2]])
 
 
 def test_a_variant_borrows_the_words_of_the_docs(library_of):
@@ -61,13 +85,13 @@ def test_a_variant_borrows_the_words_of_the_docs(library_of):
             "c.md": "Throttled calls return 429.",
         }
     )
-    assert "throttled" in plan_variants(library, "slow", ["slow"], 1)[0]
+    assert "throttled" in variants_of(library, "slow", thorough=True)[0]
 
 
 def test_hops_follow_names_along_a_chain(library_of):
     library = library_of(CHAIN)
     question = "Where is the office of the manager who maintains the checkout service?"
-    [first_hop] = plan_variants(library, question, [question], 1)
+    [first_hop] = variants_of(library, question, 2)
     assert "Team Osprey" in first_hop
     found = findings(library, question, [question, first_hop])
     [second_hop] = next_hop(library, question, found, 3)
@@ -76,7 +100,7 @@ def test_hops_follow_names_along_a_chain(library_of):
 
 def test_a_settled_question_takes_no_second_hop(library_of):
     library, question = library_of(CHAIN), "Who maintains the checkout service?"
-    queries = [question, *plan_variants(library, question, [question], 2)]
+    queries = [question, *variants_of(library, question)]
     assert next_hop(library, question, findings(library, question, queries), 3) == []
 
 

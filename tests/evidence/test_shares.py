@@ -1,14 +1,12 @@
-import re
 from itertools import combinations
 
 import pytest
 
+from citescout import Part
 from citescout.core.passage import Passage
-from citescout.evidence.consolidation import Finding, consolidate, first_search
-from citescout.evidence.planning import plan_variants
-from citescout.evidence.previews import numbered
-from citescout.evidence.pruning import prune
-from citescout.evidence.questions import Topic
+from citescout.evidence.findings import Finding, first_search, parts_found
+from citescout.evidence.planning import first_round
+from citescout.evidence.shares import consolidate
 from tests.conftest import HANDBOOK
 
 PADDING = "Nothing here concerns anybody at all, and it goes on for a good while. " * 4
@@ -19,38 +17,27 @@ TABLE = "# Sizes\n\n| Class | Memory |\n|---|---|\n" + "".join(
 )
 
 
+def findings_for(library, question, wanted=()):
+    planned = first_round(library, question, wanted, 6)
+    return [
+        Finding(query, first_search(library, question, query), is_part=query in planned.parts)
+        for query in planned.queries
+    ]
+
+
 def evidence_for(library, question, budget=8000):
-    queries = [question, *plan_variants(library, question, [question], 2)]
-    findings = [Finding(query, first_search(library, question, query)) for query in queries]
-    return consolidate(library, question, findings, budget)
+    return consolidate(library, findings_for(library, question), budget)
 
 
-def test_pruning_keeps_exact_lines_and_whole_code_blocks(library_of):
-    library = library_of({"a.md": PAGE})
-    passage = library.reader.lines("a.md")
-    pieces = prune(passage, [Topic.of(library, "quota")])
-    assert [piece.text for piece in pieces] == ["The quota is 40.", f"Run this:\n\n{CODE}"]
-    assert pieces == [library.reader.lines("a.md", p.first_line, p.last_line) for p in pieces]
-
-
-def test_a_passage_found_by_meaning_alone_is_left_whole(library_of):
-    library = library_of({"a.md": PAGE})
-    passage = library.reader.lines("a.md")
-    assert prune(passage, [Topic.of(library, "limit")]) == [passage]
-
-
-def test_a_row_deep_in_a_table_comes_with_its_header_and_without_the_others(library_of):
-    header, row, *_ = evidence_for(library_of({"a.md": TABLE}), "size150")
-    assert (header.first_line, header.text) == (3, "| Class | Memory |\n|---|---|")
-    assert row.text.endswith("| size150 | 300 GB, reserved in advance |")
-    assert len(row.text) < 250
+def size(evidence):
+    return sum(len(passage.text) for passage in evidence)
 
 
 @pytest.mark.parametrize("budget", [60, 300, 8000])
 def test_evidence_fits_its_budget_and_never_overlaps(library_of, budget):
     library = library_of(HANDBOOK | {"a.md": PAGE, "b.md": TABLE})
     evidence = evidence_for(library, "How do I restore a backup, and raise the quota?", budget)
-    assert 0 < sum(len(passage.text) for passage in evidence) <= budget
+    assert 0 < size(evidence) <= budget
     assert not any(a.overlaps(b) for a, b in combinations(evidence, 2))
     assert all(map(library.reader.holds, evidence))
 
@@ -64,25 +51,50 @@ def test_each_part_gets_its_share(library_of):
     assert any("Invoices" in p.text for p in evidence_for(library, question, budget=200))
 
 
-def test_a_best_passage_brings_the_rest_of_its_section(library_of):
-    steps = "\n\n".join([f"Failover begins here. {PADDING}", *[PADDING] * 3, "Promote it last."])
-    library = library_of({"a.md": steps + f"\n\n{PADDING}"})
-    [found] = library.search(["failover"], 5)
-    evidence = consolidate(library, "failover", [Finding("failover", (found.passage,))], 8000)
-    assert "Promote it last." in evidence[1].text
+def test_five_parts_each_get_their_best_before_any_gets_a_second(library_of):
+    topics = ["mint tokens", "purge caches", "renew licences", "export ledgers", "pause queues"]
+    pages = {f"{t}{n}.md": f"# {t} {n}\n\nTo {t}: {PADDING * 3}" for t in topics for n in range(4)}
+    question = f"How do I {', '.join(topics[:-1])}, and {topics[-1]}?"
+    evidence = evidence_for(library_of(pages), question)
+    assert [passage.path[:-4] for passage in evidence[:5]] == topics
 
 
-def test_picks_are_promoted_but_never_displace_the_best_of_the_question(library_of):
+def test_an_easy_question_leaves_budget_unused_where_tokens_count(library_of):
+    library = library_of({f"{n}.md": f"The quota is {n}. {PADDING}" for n in range(40)})
+    findings = findings_for(library, "What is the quota?")
+    assert size(consolidate(library, findings, 4000)) > 3600
+    assert size(consolidate(library, findings, 4000, thrifty=True)) < 2000
+
+
+def test_picks_replace_the_other_hits_but_never_the_best_of_the_question(library_of):
     library, question = library_of(HANDBOOK), "How do I rotate keys?"
-    asked = first_search(library, question, question)
-    picks = [Passage("billing.txt", n, n, "", f"Line {n}") for n in (1, 2)]
-    others = [Finding(f"query {n}", (), tuple(picks)) for n in range(3)]
-    evidence = consolidate(library, question, [Finding(question, asked), *others], 8000)
-    assert evidence[:2] == [picks[0], asked[0]]
+    asked, pick = first_search(library, question, question), library.reader.lines("billing.txt")
+    assert len(asked) > 1
+    assert consolidate(library, [Finding(question, asked, (pick,))], 8000) == [pick, asked[0]]
 
 
-def test_a_path_is_left_out_only_where_the_title_stands_for_it():
-    places = [("v1.md", "Keys"), ("v1.md", "Keys > Old"), ("v2.md", "Keys"), ("v1.md", "Keys")]
-    shown = numbered(Passage(path, 1, 1, heading, "Text.") for path, heading in places)
-    sources = ["v1.md | Keys", "Keys > Old", "v2.md | Keys", "v1.md | Keys"]
-    assert re.findall(r'source="(.*)"', shown) == sources
+def test_a_part_that_a_searcher_declined_shows_nothing_and_is_not_found(library_of):
+    library = library_of(HANDBOOK)
+    keys, backups = (first_search(library, query, query) for query in ("rotate keys", "backups"))
+    findings = [
+        Finding("rotate keys and encrypt backups", keys),
+        Finding("rotate keys", keys, is_part=True),
+        Finding("encrypt backups", backups, is_part=True, declined=True),
+    ]
+    assert {passage.path for passage in consolidate(library, findings, 8000)} == {keys[0].path}
+    assert parts_found(library, findings) == [
+        Part("rotate keys", True),
+        Part("encrypt backups", False),
+    ]
+
+
+def test_what_has_been_shown_is_not_given_again(library_of):
+    library = library_of(HANDBOOK)
+    findings = findings_for(library, "How do I rotate keys?")
+    first, *rest = consolidate(library, findings, 8000)
+    assert consolidate(library, findings, 8000, shown=[first]) == rest
+
+
+def test_a_passage_whose_file_has_gone_is_kept_as_it_was_found(library_of):
+    gone = Passage("gone.md", 1, 1, "", "The quota is 40.")
+    assert consolidate(library_of(HANDBOOK), [Finding("quota", (gone,))], 8000) == [gone]

@@ -4,8 +4,9 @@ import pytest
 
 from citescout.core.passage import Passage
 from citescout.documents.sentences import statements
-from citescout.evidence.consolidation import Finding, consolidate
 from citescout.evidence.extractive import extract
+from citescout.evidence.findings import Finding
+from citescout.evidence.shares import consolidate
 from tests.evidence.test_extractive import cited_answer
 from tests.evidence.test_shares import evidence_for
 from tests.support.samples import docx, table
@@ -90,7 +91,7 @@ def test_other_records_are_no_sure_answer(library_of, order, status):
 def test_lending_its_header_does_not_keep_a_passage_out(library_of, name):
     library = library_of({name: FORMS[name]})
     first, *_, last = library.index.store.passages_of(name)
-    evidence = consolidate(library, "svc99 svc0", [Finding("svc99 svc0", [last, first])], 8000)
+    evidence = consolidate(library, [Finding("svc99 svc0", [last, first])], 8000)
     text = "\n".join(passage.text for passage in evidence)
     assert [text.count(word) for word in ("Service", "svc99", "svc0")] == [1, 3, 3]
     assert "Service" in evidence[0].text

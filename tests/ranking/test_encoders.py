@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from citescout.evidence.consolidation import first_search, is_sure
+from citescout.evidence.findings import first_search, is_clear
 from citescout.ranking.encoders.download import _reporting_to
 from tests.conftest import HANDBOOK
 
@@ -93,7 +93,7 @@ def test_hybrid_ranking_needs_no_shared_word_and_explains_itself(encoders, libra
 )
 def test_a_search_is_sure_only_of_a_plain_answer(encoders, library_of, query, sure):
     library = library_of(HANDBOOK, "hybrid")
-    assert is_sure(library, query, first_search(library, query, query)) is sure
+    assert is_clear(library, query, first_search(library, query, query)) is sure
 
 
 def test_keyword_ranking_imports_no_model(docs):

@@ -1,5 +1,6 @@
 """Finds the unit that the author wrote around a passage: its section, list, table or function."""
 
+from citescout.documents.splitting import split
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -96,6 +97,16 @@ class Outline:
         else:
             wanted = self._lead_in(passage)
         return [piece for piece in wanted if piece.last_line < passage.first_line]
+
+    def header_within_line(self, passage: Passage) -> list[Passage]:
+        """`context` for rows that only a bare CR divides, so that the whole table is one line."""
+        every = split(self._document) if is_row(passage) and not table_heads(passage) else []
+        for earlier in reversed(every[: every.index(passage)] if passage in every else []):
+            if heads := table_heads(earlier):
+                return [heads[-1].lines]
+            if not is_row(earlier):
+                break
+        return []
 
     def joined(self, first: Passage, last: Passage) -> Passage:
         return self._passage(first, self._span(first).start, self._span(last).end)

@@ -46,7 +46,7 @@ class Evidence:
         if any(_repeats(found, other) for other in (*self._shown, *self.passages)):
             return 0
         before, outline = self.size, self._outline(found)
-        for unit in _units(outline, found, topic, limit, prune) if outline else [[found]]:
+        for unit in _units(outline, found, topic, limit, prune):
             new = [p for p in unit if not any(_repeats(p, other) for other in self._shown)]
             joined = _joined(self.passages, new, outline)
             if _size(joined) - before <= room:
@@ -62,8 +62,7 @@ class Evidence:
                 self._outlines[passage.path] = Outline(self._library.reader.document(passage.path))
             except UsageError:  # gone since the search, which the check of citations will report
                 self._outlines[passage.path] = None
-        outline = self._outlines[passage.path]
-        return outline if outline and outline.holds_whole(passage) else None
+        return self._outlines[passage.path]
 
 
 def widened(library: Library, passage: Passage, limit: int) -> list[Passage]:
@@ -75,9 +74,12 @@ def widened(library: Library, passage: Passage, limit: int) -> list[Passage]:
 
 
 def _units(
-    outline: Outline, found: Passage, topic: Topic, limit: int, prune: bool
+    outline: Outline | None, found: Passage, topic: Topic, limit: int, prune: bool
 ) -> Iterator[list[Passage]]:
     """The ways to show a passage, from the widest to the narrowest. None is a fragment."""
+    if outline is None or not outline.holds_whole(found):
+        yield [*(outline.header_within_line(found) if outline else ()), found]
+        return
     if (passage := outline.with_body(found)) is None:
         return
     if is_source(passage):  # half a function misleads
@@ -113,7 +115,7 @@ def _joined(
         met = [p for p in joined if _meets(p, piece, outline)]
         if not met:
             joined.append(piece)
-        elif outline and all(map(outline.holds_whole, met)):
+        elif outline and all(map(outline.holds_whole, (piece, *met))):
             first = min(piece, *met, key=lambda p: p.first_line)
             last = max(piece, *met, key=lambda p: p.last_line)
             joined[joined.index(met[0])] = outline.joined(first, last)
@@ -130,7 +132,7 @@ def _meets(passage: Passage, other: Passage, outline: Outline | None) -> bool:
         other.place,
     ):
         return False
-    return outline.holds_whole(passage) and outline.are_adjacent(passage, other)
+    return all(map(outline.holds_whole, (passage, other))) and outline.are_adjacent(passage, other)
 
 
 def _repeats(passage: Passage, other: Passage) -> bool:
