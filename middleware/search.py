@@ -27,6 +27,7 @@ from citescout.middleware.state import (
     State,
     Update,
     from_rows,
+    queries_of,
     to_rows,
 )
 from citescout.middleware.tool_calls import announce, passages_in, with_sound_calls
@@ -72,6 +73,9 @@ class SearchMiddleware(StepsMiddleware):
         task, turn, node, started = state["messages"][-1], state["turn"], state["node"], time.time()
         report(Activity(node, "search", query))
         found = Found(query=query, round=len(state["rounds"]), passages=[], picked=[], error="")
+        # By its place in the plan, since a user may have edited the query.
+        planned = queries_of(state)[int(node.split()[1]) - 1 :][:1]
+        found["is_part"] = found["round"] == 1 and bool(set(planned) & {*state.get("parts", ())})
         update: Update = {"findings": {node: found}}
         try:
             passages = traced_search(query, lambda: first_search(self._library, question, query))
@@ -127,8 +131,11 @@ class SearchMiddleware(StepsMiddleware):
             return self._effort == "high" and not found["error"]
         if self._shares_model and state["ignores_tools"]:  # it would pick no better than it planned
             return False
-        query, parts = found["query"], state.get("parts") or state["rounds"][0][:1]
-        is_lead = query in parts or found["round"] > 1  # and not just other words for a part
+        query, is_whole = (
+            found["query"],
+            not state.get("parts") and state["node"] == f"{SEARCHER} 1",
+        )
+        is_lead = is_whole or found.get("is_part", False) or found["round"] > 1  # no mere rewording
         passages = from_rows(found["passages"])
         return is_lead and not (state["settled"] or is_clear(self._library, query, passages))
 

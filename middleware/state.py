@@ -31,6 +31,7 @@ class Found(TypedDict):
     passages: Rows
     picked: Rows
     error: str
+    is_part: NotRequired[bool]
     declined: NotRequired[bool]
 
 
@@ -112,7 +113,7 @@ def findings_of(state: State) -> list[Finding]:
             passages=tuple(from_rows(found["passages"])),
             picked=tuple(from_rows(found["picked"])),
             round=found["round"],
-            is_part=found["query"] in state.get("parts", ()),
+            is_part=found.get("is_part", False),
             declined=found.get("declined", False),
         )
         for _, found in sorted(state["findings"].items(), key=lambda item: int(item[0].split()[1]))

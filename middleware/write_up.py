@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemM
 
 from citescout.citations.checker import Checker
 from citescout.citations.conclusion import Conclusion, written_answer
+from citescout.citations.replies import read_reply
 from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.evidence.findings import parts_found
@@ -84,13 +85,10 @@ class Writer:
         used = [(n, p) for n, p in enumerate(sources, 1) if any(_holds(p, c) for c in cited)]
         shown = "\n".join(numbered([p], n) for n, p in used or enumerate(sources, 1))
         faults = "\n".join(f"- {one_line(c.text)} ({c.reason})" for c in before.flagged)
-        messages: list[AnyMessage] = [
-            HumanMessage(f"{shown}\n\nQuestion: {turn['question']}"),
-            AIMessage(reply.text),
-            HumanMessage(prompt("mend").format(faults=faults)),
-        ]
+        mend = prompt("mend").format(answer=read_reply(reply.text).text, faults=faults)
+        asked = HumanMessage(f"{shown}\n\n{mend}\n\nQuestion: {turn['question']}")
         try:
-            second = yield from _plainly(request, messages)
+            second = yield from _plainly(request, [asked])
         except NoReplyError:  # as for lack of budget. The flags stay, and say what is wrong.
             return reply
         after = check(second)

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from citescout import Scout
+from citescout import Part, Scout
 from tests.support.checks import MODELS, QUESTION, SONNET, WAYS, ask_by, assert_true_citations
-from tests.support.script import by_role
+from tests.support.script import by_role, tasks
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -27,17 +27,18 @@ def test_without_a_model_the_answer_is_quotations(docs, way):
     assert (answer.status, answer.model, answer.extractive) == ("answered", "none", True)
     assert "24 hours" in answer.text
     assert_true_citations(answer, docs)
-    assert answer.queries[0] == QUESTION
-    assert len(answer.queries) >= 3
+    assert (answer.queries, answer.parts) == ([QUESTION], [Part(QUESTION, True)])
     assert (answer.usage.total_tokens, answer.usage.cost, answer.warnings) == (0, 0, [])
-    assert 0 < answer.overlap < 1
 
 
 @pytest.mark.parametrize("way", ["ask", "aask"])
-@pytest.mark.parametrize("fanout", [2, 4])
+@pytest.mark.parametrize("fanout", [2, 6])
 def test_searchers_run_at_the_same_time(docs, provider, way, fanout):
     barrier = threading.Barrier(fanout, timeout=20)
-    provider.script = by_role(searcher=lambda request: barrier.wait() and None)
+    provider.script = by_role(
+        coordinator=[tasks("backups", "invoices", "vault", "plans", "payment")],
+        searcher=lambda request: barrier.wait() and None,
+    )
     answer = ask_by(way, Scout(docs, SONNET, effort="high", fanout=fanout), QUESTION)
     assert not barrier.broken
     assert len(provider.requests("searcher")) == len(answer.queries) == fanout

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from citescout.agents.file_tools import file_tools
-from citescout.agents.tools import doc_tools
+from citescout.agents.tools import doc_functions, doc_tools
 from citescout.documents import ripgrep
 from citescout.documents.folder import Folder
 from citescout.library import Library
@@ -32,7 +32,7 @@ def call(docs, write_docs, tmp_path):
 def test_search_gives_a_short_line_a_passage(call):
     first = call("search_docs", queries=["hours after rotation"]).split("\n")[0]
     assert first[8:] == (
-        " security/keys.md:8 (Rotating keys): "
+        " security/keys.md:8 (API keys > Rotating keys): "
         "The old key keeps working for 24 hours after a rotation."
     )
 
@@ -120,3 +120,11 @@ def test_a_private_key_under_an_innocent_name_is_never_shown(call, write_docs):
     write_docs({"notes.txt": f"-----BEGIN PRIVATE KEY-----\n{'Qk9HVVM' * 12}\n"})
     assert call("grep", text="Qk9HVVM") == "No matches."
     assert "a private key" in call("read_file", path="notes.txt")
+
+
+def test_each_query_gets_results_of_its_own(library_of):
+    crowd = {f"{n}.md": f"Rotate key {n} in vault {n * 7}." for n in range(20)}
+    search, *_ = doc_functions(library_of(crowd | {"z.md": "Invoices."}))
+    text, found = search(["rotate key", "key vault", "vault rotate", "invoices"])
+    assert "z.md" in [passage["path"] for passage in found["seen"]]
+    assert text.count("For ") == 4

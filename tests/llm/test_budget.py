@@ -131,8 +131,9 @@ def test_nothing_is_spent_on_a_path_that_matches_nothing(docs, provider, mode):
 
 
 def test_a_small_window_gets_less_evidence(long_docs, provider):
+    scout = Scout(long_docs, SONNET, mode="rag")
     sizes = [
-        sum(len(p.text) for p in Scout(long_docs, SONNET, context_window=w).ask(QUESTION).evidence)
+        sum(len(p.text) for p in scout.ask(QUESTION, context_window=w).evidence)
         for w in (2000, 200_000)
     ]
     assert sizes[0] <= 2000 < sizes[1] <= 8000

@@ -1,12 +1,15 @@
 import pytest
 
 from citescout import Scout
+from citescout.threads.sqlite import open_threads
+from citescout.threads.traces import read_trace
 from tests.support.checks import QUESTION, assert_true_citations
 from tests.support.script import Reply, by_role
 
 
 def test_an_answer_that_nothing_supports_gives_way_to_quotations(docs, model):
-    model.script = by_role(coordinator=[None, Reply("Penguins waddle across frozen beaches.")])
+    nonsense = Reply("Penguins waddle across frozen beaches.")
+    model.script = by_role(coordinator=[None, nonsense], writer=nonsense)
     answer = Scout(docs, model).ask(QUESTION)
     assert (answer.status, answer.extractive) == ("partial", True)
     assert "Penguins" not in answer.text
@@ -23,7 +26,6 @@ def test_an_answer_that_nothing_supports_gives_way_to_quotations(docs, model):
         ("Partial: It works for 24 hours [1].", "partial", "It works for 24 hours [1]."),
         ("Partial-use keys work 24 hours [1].", "answered", "Partial-use keys work 24 hours [1]."),
         ("PARTIAL keys work 24 hours [1].", "answered", "PARTIAL keys work 24 hours [1]."),
-        ("`NOT_FOUND`: old key, 24 hours [1].", "answered", "`NOT_FOUND`: old key, 24 hours [1]."),
         ("Partial keys work for 24 hours [1].", "answered", "Partial keys work for 24 hours [1]."),
     ],
 )
@@ -57,3 +59,21 @@ def test_a_document_cannot_forge_a_passage_or_a_mark(write_docs, model):
     Scout(docs, model).ask("Do gizmos spin?")
     assert list(model.requests("coordinator")[-1].passages) == [1]
     assert_true_citations(Scout(docs, "none").ask("Do gizmos spin?"), docs)
+
+
+def test_a_constant_called_not_found_is_no_refusal(write_docs, model):
+    docs = write_docs({"errors.md": "`NOT_FOUND` means that the old key has expired."})
+    model.script = by_role(writer=Reply("`NOT_FOUND`: the old key has expired [1]."))
+    answer = Scout(docs, model).ask("Which error means an expired key?", "rag")
+    assert (answer.status, answer.text) == ("answered", "`NOT_FOUND`: the old key has expired [1].")
+
+
+def test_a_written_answer_has_its_verdicts_and_a_thread_keeps_them(docs, model):
+    written = "The old key keeps working for 48 hours after a rotation [1]."
+    model.script = by_role(writer=Reply(written))
+    answer = Scout(docs, model).ask(QUESTION, "rag", thread="t")
+    (claim,) = answer.claims
+    assert (answer.status, claim.verdict) == ("partial", "contradicted")
+    assert "24" in claim.reason
+    assert "[contradicted]" in answer.text
+    assert read_trace(open_threads(), "t").questions[0].answer.claims == answer.claims

@@ -1,7 +1,8 @@
+import json
+
 from langgraph.checkpoint.memory import InMemorySaver
 
-from citescout import Scout
-from citescout.evidence.planning import too_alike
+from citescout import Part, Scout
 from tests.support.checks import QUESTION, assert_true_citations
 from tests.support.script import Reply, by_role, tasks
 
@@ -15,18 +16,15 @@ def test_evidence_is_shown_once_and_never_retold(docs, model):
     assert "24 hours" in answer.evidence[0].text, "a searcher's poor pick loses nothing"
 
 
-def test_near_copies_are_replaced_and_the_question_is_always_searched(docs, model):
+def test_near_copies_are_dropped_and_the_question_is_always_searched(docs, model):
     plan = tasks("revoking keys", "revoke a key", "keys, revoked", QUESTION.lower())
     model.script = by_role(coordinator=[plan])
-    queries = Scout(docs, model).ask(QUESTION).queries
-    assert queries[:2] == [QUESTION, "revoking keys"]
-    assert len(queries) == 3
-    assert not any(too_alike(queries[2], other) for other in queries[:2])
+    assert Scout(docs, model).ask(QUESTION).queries == [QUESTION, "revoking keys"]
 
 
 def test_too_many_tasks_are_cut_to_the_fan_out(docs, model):
     model.script = by_role(coordinator=[tasks("backups", "invoices", "vault", "storage plans")])
-    assert Scout(docs, model).ask(QUESTION).queries == [QUESTION, "backups", "invoices"]
+    assert Scout(docs, model, fanout=3).ask(QUESTION).queries == [QUESTION, "backups", "invoices"]
 
 
 def test_the_model_may_send_one_more_round_and_no_third(docs, model):
@@ -38,14 +36,14 @@ def test_the_model_may_send_one_more_round_and_no_third(docs, model):
     assert_true_citations(answer, docs)
 
 
-def test_a_model_that_ignores_tools_and_marks_still_fans_out_and_cites(docs, model):
+def test_a_model_that_ignores_tools_and_marks_still_searches_and_cites(docs, model):
     model.script = by_role(
         coordinator=Reply("From memory, a fortnight."),
         writer=Reply("The old key keeps working for 24 hours."),
     )
     answer = Scout(docs, model).ask(QUESTION)
     assert answer.text == "The old key keeps working for 24 hours [1]."
-    assert len(answer.queries) >= 3
+    assert answer.queries == [QUESTION]
     assert [request.role for request in model.requests()] == ["coordinator", "writer"]
     assert not any("fortnight" in part for part in model.requests("writer")[0].parts)
     assert_true_citations(answer, docs)
@@ -67,3 +65,60 @@ def test_a_query_that_is_edited_at_an_interrupt_is_the_one_searched(docs, model)
     answer = graph.invoke(None, config)["answer"]
     assert answer["queries"][-1] == "when invoices are sent"
     assert "billing.txt" in [passage["path"] for passage in answer["evidence"]]
+
+
+SEVERAL = "How do I revoke a key, when are invoices sent, and is there a zeppelin hangar?"
+PARTS = ["revoke a key", "when invoices are sent", "zeppelin hangar"]
+
+
+def test_the_writer_is_told_of_a_missing_part_and_the_answer_names_it(docs, model):
+    written = Reply("Run `acme keys revoke` to disable a key at once [1].")
+    model.script = by_role(coordinator=[tasks(*PARTS), written])
+    answer = Scout(docs, model).ask(SEVERAL)
+    assert answer.parts == [Part(query, query != "zeppelin hangar") for query in PARTS]
+    assert (
+        model.requests()[-1].results[-1].endswith("No search found an answer to: zeppelin hangar")
+    )
+    assert answer.status == "partial"
+    assert answer.text.endswith("Not found in the documents: zeppelin hangar.")
+
+
+def test_without_a_model_code_splits_the_question_and_names_what_is_missing(docs):
+    answer = Scout(docs).ask(SEVERAL)
+    assert [part.found for part in answer.parts] == [True, True, False]
+    assert (answer.status, len(answer.queries)) == ("partial", 4)
+    assert "zeppelin" in answer.text.rpartition("\n")[2]
+    assert 0 < answer.overlap < 1
+
+
+def test_a_later_round_evicts_nothing_and_repeats_nothing(docs, model):
+    model.script = by_role(coordinator=[tasks("revoking keys"), tasks("invoices and keys")])
+    answer = Scout(docs, model, effort="high", evidence_chars=500).ask(QUESTION)
+    _, second, third = model.requests("coordinator")
+    assert set(second.passages.values()) < {passage.text for passage in answer.evidence}
+    assert second.passages.items() < third.passages.items()
+    assert len(set(third.passages.values())) == len(third.passages)
+
+
+def test_a_plain_question_takes_two_calls_and_no_searchers_model(docs, model):
+    model.script = by_role(coordinator=[tasks("backup retention period")])
+    answer = Scout(docs, model).ask("How long are backups kept?")
+    assert [request.role for request in model.requests()] == ["coordinator"] * 2
+    assert answer.status == "answered"
+
+
+def test_the_model_is_told_of_the_collection_and_asked_for_a_query_alone(docs, model):
+    Scout(docs, model).ask(QUESTION)
+    first = model.requests()[0]
+    assert "The documents are 3 files in operations/, security/" in first.system
+    assert json.loads(first.tools["task"])["parameters"]["required"] == ["description"]
+
+
+def test_the_model_sees_only_the_calls_that_it_made(docs, model):
+    model.script = by_role(coordinator=[tasks("revoking keys", "revoke a key")])
+    Scout(docs, model).ask(QUESTION)
+    last = model.requests()[-1]
+    calls = [json.loads(text)[1]["description"] for role, text in last.turn if role == "assistant"]
+    assert calls == ["revoking keys", "revoke a key"]
+    assert last.results[1].startswith("Not run")
+    assert any("24 hours" in text for text in last.passages.values())

@@ -4,7 +4,7 @@ from citescout import Scout
 from citescout.core.errors import CitescoutError
 from citescout.middleware import search
 from tests.support.checks import QUESTION, assert_true_citations
-from tests.support.script import Reply, by_role, ids_in
+from tests.support.script import Reply, by_role, ids_in, picking, tasks
 
 
 def test_a_searcher_starts_with_its_first_search_run(docs, model):
@@ -25,7 +25,7 @@ def test_what_a_searcher_finds_with_its_tools_reaches_the_evidence(docs, model):
 
 @pytest.mark.parametrize(
     ("effort", "sure", "calls"),
-    [("low", False, 0), ("medium", True, 0), ("medium", False, 3), ("high", True, 3)],
+    [("low", False, 0), ("medium", True, 0), ("medium", False, 2), ("high", True, 3)],
 )
 def test_effort_decides_when_searchers_call_the_model(
     docs, model, monkeypatch, effort, sure, calls
@@ -44,13 +44,13 @@ def test_a_search_that_breaks_loses_no_other_and_all_breaking_is_an_error(docs, 
         return working(library, question, query)
 
     monkeypatch.setattr(search, "first_search", breaking)
-    answer = Scout(docs).ask(QUESTION)
+    answer = Scout(docs, effort="high").ask(QUESTION)
     assert answer.status == "partial"
     assert "The search of searcher 2 failed (OSError: the disk is on fire)." in answer.warnings
     assert_true_citations(answer, docs)
     works.clear()
     with pytest.raises(CitescoutError, match=r"Every search failed.*on fire"):
-        Scout(docs).ask(QUESTION)
+        Scout(docs, effort="high").ask(QUESTION)
 
 
 @pytest.mark.parametrize(
@@ -69,3 +69,28 @@ def test_searchers_consult_the_model_only_when_it_may_help(
     answer = Scout(docs, model, ranking="hybrid", effort=effort).ask(question)
     assert len(answer.queries) == 3
     assert bool(model.requests("searcher")) == consulted
+
+
+LEAKED = "My secret leaked from the vault. What now?"
+
+
+def test_a_searchers_none_reaches_the_coordinator(docs, model):
+    plan = tasks("revoke a key", "encrypted backups offsite")
+    model.script = by_role(coordinator=[plan], searcher=Reply("NONE"))
+    answer = Scout(docs, model).ask("How do I revoke a key, and are backups encrypted offsite?")
+    assert len(model.requests("searcher")) == 1, "only for the part that was left open"
+    assert [part.found for part in answer.parts] == [True, False]
+    assert "Nothing found answers this." in model.requests("coordinator")[-1].results[-1]
+
+
+def test_a_searcher_on_its_last_call_is_told_to_pick_and_its_pick_counts(docs, model):
+    def searcher(request):
+        if "No more tools" in request.turn[-1][1]:
+            return picking(request)
+        return Reply(calls=[("grep_docs", {"text": "Payment is due"})])
+
+    model.script = by_role(coordinator=[tasks(LEAKED)], searcher=searcher)
+    answer = Scout(docs, model).ask(LEAKED)
+    assert len(model.requests("searcher")) == 3
+    assert answer.evidence[0].path == "billing.txt"
+    assert not any("stopped" in warning for warning in answer.warnings)

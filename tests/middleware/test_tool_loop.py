@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from langchain_core.messages import HumanMessage, ToolMessage
 
@@ -31,3 +33,26 @@ def test_another_tools_artifact_is_left_alone(theirs):
     loop = ToolLoopMiddleware("direct", Writer(None, 8000), max_calls=2)
     update = loop.before_model({"messages": [HumanMessage("Weather?"), result]}, None)
     assert update == {"messages": [], "sources": [], "evidence": [], "rounds": []}
+
+
+def test_a_preview_can_be_cited_without_a_read(docs, model):
+    def direct(request):
+        if not request.results:
+            return Reply(calls=[("search_docs", {"queries": ["invoices", "backup retention"]})])
+        number = re.search(r"backups.md:\d+ \[(\d+)\].*35 days", request.results[0])[1]
+        return Reply(f"Backups are kept for 35 days [{number}].")
+
+    model.script = by_role(direct=direct)
+    answer = Scout(docs, model).ask("How long are backups kept?", "direct")
+    assert (answer.status, len(model.requests())) == ("answered", 2)
+    assert answer.citations[0].reference == "[1] operations/backups.md:9-9"
+
+
+def test_a_read_by_range_is_cited_section_by_section(docs, model):
+    read = Reply(calls=[("read_docs", {"ids": ["operations/backups.md:1-24"]})])
+    written = Reply("Database backups run every night [2]. Backups are kept for 35 days [3].")
+    model.script = by_role(direct=[read, written])
+    answer = Scout(docs, model).ask(
+        "When do backups run, and for how long are they kept?", "direct"
+    )
+    assert [(c.first_line, c.last_line) for c in answer.citations] == [(5, 5), (9, 9)]

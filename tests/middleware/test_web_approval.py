@@ -12,7 +12,7 @@ from langgraph.types import Command
 from citescout import Scout, UsageError, WebCall
 from citescout.cli.main import main
 from tests.support.checks import SONNET, WAYS, ask_by
-from tests.support.script import Reply, by_role
+from tests.support.script import Reply, by_role, picking
 from tests.support.site import Page
 
 QUESTION = "How many requests does the gateway accept per minute?"
@@ -21,9 +21,7 @@ FACT = "The gateway accepts 600 requests per minute from each client."
 
 def calling(tool, **arguments):
     """Every searcher makes this one call."""
-    return by_role(
-        searcher=lambda r: Reply("NONE") if r.results else Reply(calls=[(tool, arguments)])
-    )
+    return by_role(searcher=lambda r: picking(r) if r.results else Reply(calls=[(tool, arguments)]))
 
 
 def last_results(provider):
@@ -108,7 +106,7 @@ def test_a_long_page_is_cut_and_the_rest_can_be_read(scout, site, url, provider)
             assert FACT not in request.results[0]
             rest = re.search(r"a part of (\S+)", request.results[0])[1]
             return Reply(calls=[("read_docs", {"ids": [rest]})])
-        return Reply(re.findall(r'id="(\w+)"', request.results[-1])[0])
+        return picking(request)
 
     provider.script = by_role(searcher=searcher)
     assert FACT in scout.ask(QUESTION, approve=lambda call: True).citations[0].quote
@@ -126,7 +124,7 @@ def test_a_search_and_then_a_fetch_are_each_approved(scout, site, url, provider,
             return Reply(calls=[("web_search", {"query": "gateway rate"})])
         if len(request.results) == 1:
             return Reply(calls=[("fetch_url", {"url": request.results[0].split()[0]})])
-        return Reply("NONE")
+        return picking(request)
 
     provider.script, asked = by_role(searcher=searcher), []
     answer = scout.ask(QUESTION, approve=lambda call: asked.append(call.tool) or True)

@@ -20,7 +20,7 @@ from citescout.threads.sqlite import open_threads
 from citescout.threads.traces import read_trace
 from tests.released.surface import surface
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
-from tests.support.script import Reply, by_role
+from tests.support.script import by_role, picking
 from tests.support.site import Page
 
 STORED = Path(__file__).with_name("stored")
@@ -82,7 +82,7 @@ def test_a_summarised_thread_goes_on_from_its_summary(docs, threads, provider):
 
 def test_a_run_that_was_paused_for_approval_resumes(docs, threads, provider, site):
     site.pages["/limits"] = Page("<p>The gateway accepts 600 requests per minute at most.</p>")
-    provider.script = by_role(searcher=lambda request: Reply("NONE"))
+    provider.script = by_role(searcher=picking)
     saver = SqliteSaver(sqlite3.connect(threads, check_same_thread=False))
     graph = Scout(docs, SONNET, web=True, allow_private=True).graph(checkpointer=saver)
     config = {"configurable": {"thread_id": "paused"}}

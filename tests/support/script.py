@@ -108,6 +108,12 @@ def ids_in(previews):
     return re.findall(r"^([a-z2-7]{8}) .+:\d+", previews, re.MULTILINE)
 
 
+def picking(request):
+    """A searcher that picks all that its last tool gave it."""
+    last = request.results[-1]
+    return Reply(" ".join(re.findall(r'<passage id="(\w+)"', last) + ids_in(last)) or "NONE")
+
+
 def by_role(**scripts):
     """Replies for some roles, as functions or as lists to give in order; the rest cooperate.
 

@@ -40,7 +40,8 @@ def written_answer(
     cited = checker.cite(reply.text, sources, evidence, question, progress)
     conclusion = Conclusion("partial" if reply.label or cited.flagged else "answered", cited, parts)
     said = set(terms(cited.text))
-    return naming(conclusion, [p for p in parts if not p.found and not _is_dealt_with(p, said)])
+    missing = [p for p in parts if not p.found and not _is_dealt_with(p, question, said)]
+    return naming(conclusion, missing)
 
 
 def naming(conclusion: Conclusion, missing: Sequence[Part]) -> Conclusion:
@@ -52,7 +53,8 @@ def naming(conclusion: Conclusion, missing: Sequence[Part]) -> Conclusion:
     return replace(conclusion, status="partial", cited=cited)
 
 
-def _is_dealt_with(part: Part, said: set[str]) -> bool:
+def _is_dealt_with(part: Part, question: str, said: set[str]) -> bool:
     """The writer may have named it already, or have found it among another part's passages."""
-    wanted = key_terms(part.query)
-    return 2 * len(said.intersection(wanted)) > len(wanted)
+    own = set(key_terms(part.query))
+    wanted = own.intersection(key_terms(question)) or own
+    return 2 * len(said & wanted) >= len(wanted)

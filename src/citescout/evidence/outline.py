@@ -1,6 +1,5 @@
 """Finds the unit that the author wrote around a passage: its section, list, table or function."""
 
-from citescout.documents.splitting import split
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from operator import itemgetter
 from citescout.core.passage import Passage
 from citescout.documents.formats.document import Document, Section, Span
 from citescout.documents.sentences import is_item, is_source, leads_in
+from citescout.documents.splitting import split
 from citescout.documents.tables import is_csv, is_row, table_heads
 
 _REACH = 20_000

@@ -120,6 +120,8 @@ def _joined(
             last = max(piece, *met, key=lambda p: p.last_line)
             joined[joined.index(met[0])] = outline.joined(first, last)
             joined = [p for p in joined if p not in met[1:]]
+        elif len(met) == 1 and met[0].text in piece.text:  # a header that was lent, on one line
+            joined[joined.index(met[0])] = piece
     return joined
 
 

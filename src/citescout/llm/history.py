@@ -17,15 +17,13 @@ from langchain_core.messages import (
     HumanMessage,
     ToolCall,
     ToolMessage,
-    message_to_dict,
-    messages_from_dict,
 )
 
 from citescout.citations.claims import without_marks
 
 NOT_RUN = "Not run: it was malformed, a repeat, or one too many."
 
-_WRITTEN = "as_written"
+_WRITTEN = "calls_as_written"
 _SUMMARY = re.compile(r"<summary>\s*(.*?)\s*</summary>\s*$", re.DOTALL)
 
 
@@ -70,44 +68,37 @@ def _bare_summary(message: HumanMessage) -> HumanMessage:
 
 
 def with_calls(reply: AIMessage, calls: list[ToolCall]) -> AIMessage:
-    """A message that runs these calls in place of the reply's own, and carries the reply.
+    """The reply with these calls to run in place of its own, which it remembers.
 
-    Providers sign a reply and refuse one that was altered, so it is the reply that they are sent.
+    Providers sign a reply and refuse one that was altered, so they are sent it as it came.
     """
-    if calls == reply.tool_calls and not reply.invalid_tool_calls:
+    if reply.invalid_tool_calls or not all(call["id"] for call in reply.tool_calls):
+        return AIMessage(reply.text, tool_calls=calls, id=reply.id, name=reply.name)
+    if calls == reply.tool_calls:
         return reply
-    is_sendable = not reply.invalid_tool_calls and all(call["id"] for call in reply.tool_calls)
-    return AIMessage(
-        reply.text,
-        tool_calls=calls,
-        id=reply.id,
-        name=reply.name,
-        usage_metadata=reply.usage_metadata,
-        response_metadata={_WRITTEN: message_to_dict(reply)} if is_sendable else {},
-    )
+    notes = {**reply.response_metadata, _WRITTEN: reply.tool_calls}
+    return reply.model_copy(update={"tool_calls": calls, "response_metadata": notes})
 
 
 def _as_written(messages: Sequence[AnyMessage]) -> Iterator[AnyMessage]:
-    """Each reply as the model wrote it, with a result for each call that the model made."""
-    reply: AIMessage | None = None
+    """Each reply with the calls that the model made, and a result for each of those."""
+    written: list[ToolCall] = []
     for is_results, group in groupby(messages, lambda message: isinstance(message, ToolMessage)):
-        if not is_results:
-            for message in group:
-                written = message.response_metadata.get(_WRITTEN)
-                reply = cast(AIMessage, messages_from_dict([written])[0]) if written else None
-                yield reply or message
-        elif reply is None:
-            yield from group
-        else:
-            yield from _results_for(reply, cast(list[ToolMessage], list(group)))
+        if is_results:
+            results = cast(list[ToolMessage], list(group))
+            yield from _results_for(written, results) if written else results
+            continue
+        for message in group:
+            written = message.response_metadata.get(_WRITTEN, [])
+            yield message.model_copy(update={"tool_calls": written}) if written else message
 
 
-def _results_for(reply: AIMessage, results: list[ToolMessage]) -> list[ToolMessage]:
+def _results_for(calls: list[ToolCall], results: list[ToolMessage]) -> list[ToolMessage]:
     """The last result may hold the evidence, so it is kept even if the call for it was code's."""
     by_call = {result.tool_call_id: result for result in results}
     own = [
         by_call.pop(str(call["id"]), ToolMessage(NOT_RUN, tool_call_id=call["id"]))
-        for call in reply.tool_calls
+        for call in calls
     ]
     if results[-1].tool_call_id in by_call:
         own[-1] = own[-1].model_copy(update={"content": f"{own[-1].text}\n{results[-1].text}"})
