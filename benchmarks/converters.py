@@ -30,7 +30,7 @@ SAMPLE = Path(__file__).parents[1] / "tests/documents/samples/terms.docx"
 def main() -> int:
     print("| Files | Bare, s | Indexing, s | Ratio | Ratio of CPU |\n|---|---|---|---|---|")
     ratios = []
-    for name, make in ("one line", one_line), ("one page", one_page):
+    for name, make in ("bare XML", bare_xml), ("one line", one_line), ("one page", one_page):
         with tempfile.TemporaryDirectory() as scratch:
             docs = Path(scratch, "docs")
             docs.mkdir()
@@ -45,9 +45,13 @@ def main() -> int:
     return int(max(ratios) > MOST)
 
 
+def bare_xml(n: int) -> bytes:
+    return docx(paragraph(f"Backup {n} is kept."))
+
+
 def one_line(n: int) -> bytes:
     """With the styles and settings that LibreOffice saves in every document."""
-    body = ZipFile(BytesIO(docx(paragraph(f"Backup {n} is kept.")))).read("word/document.xml")
+    body = ZipFile(BytesIO(bare_xml(n))).read("word/document.xml")
     return zipped(parts() | {"word/document.xml": body})
 
 

@@ -60,7 +60,8 @@ def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(ask, name
 
 
 MERGED = {
-    "a.md": "<table>\n<tr><th rowspan=2>Region<th colspan=2>Yearly</tr>\n<tr><th>Plan<th>Seats</tr>\n"
+    "a.md": "<table>\n<tr><th rowspan=2>Region<th colspan=2>Yearly</tr>\n"
+    "<tr><th>Plan<th>Seats</tr>\n"
     '<tr><td rowspan="2">Europe<td>Basic<td>5</tr>\n<tr><td><b>Premium</b><td>50</tr>\n'
     "<tr><td>Asia<td>Trial<td>1</tr>\n</table>\n",
     "a.rst": f"""\

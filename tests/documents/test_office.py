@@ -86,7 +86,7 @@ def test_a_chart_gives_its_figures():
 def test_a_book_follows_its_chapters_and_its_stylesheet():
     (first, opening), (second, _) = placed("terms.epub")
     assert (first, second) == ("section0001.xhtml", "section0002.xhtml")
-    assert "50 [note 1] seats, or 10^3 visits.\n\nThe fee is ~~40~~ 45" in opening
+    assert "50 [note 1] seats, or 10^3 visits.\n\nThe fee is ~~40~~ 45 €, für" in opening
 
 
 @pytest.mark.parametrize(
@@ -191,6 +191,11 @@ CHOICES = '<w:result w:val="1"/><w:listEntry w:val="Tin"/><w:listEntry w:val="Go
 def test_word_shows(xml, text):
     styles = '<w:style w:styleId="Secret"><w:rPr><w:vanish/></w:rPr></w:style>'
     assert read_here("a.docx", word(f"<w:p>{xml}</w:p>", styles=styles)).text == text
+
+
+def test_a_field_that_never_ends_hides_nothing_after_it():
+    body = f"<w:p>{sign('begin')}</w:p><w:p>{run('Still here')}</w:p>"
+    assert read_here("a.docx", word(body)).text == "Still here"
 
 
 def test_word_numbers_come_from_styles_and_restart_when_told():

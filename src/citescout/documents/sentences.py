@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citescout.core.passage import Passage
-from citescout.documents.formats import asciidoc, restructured
 from citescout.documents.formats.document import TABLE, Span, tab_label
 from citescout.documents.formats.encoded import unescaped
 from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
-from citescout.documents.formats.markup import html_rows, text_rows
+from citescout.documents.formats.markup import html_rows
 from citescout.documents.formats.markup.tabs import tabs_in
 from citescout.documents.formats.rows import RECORD
 
@@ -38,7 +37,6 @@ _TAB_TAG = re.compile(
     r"|(?P<tag></?Tab(?:s|Item|s\.Tab)?\b[^<>]*>|^[ \t]*===[!+]* \"[^\n]*)",
     re.DOTALL | re.MULTILINE,
 )
-_OUTLINES = {Kind.RESTRUCTURED: restructured.outline, Kind.ASCIIDOC: asciidoc.read_asciidoc}
 _SOURCE = {Kind.CODE: _RUN_OF_LINES, Kind.TABLES: _RUN_OF_LINES, Kind.KEYS: _RUN_OF_LINES}
 _PATTERNS = _SOURCE | {
     Kind.ROWS: RECORD,
@@ -111,6 +109,8 @@ def _spans(passage: Passage) -> Iterator[tuple[int, int]]:
     pattern = _PATTERNS.get(kind_of(passage.path), _STATEMENT)
     layout = passage.text.replace("\r", "\n")  # a bare CR breaks the text, though it ends no line
     if passage.place == TABLE:
+        from citescout.documents.formats.markup import text_rows  # few searches meet one
+
         yield from text_rows.spans_in(text_rows.dialect_of(kind_of(passage.path), layout), layout)
         return
     position = 0
@@ -133,5 +133,9 @@ def _markup(passage: Passage, layout: str) -> list[Span]:
 
 def _blocks(passage: Passage) -> Sequence[Span]:
     """The code and tables of the markups that have no fences."""
-    outline = _OUTLINES.get(kind_of(passage.path))
-    return outline(passage.path, passage.text).blocks if outline else ()
+    if (kind := kind_of(passage.path)) not in (Kind.RESTRUCTURED, Kind.ASCIIDOC):
+        return ()
+    from citescout.documents.formats import asciidoc, restructured  # most docs have neither
+
+    outline = asciidoc.read_asciidoc if kind is Kind.ASCIIDOC else restructured.outline
+    return outline(passage.path, passage.text).blocks

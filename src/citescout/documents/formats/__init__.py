@@ -65,18 +65,21 @@ _PRIVATE_KEY = re.compile(
 
 def read_document(path: str, content: bytes) -> Document:
     """Read a file's bytes by its name, or raise `UnreadableError` with the reason."""
-    if content and kind_of(path) in _BINARY:
+    if (kind := kind_of(path)) in _BINARY and content:
         from citescout.documents.formats.isolation import convert  # most searches start none
 
         return convert(path, content)
-    return read_here(path, content)
+    return _read(kind, path, content)
 
 
 def read_here(path: str, content: bytes) -> Document:
     """As `read_document`, with no protection from a file that makes its reader spin or crash."""
+    return _read(kind_of(path), path, content)
+
+
+def _read(kind: Kind, path: str, content: bytes) -> Document:
     if not content:
         return Document(path, "")
-    kind = kind_of(path)
     document = (_read_binary if kind in _BINARY else _read_text)(kind, path, content)
     if encoded := encoded_spans(document.text):
         return replace(document, encoded=encoded).remarking("its base64 data is not searched")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import repeat
 
 from citescout.documents.formats.document import Span
 
@@ -24,7 +25,7 @@ _ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[01]|005[cC]|0022)[0-9a-fA-F]{4})+")
 def encoded_spans(text: str) -> list[Span]:
     """The base64 in a text, such as its inline images."""
     # A look at a few places spares nearly every file a search of the whole.
-    samples = (_WITHIN.match(text, at) for at in range(_STRIDE, len(text), _STRIDE))
+    samples = map(_WITHIN.match, repeat(text), range(_STRIDE, len(text), _STRIDE))
     if ";base64," not in text and not any(samples):
         return []
     return [Span(*found.span()) for found in _BASE64.finditer(text) if _is_data(found)]

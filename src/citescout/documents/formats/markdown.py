@@ -12,7 +12,6 @@ from citescout.documents.formats.document import FRONT_MATTER, Document, Section
 from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.markup.html_rows import row_spans
 from citescout.documents.formats.markup.tabs import with_tabs
-from citescout.documents.formats.markup.text_rows import with_tables
 
 _LANDMARK = re.compile(
     r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:/\d])(?:
@@ -93,7 +92,11 @@ def read_markdown(path: str, text: str) -> Document:
                 position = end.end()
                 if kind == "fence":
                     blocks.append(Span(mark.start(), position - 1))
-    document = with_tables(Document(path, text, sections, blocks), Kind.MARKDOWN, tables)
+    document = Document(path, text, sections, blocks)
+    if tables:
+        from citescout.documents.formats.markup.text_rows import with_tables  # few files have one
+
+        document = with_tables(document, Kind.MARKDOWN, tables)
     return with_tabs(document) if has_tabs else document
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 
 from citescout.documents.formats.document import Span
 from citescout.documents.formats.grid import Cell, header_of, lay_out
-from citescout.documents.formats.html import read_html
-from citescout.documents.formats.html.tables import cell_of
 
 _OPENING = re.compile(r"\s*(?:</?t(?:able|head|body|foot)\b[^<>]*>\s*)*<tr\b", re.I)
 _ROW_TAG = re.compile(
@@ -74,6 +72,9 @@ def _single_rows(text: str) -> Iterator[Span]:
 
 
 def _cells(markup: str) -> list[list[Cell]]:
+    from citescout.documents.formats.html import read_html  # few searches meet such a table
+    from citescout.documents.formats.html.tables import cell_of
+
     rows: list[list[Cell]] = []
     start, depth = None, 0
     for found in _CELL_TAG.finditer(f"{markup}</tr>"):

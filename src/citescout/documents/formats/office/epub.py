@@ -1,6 +1,7 @@
 """EPUB books: the chapters in reading order, each read as the HTML that it is."""
 
 import posixpath
+import re
 
 from citescout.core.decoding import decode_text
 from citescout.core.errors import UnreadableError
@@ -9,6 +10,9 @@ from citescout.documents.formats.html import read_html
 from citescout.documents.formats.html.elements import class_styles
 from citescout.documents.formats.office.package import Package, beside
 from citescout.documents.formats.writer import Writer
+
+_HIDING = re.compile(r"(?:^|\})\s*(?:span)?\.([\w-]+)\s*\{[^{}]*display: *none")
+_SPAN = re.compile(r'<span\b[^<>]*?class="([^"]*)"')
 
 
 def read_epub(path: str, content: bytes) -> Document:
@@ -23,6 +27,11 @@ def read_epub(path: str, content: bytes) -> Document:
     sheets = (name for name in sorted(package.names) if name.endswith(".css"))
     css = "".join(package.read(name).decode(errors="replace") for name in sheets)
     rules = "".join(f".{name}{{{rule}}}" for name, rule in class_styles(css).items())
+    hidden = set(_HIDING.findall(css))
+
+    def hide(span: re.Match[str]) -> str:
+        return span[0] + " hidden" * (not hidden.isdisjoint(span[1].split()))
+
     for entry in book.iter("itemref"):
         name = beside(root, items.get(entry.get("idref"), {}).get("href", ""))
         if name in locked:
@@ -31,7 +40,7 @@ def read_epub(path: str, content: bytes) -> Document:
             writer.left_out["missing chapter"] += 1
             continue
         markup = f"<style>{rules}</style>{decode_text(package.read(name))}"
-        chapter = read_html(name, markup, keep_lines=False)
+        chapter = read_html(name, _SPAN.sub(hide, markup), keep_lines=False)
         writer.include(chapter, posixpath.basename(name))
         if chapter.remark:
             writer.remarks.append(f"{name}: {chapter.remark}")

@@ -19,6 +19,9 @@ from citescout.documents.formats.writer import Run, Writer
 _EPOCH_1904 = datetime(1904, 1, 1)
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _NEVER_CALCULATED = re.compile(rb'(?<!t="str")><f[ >][^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
+_OLD_OBJECT = re.compile(rb"\x5d\0..\x15\0\x12\0([\x05\x06\x08])\0", re.DOTALL)
+"""The head of an OBJ record, which xlrd passes over."""
+_OLD_OBJECTS = {b"\x05": "chart", b"\x06": "text shape", b"\x08": "picture"}
 _UNREAD_PARTS = {"/media/": "picture", "/charts/chart": "chart", "/embeddings/": "embedded object"}
 
 
@@ -102,7 +105,7 @@ def _old_sheets(content: bytes, writer: Writer) -> Iterator[Sheet]:
         if "encrypted" in str(error):
             raise encrypted("workbook") from error
         raise
-    writer.left_out["picture"] += content.count(b"\x89PNG\r\n") + content.count(b"JFIF\0")
+    writer.left_out.update(_OLD_OBJECTS[kind] for kind in _OLD_OBJECT.findall(content))
     for source in book.sheets():
         sheet = Sheet(source.name, is_hidden=bool(source.visibility))
         for row in range(source.nrows):

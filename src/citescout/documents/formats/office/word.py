@@ -159,16 +159,16 @@ class _Word:
 
     def _properties(self, paragraph: Element) -> Properties:
         own = properties_of(paragraph.find("pPr"))
-        if (
-            paragraph.find("pPr/rPr/del") is not None
-            or paragraph.find("pPr/rPr/vanish") is not None
-        ):
+        end = properties_of(paragraph.find("pPr/rPr"))
+        if "del" in end or (is_on(end, "vanish") and "specVanish" not in end):
             own["numId"] = ""  # Word gives it no number
         return self._styles.properties(own.get("pStyle", ""), "pPr") | own
 
     def _paragraph_runs(self, paragraph: Element, properties: Properties) -> list[Run]:
         inherited = self._styles.properties(properties.get("pStyle", ""), "rPr")
-        return list(self._runs(paragraph, inherited))
+        runs = list(self._runs(paragraph, inherited))
+        self._fields = [True] * len(self._fields)  # or one that never ends would hide all the rest
+        return runs
 
     def _runs(self, parent: Element, inherited: Properties) -> Iterator[Run]:
         for child in _shown(parent):
