@@ -7,7 +7,7 @@ from citescout import Scout
 from citescout.agents.interop import briefing
 from citescout.citations.quotations import as_written
 from citescout.cli.display import markdown, rendered
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from tests.support.samples import docx, paragraph
 
 

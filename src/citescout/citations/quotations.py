@@ -6,7 +6,7 @@ from itertools import groupby
 
 from citescout.citations.claims import Claim, disarmed
 from citescout.citations.footnotes import Cited, Footnotes, Holds, with_marks
-from citescout.core.answer import Citation
+from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.documents.formats.encoded import unescaped
 from citescout.documents.formats.kinds import is_markdown
