@@ -12,6 +12,7 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 
 from citescout.agents.tools import Output, as_tool, doc_functions
+from citescout.citations.briefing import briefing
 from citescout.core.answer import Answer
 from citescout.core.passage import Passage
 from citescout.library import Library
@@ -57,11 +58,3 @@ def answering_runnable(
 
 def _task(state: Mapping[str, Any]) -> str:
     return str(convert_to_messages(state["messages"])[-1].text)
-
-
-def briefing(answer: Answer) -> str:
-    """An answer for another model to read: the text, where it stands, and how far to trust it."""
-    sources = [citation.reference for citation in answer.citations]
-    warnings = [f"warning: {warning}" for warning in answer.warnings]
-    as_of = [f"as of: {answer.as_of}"] if answer.as_of else []
-    return "\n".join([answer.text, "", *sources, f"status: {answer.status}", *as_of, *warnings])

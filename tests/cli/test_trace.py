@@ -141,3 +141,11 @@ def test_two_processes_on_one_thread_lose_no_question(docs, trace):
     assert sorted(asked_in(trace, "t")) == [
         (f"Backups {p} {n}?", True) for p in "ab" for n in range(6)
     ]
+
+
+def test_the_terminal_and_a_trace_show_the_verdicts(docs, provider, capsys):
+    provider.script = by_role(writer=Reply("Backups are kept for 90 days [1]."))
+    asking = ["ask", "How long are backups kept?", "--docs", "docs", "--mode", "rag"]
+    for command in ([*asking, "--thread", "t"], ["trace", "t"]):
+        assert main(command) == 0
+        assert "1 claim: 1 contradicted" in capsys.readouterr().out

@@ -1,6 +1,7 @@
 """Tables, tabs and includes as documentation sites write them, and data that is no evidence."""
 
 from base64 import b64encode, encodebytes
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -60,7 +61,8 @@ def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(ask, name
 
 
 MERGED = {
-    "a.md": "<table>\n<tr><th rowspan=2>Region<th colspan=2>Yearly</tr>\n<tr><th>Plan<th>Seats</tr>\n"
+    "a.md": "<table>\n<tr><th rowspan=2>Region<th colspan=2>Yearly</tr>\n"
+    "<tr><th>Plan<th>Seats</tr>\n"
     '<tr><td rowspan="2">Europe<td>Basic<td>5</tr>\n<tr><td><b>Premium</b><td>50</tr>\n'
     "<tr><td>Asia<td>Trial<td>1</tr>\n</table>\n",
     "a.rst": f"""\
@@ -174,3 +176,37 @@ def test_base64_is_in_no_passage_and_moves_no_line(name, blob):
 def test_grep_reads_the_escapes_of_json(write_docs):
     reader = Indexed(write_docs({"a.json": '{"a": "K\\u00fcndigung"}'})).reader
     assert [match.text for match in reader.grep("kündigung")] == ['{"a": "K\\u00fcndigung"}']
+
+
+def test_the_escapes_of_json_are_words(ask):
+    answer = ask({"a.json": '{"a": "Die K\\u00fcndigung dauert lang."}'}, "Kündigung")
+    assert "Kündigung" in answer.text
+    assert "K\\u00fcndigung" in answer.citations[0].quote
+
+
+def test_an_answer_follows_an_include(ask):
+    page = "To use a proxy, set this.\n\n.. literalinclude:: b.yaml\n"
+    answer = ask({"a.rst": page, "b.yaml": "via: relay:3128"}, "How do I use a proxy?")
+    assert "relay:3128" in answer.text
+    assert [citation.path for citation in answer.citations] == ["a.rst", "b.yaml"]
+
+
+def test_a_small_image_is_not_widened_into_the_evidence(ask):
+    image = f"![](data:image/png;base64,{b64encode(DATA[:600]).decode()})"
+    answer = ask({"a.md": f"# Wiring\n\n{image}\n\nRed goes left.\n"}, "Where does red go?")
+    assert [passage.text for passage in answer.evidence if "Red" in passage.text] == [
+        "Red goes left."
+    ]
+
+
+def test_a_row_of_a_sheet_is_quoted_under_its_header(ask):
+    content = (Path(__file__).with_name("samples") / "prices.xlsx").read_bytes()
+    answer = ask({"a.xlsx": content}, "Premium discount")
+    assert answer.text.startswith("| Region | Plan | Price | Discount | Since\n")
+    assert answer.citations[0].reference == "[1] a.xlsx:6-6 (sheet Prices, row 4)"
+
+
+def test_a_row_far_down_a_table_keeps_its_header(ask):
+    rows = [NAMES, ("---",) * 3, *ROWS * 12, ("QZ-1", "2", "3")]
+    answer = ask({"a.md": each("| {} | {} | {} |\n", rows)}, "QZ-1")
+    assert answer.text.startswith("| Model | Weight | Flow |")

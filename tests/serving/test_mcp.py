@@ -15,6 +15,7 @@ from citescout import Scout, UsageError
 from citescout.cli.main import main
 from citescout.serving import http
 from citescout.serving.tools import create_server
+from tests.support.script import Reply
 
 COMMAND = ["-m", "citescout", "mcp", "--docs", "docs"]
 TOKEN = "a-token-for-the-tests"
@@ -34,9 +35,9 @@ def test_a_client_searches_reads_and_asks_over_stdio(docs, write_docs, caplog):
         server = StdioServerParameters(command=sys.executable, args=COMMAND, env=dict(os.environ))
         async with Client(server) as client:
             tools = (await client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["search_docs", "read_docs", "ask"]
+            assert [tool.name for tool in tools] == ["search_docs", "read_docs", "ask", "check"]
             assert all(tool.annotations.read_only_hint for tool in tools)
-            assert len(json.dumps([tool.model_dump(exclude_none=True) for tool in tools])) < 1600
+            assert len(json.dumps([tool.model_dump(exclude_none=True) for tool in tools])) < 2000
             found = await text_of(client, "search_docs", queries=["backups kept"])
             assert "35 days" in await text_of(client, "read_docs", ids=[found.split()[0]])
             answer = await text_of(client, "ask", question="How long are backups kept?")
@@ -111,3 +112,17 @@ def test_any_other_address_needs_a_good_token(host, names, token):
 def test_a_busy_port_is_one_line(docs, site, capsys):
     assert main(["mcp", "--docs", "docs", "--http", "--port", str(site.port)]) == 1
     assert "Choose another --host or --port" in capsys.readouterr().err
+
+
+def test_a_client_checks_a_text_and_sees_an_answers_verdicts(docs, model):
+    wrong = "Backups are kept for 90 days"
+    model.script = lambda request: Reply(f"{wrong} [1].")
+
+    async def session():
+        async with Client(create_server(Scout(docs, model, mode="rag"))) as client:
+            checked = await text_of(client, "check", text=f"{wrong}.")
+            return checked, await text_of(client, "ask", question="How long are backups kept?")
+
+    for text in asyncio.run(session()):
+        assert re.search(rf"^contradicted: {wrong}\. \(.*35.*\)", text, re.MULTILINE)
+        assert "claims: 1 contradicted" in text.split("\n")

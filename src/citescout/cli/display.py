@@ -15,6 +15,7 @@ from rich.text import Text
 
 from citescout.citations.quotations import as_written
 from citescout.cli.output import inert, inline, link_to, place_of
+from citescout.cli.verdicts import in_brief
 from citescout.config.address import Address
 from citescout.core.answer import Answer
 from citescout.core.events import Activity, Draft, Event, Indexing
@@ -141,7 +142,8 @@ def summary(answer: Answer) -> Text:
     if answer.as_of:
         facts.append(f"as of {inline(answer.as_of)}")
     status = (answer.status.replace("_", " "), STATUS_STYLES[answer.status])
-    return Text.assemble(status, (" · " + " · ".join(facts), "dim"))
+    line = Text.assemble(status, (" · " + " · ".join(facts), "dim"))
+    return Text("\n").join([line, *in_brief(answer.claims)])
 
 
 def usage_table(usage: Usage) -> Table:

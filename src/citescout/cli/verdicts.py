@@ -31,6 +31,20 @@ def tally(claims: Sequence[Claim]) -> Text:
     return Text.assemble(counted(len(claims), "claim"), ": " * bool(parts), Text(", ").join(parts))
 
 
+def in_brief(claims: Sequence[Claim]) -> list[Text]:
+    """Under an answer: the tally, and a line for each claim that is not supported."""
+    doubts = [
+        Text.assemble(
+            (f"  {claim.verdict}: ", STYLES[claim.verdict]),
+            inline(excerpt(claim.text, "", 100)),
+            (f" ({inline(claim.reason)})", "dim"),
+        )
+        for claim in claims
+        if claim.verdict != "supported"
+    ]
+    return [tally(claims), *doubts] if claims else []
+
+
 def verdicts(
     claims: Sequence[Claim], folder: Folder | Address | None = None, *, lines: bool = False
 ) -> RenderableType:

@@ -22,4 +22,5 @@ class Citation:
     def reference(self) -> str:
         """One line for a list of sources."""
         origin = f" ({self.url})" if self.url not in ("", self.path) else ""
-        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{origin}"
+        place = f" ({self.place})" if self.place else ""
+        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{place}{origin}"

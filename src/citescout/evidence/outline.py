@@ -1,11 +1,11 @@
 """Finds the unit that the author wrote around a passage: its section, list, table or function."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from citescout.core.passage import Passage
 from citescout.documents.formats.document import Document, Section, Span
@@ -96,11 +96,34 @@ class Outline:
             wanted = [head.lines for head in table_heads(top)]
         else:
             wanted = self._lead_in(passage)
+            if not any(map(table_heads, wanted)):
+                wanted += self.header_far_above(passage)
         return [piece for piece in wanted if piece.last_line < passage.first_line]
+
+    def header_far_above(self, passage: Passage) -> list[Passage]:
+        """For a row of a long table, or of a sheet, where each row is a section."""
+        if not is_row(passage) or is_csv(passage) or table_heads(passage):
+            return []
+        every = self._passages
+        above = bisect_left(every, passage.first_line, key=attrgetter("first_line"))
+        for earlier in reversed(every[:above]):
+            if earlier.heading != passage.heading:
+                break
+            if heads := table_heads(earlier.lines(earlier.first_line, passage.first_line - 1)):
+                return [heads[-1].lines]
+            if not is_row(earlier):
+                break
+        return []
+
+    def has_base64(self, passage: Passage) -> bool:
+        if not (encoded := self._document.encoded):
+            return False
+        own = self._span(passage)
+        return any(start < own.end and own.start < end for start, end in encoded)
 
     def header_within_line(self, passage: Passage) -> list[Passage]:
         """`context` for rows that only a bare CR divides, so that the whole table is one line."""
-        every = split(self._document) if is_row(passage) and not table_heads(passage) else []
+        every = self._passages if is_row(passage) and not table_heads(passage) else []
         for earlier in reversed(every[: every.index(passage)] if passage in every else []):
             if heads := table_heads(earlier):
                 return [heads[-1].lines]
@@ -179,6 +202,10 @@ class Outline:
         last = max(first, bisect_right(self._line_starts, start + len(text.rstrip()) - 1))
         span = self._line_starts[first - 1], self._line_starts[last] - 1
         return replace(like, first_line=first, last_line=last, text=self._text[slice(*span)])
+
+    @cached_property
+    def _passages(self) -> list[Passage]:
+        return split(self._document)
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -47,6 +47,9 @@ class Evidence:
             return 0
         before, outline = self.size, self._outline(found)
         for unit in _units(outline, found, topic, limit, prune):
+            if outline and outline.holds_whole(found) and any(map(outline.has_base64, unit)):
+                continue
+            unit += [part for p in unit for part in self._library.reader.included(p)]
             new = [p for p in unit if not any(_repeats(p, other) for other in self._shown)]
             joined = _joined(self.passages, new, outline)
             if _size(joined) - before <= room:
@@ -85,7 +88,7 @@ def _units(
     if is_source(passage):  # half a function misleads
         limit, prune = max(limit, _LONGEST_FUNCTION), False
     if section := outline.section(passage, _NEVER_PRUNED if prune else limit):
-        yield [section]
+        yield [*outline.header_far_above(section), section]
     blocks = [block for block in outline.blocks(passage) if block.overlaps(passage)] or [passage]
     best = _bearing(blocks, topic)
     for kept in [blocks] if is_source(passage) else [best] if prune else [blocks, best]:

@@ -13,6 +13,8 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
+from citescout.documents.formats.encoded import unescaped
+
 Phrase = tuple[str, ...]
 
 FUNCTION_WORDS = frozenset(
@@ -152,6 +154,7 @@ def _stemmer() -> TextAnalyzer:
 
 def _spelled_out(text: str) -> str:
     """Rewrites what a split at punctuation and spaces would get wrong."""
+    text = unescaped(text)
     if not text.isascii():
         text = unicodedata.normalize(
             "NFKC", text.replace("™", " ").encode(errors="replace").decode()

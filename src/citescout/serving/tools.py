@@ -1,5 +1,6 @@
 """What an MCP client is offered. Every word here costs it tokens on every request."""
 
+import asyncio
 from importlib.metadata import version
 from typing import Any
 
@@ -8,7 +9,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from citescout.agents.interop import briefing
+from citescout.citations.briefing import briefing, check_briefing
 from citescout.core.errors import CitescoutError
 from citescout.scout import Scout
 
@@ -32,7 +33,7 @@ def create_server(scout: Scout) -> MCPServer[Any]:
 
     @tool
     async def search_docs(queries: list[str], skip: int = 0) -> str:
-        """Search the docs with 1-5 wordings at once. A line per passage: id, place, preview."""
+        """Search the docs with 1-6 queries at once. A line per passage: id, place, preview."""
         return str((await call("search_docs", queries=queries, skip=skip)).text)
 
     @tool
@@ -48,6 +49,14 @@ def create_server(scout: Scout) -> MCPServer[Any]:
         """Answer a question from the docs, with citations checked against the files."""
         try:
             return briefing(await scout.aask(question, web=False))  # nobody is here to approve
+        except CitescoutError as error:
+            raise ToolError(str(error)) from error
+
+    @tool
+    async def check(text: str) -> str:
+        """Say whether each claim in a text follows from the docs."""
+        try:
+            return check_briefing(await asyncio.to_thread(scout.check, text))
         except CitescoutError as error:
             raise ToolError(str(error)) from error
 

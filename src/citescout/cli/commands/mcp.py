@@ -24,7 +24,7 @@ def add_to(commands: Commands) -> None:
 
 
 def serve(options: Options) -> None:
-    """Serve search_docs, read_docs and ask to other agents, over MCP."""
+    """Serve search_docs, read_docs, ask and check to other agents, over MCP."""
     if not options.http and (options.host or options.port is not None or options.allow_host):
         raise UsageError("--host, --port and --allow-host are for HTTP. Add --http.")
     scout = open_scout(options)

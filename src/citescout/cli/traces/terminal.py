@@ -11,6 +11,7 @@ from rich.tree import Tree
 
 from citescout.cli.display import STATUS_STYLES, dollars, total
 from citescout.cli.output import counted, inline, place_of
+from citescout.cli.verdicts import in_brief
 from citescout.core.ledger import Entry
 from citescout.core.usage import Usage
 from citescout.evidence.previews import excerpt
@@ -97,6 +98,8 @@ def _add_question(root: Tree, question: TracedQuestion) -> None:
         for c in answer.citations:
             where = place_of(c.path, c.first_line, c.last_line, c.place)
             leaf.add(Text(inline(f"[{c.number}] {where}"), "dim"))
+        for line in in_brief(answer.claims):
+            leaf.add(line)
         for warning in answer.warnings:
             leaf.add(Text(inline(warning), "yellow"))
 

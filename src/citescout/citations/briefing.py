@@ -1,0 +1,47 @@
+"""An answer or a check as plain lines, for another model or a chat view to read."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from citescout.core.answer import Answer
+from citescout.core.claim import Claim
+from citescout.evidence.previews import one_line
+
+
+def briefing(answer: Answer) -> str:
+    """The text, where it stands, and how far to trust it."""
+    return "\n".join([answer.text, "", *notes_on(answer)])
+
+
+def notes_on(answer: Answer) -> list[str]:
+    """Each on one line, so that a file's name can't add a source or a status of its own."""
+    doubts = [_verdict(claim) for claim in answer.claims if claim.verdict != "supported"]
+    notes = [
+        *(citation.reference for citation in answer.citations),
+        f"status: {answer.status}",
+        *([_tally(answer.claims), *doubts] if answer.claims else []),
+        *([f"as of: {answer.as_of}"] if answer.as_of else []),
+        *(f"warning: {warning}" for warning in answer.warnings),
+    ]
+    return list(map(one_line, notes))
+
+
+def check_briefing(claims: Sequence[Claim]) -> str:
+    """Every claim, with the lines that it was judged by."""
+    lines = [
+        " ".join(
+            [_verdict(claim), *(f"{c.path}:{c.first_line}-{c.last_line}" for c in claim.citations)]
+        )
+        for claim in claims
+    ]
+    return "\n".join(map(one_line, [*lines, _tally(claims)]))
+
+
+def _verdict(claim: Claim) -> str:
+    reason = "" if claim.verdict == "supported" else f" ({claim.reason})"
+    return f"{claim.verdict}: {claim.text}{reason}"
+
+
+def _tally(claims: Sequence[Claim]) -> str:
+    counts = Counter(claim.verdict for claim in claims)
+    return f"claims: {', '.join(f'{n} {verdict}' for verdict, n in counts.items()) or 'none'}"
