@@ -1,21 +1,29 @@
 """What every agent is built from."""
 
 import math
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from langchain_core.tools import BaseTool, tool
 from langgraph.graph.state import CompiledStateGraph
 
+from citescout.agents.extensions import Extensions
+from citescout.agents.outside import beside, citable
+from citescout.agents.tools import doc_tools
 from citescout.citations.checker import Checker
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
+from citescout.core.passage import Passage
 from citescout.library import Library
 from citescout.llm.budget import Budget
 from citescout.llm.models import Model
 from citescout.llm.pricing import Prices
 from citescout.llm.sizes import BYTES_PER_TOKEN
 from citescout.middleware.write_up import Writer
+from citescout.prompts import Prompts
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
@@ -29,6 +37,7 @@ class Dependencies:
     settings: Settings
     model: Model
     searcher_model: Model
+    extensions: Extensions = field(default_factory=Extensions)
 
     def __post_init__(self) -> None:
         if self.settings.max_cost is not None:
@@ -45,7 +54,22 @@ class Dependencies:
 
     @property
     def writer(self) -> Writer:
-        return Writer(self.checker, self.evidence_chars)
+        return Writer(self.checker, self.evidence_chars, self.prompts, self.extensions.middleware)
+
+    @property
+    def prompts(self) -> Prompts:
+        return self.extensions.prompts
+
+    def tools(self) -> list[BaseTool]:
+        """Those that search and read the docs, and then the user's."""
+        theirs = [t if isinstance(t, BaseTool) else tool(t) for t in self.extensions.tools]
+        tools = [*doc_tools(self.library, self.beside), *(citable(self.library, t) for t in theirs)]
+        if repeated := [n for n, count in Counter(t.name for t in tools).items() if count > 1]:
+            raise UsageError(f"There is a tool called {repeated[0]} already. Rename yours.")
+        return tools
+
+    def beside(self, query: str, found: Sequence[Passage]) -> Sequence[Passage]:
+        return beside(self.library, self.extensions.retrievers, query, found)
 
     @property
     def prices(self) -> Prices:

@@ -4,14 +4,13 @@ from langchain.agents import create_agent
 from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
+from citescout.agents.formatter import create_formatter
 from citescout.agents.summariser import create_summariser
-from citescout.agents.tools import doc_tools
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
 from citescout.middleware.tool_loop import ToolLoopMiddleware
 from citescout.middleware.usage import UsageMiddleware
-from citescout.prompts import prompt
 
 NODE = "direct"
 MAX_CALLS = 8
@@ -20,12 +19,23 @@ MAX_CALLS = 8
 def create_direct(deps: Dependencies) -> Graph:
     return create_agent(
         deps.model.chat,
-        doc_tools(deps.library),
-        system_prompt=f"{prompt(NODE)} {prompt('citing')}",
+        deps.tools(),
+        system_prompt=f"{deps.prompts(NODE)} {deps.prompts('citing')}",
         middleware=[
-            CitedAnswerMiddleware(NODE, deps.library, deps.checker, model=deps.model.name),
+            CitedAnswerMiddleware(
+                NODE,
+                deps.library,
+                deps.checker,
+                model=deps.model.name,
+                instructions=deps.extensions.instructions,
+                formatter=create_formatter(deps),
+            ),
             UsageMiddleware(NODE, deps.prices),
-            ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
+            ThreadSummaryMiddleware(
+                create_summariser(deps),
+                trigger=deps.summary_trigger,
+                scope=deps.library.scope.identity,
+            ),
             ToolLoopMiddleware(
                 NODE,
                 deps.writer,
@@ -33,6 +43,7 @@ def create_direct(deps: Dependencies) -> Graph:
                 fallback_tool="search_docs",
                 cites_previews=True,
             ),
+            *deps.extensions.middleware,
             ModelGuardMiddleware(deps.model, deps.budget),
             AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
         ],

@@ -6,13 +6,13 @@ from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.file_tools import file_tools
+from citescout.agents.formatter import create_formatter
 from citescout.agents.summariser import create_summariser
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
 from citescout.middleware.tool_loop import ToolLoopMiddleware
 from citescout.middleware.usage import UsageMiddleware
-from citescout.prompts import prompt
 
 NODE = "files"
 MAX_CALLS = 15
@@ -23,15 +23,26 @@ def create_explorer(deps: Dependencies) -> Graph:
         deps.model.chat,
         # deepagents' own file tools can write, and would see the files that are left out.
         file_tools(deps.library, read_chars=deps.model.window),
-        system_prompt=f"{prompt(NODE)} {prompt('citing')}",
+        system_prompt=f"{deps.prompts(NODE)} {deps.prompts('citing')}",
         middleware=[
             CitedAnswerMiddleware(
-                NODE, deps.library, deps.checker, model=deps.model.name, refresh=False
+                NODE,
+                deps.library,
+                deps.checker,
+                model=deps.model.name,
+                instructions=deps.extensions.instructions,
+                formatter=create_formatter(deps),
+                refresh=False,
             ),
             UsageMiddleware(NODE, deps.prices),
-            ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
-            TodoListMiddleware(system_prompt="", tool_description=prompt("todos")),
+            ThreadSummaryMiddleware(
+                create_summariser(deps),
+                trigger=deps.summary_trigger,
+                scope=deps.library.scope.identity,
+            ),
+            TodoListMiddleware(system_prompt="", tool_description=deps.prompts("todos")),
             ToolLoopMiddleware(NODE, deps.writer, max_calls=MAX_CALLS),
+            *deps.extensions.middleware,
             ModelGuardMiddleware(deps.model, deps.budget),
             AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
         ],

@@ -6,6 +6,7 @@ from langchain.agents import create_agent
 from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
+from citescout.agents.formatter import create_formatter
 from citescout.agents.summariser import create_summariser
 from citescout.core.passage import Passage
 from citescout.evidence.findings import Finding, first_search
@@ -26,17 +27,29 @@ def create_rag(
 
     def search(query: str) -> list[Passage]:
         found = traced_search(query, lambda: first_search(deps.library, query, query))
-        findings = [Finding(query, tuple(found))]
+        findings = [Finding(query, tuple(deps.beside(query, found)))]
         evidence = consolidate(deps.library, findings, deps.evidence_chars)
         return affordable(evidence, deps.evidence_tokens)
 
     return create_agent(
         deps.model.chat,
         middleware=[
-            CitedAnswerMiddleware(node, deps.library, deps.checker, model=deps.model.name),
+            CitedAnswerMiddleware(
+                node,
+                deps.library,
+                deps.checker,
+                model=deps.model.name,
+                instructions=deps.extensions.instructions,
+                formatter=create_formatter(deps),
+            ),
             UsageMiddleware(node, deps.prices),
-            ThreadSummaryMiddleware(create_summariser(deps), trigger=deps.summary_trigger),
+            ThreadSummaryMiddleware(
+                create_summariser(deps),
+                trigger=deps.summary_trigger,
+                scope=deps.library.scope.identity,
+            ),
             OneSearchMiddleware(node, gather or search, deps.writer),
+            *deps.extensions.middleware,
             ModelGuardMiddleware(deps.model, deps.budget),
             AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
         ],

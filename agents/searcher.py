@@ -4,24 +4,22 @@ from langchain.agents import create_agent
 from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
-from citescout.agents.tools import doc_tools
 from citescout.agents.web import web_tools
 from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.middleware.search import SEARCHER, SearchMiddleware
 from citescout.middleware.state import LoneSearcherState
 from citescout.middleware.usage import UsageMiddleware
 from citescout.middleware.web_approval import ApprovalMiddleware
-from citescout.prompts import prompt
 
 
 def create_searcher(deps: Dependencies, *, alone: bool = False) -> Graph:
     """`alone` makes one that takes its query from a user, not from the coordinator."""
     library, model, web = deps.library, deps.searcher_model, deps.settings.web
-    tools, instructions = doc_tools(library), prompt(SEARCHER)
+    tools, instructions = deps.tools(), deps.prompts(SEARCHER)
     effort = "low" if model.name == "none" else deps.settings.effort
     if web:
         tools += web_tools(library, allow_private=deps.settings.allow_private)
-        instructions += f" {prompt('web')}"
+        instructions += f" {deps.prompts('web')}"
         effort = "high"  # only the model can decide on the web, and it needs calls to get there
     return create_agent(
         model.chat,
@@ -30,12 +28,22 @@ def create_searcher(deps: Dependencies, *, alone: bool = False) -> Graph:
         middleware=[
             UsageMiddleware(SEARCHER, deps.prices),
             # Runs the first search, calls the model if that leaves doubt, and records the picks.
-            SearchMiddleware(library, effort=effort, shares_model=model is deps.model, alone=alone),
+            SearchMiddleware(
+                library,
+                deps.prompts,
+                deps.beside,
+                effort=effort,
+                shares_model=model is deps.model,
+                alone=alone,
+            ),
             *([ApprovalMiddleware()] if web else []),
+            *deps.extensions.searcher_middleware,
             ModelGuardMiddleware(model, deps.budget),
             AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
         ],
         state_schema=LoneSearcherState if alone else None,
-        checkpointer=None if alone or web else False,  # to be resumed, it must be saved
+        checkpointer=None
+        if alone or web or deps.extensions.searcher_middleware
+        else False,  # to be resumed, it must be saved
         name=SEARCHER,
     )

@@ -9,7 +9,6 @@ from citescout.llm.faults import NoReplyError
 from citescout.llm.history import conversation
 from citescout.llm.meter import current_meter
 from citescout.middleware.model_guard import ModelGuardMiddleware
-from citescout.prompts import prompt
 
 FALLBACK_CHARS = 1500
 
@@ -17,7 +16,7 @@ FALLBACK_CHARS = 1500
 def create_summariser(deps: Dependencies) -> Runnable[list[AnyMessage], str]:
     agent = create_agent(
         deps.model.chat,
-        system_prompt=prompt("summariser"),
+        system_prompt=deps.prompts("summariser"),
         middleware=[ModelGuardMiddleware(deps.model, deps.budget)],
         checkpointer=False,
         name="summariser",

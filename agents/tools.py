@@ -11,11 +11,11 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
 from citescout.core.passage import Passage
 from citescout.evidence.outline import Outline
-from citescout.evidence.previews import one_line, preview, previews, tagged
+from citescout.evidence.previews import one_line, preview, results, tagged
 from citescout.evidence.units import widened
 from citescout.library import Library
 from citescout.middleware.reporting import traced_search
-from citescout.middleware.tool_calls import Artifact, artifact
+from citescout.middleware.tool_calls import Artifact, Beside, alone, artifact
 
 RESULTS = 6
 RESULTS_EACH = 4
@@ -28,35 +28,45 @@ READ_CHARS = 6000
 Output = tuple[str, Artifact]
 
 
-def doc_tools(library: Library) -> list[BaseTool]:
-    return [as_tool(function) for function in doc_functions(library)]
+def doc_tools(library: Library, beside: Beside = alone) -> list[BaseTool]:
+    return [as_tool(function) for function in doc_functions(library, beside)]
 
 
-def doc_functions(library: Library) -> list[Callable[..., Output]]:
+def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[..., Output]]:
     def search_docs(queries: list[str], skip: int = 0) -> Output:
         """Search by meaning and words. Gives each query's passages: id, place, preview."""
         queries, skip = list(dict.fromkeys(queries))[:MOST_QUERIES], min(max(skip, 0), 100)
         end = skip + (RESULTS if len(queries) == 1 else RESULTS_EACH)
         rows, seen, has_more = [], list[Passage](), False
         for query in queries:
-            found = traced_search(query, partial(_search, library, query, end + 1))
+            found = beside(query, traced_search(query, partial(_search, library, query, end + 1)))
             page = [passage for passage in found[skip:end] if passage not in seen]
-            shown = previews(page, query, library.index.description)
+            shown = results(page, query, library.index.description)
             rows += [one_line(f"For {query}:")] * (len(queries) > 1)
-            rows.append(shown if page or not found[skip:] else "The same as above.")
+            repeats = [passage.id for passage in found[skip:end] if passage in seen]
+            rows += [shown] * bool(page or not repeats)
+            rows += [f"Also, from above: {' '.join(repeats)}"] * bool(repeats)
             seen, has_more = seen + page, has_more or len(found) > end
         rows += [f"More: skip={end}."] * has_more
         return "\n".join(rows) or "Give at least one query.", artifact(seen=seen, queries=queries)
 
     def read_docs(ids: list[str], neighbours: int = 0) -> Output:
-        """Read passages' whole sections by id, or lines as path:first-last."""
+        """Read sections by id, or lines as path:first-last; `neighbours` adds passages around."""
         passages: list[Passage] = []
+        by_id: list[Passage] = []
         problems = []
         for wanted in ids:
             try:
-                passages += _to_read(library, wanted, neighbours)
+                passage = library.reader.locate(wanted)
+                if neighbours > 0:
+                    passages += library.reader.around(passage, neighbours)
+                elif passage.id == wanted:
+                    by_id.append(passage)
+                else:  # section by section, so that it can be cited closely
+                    passages += Outline(library.reader.document(passage.path)).by_section(passage)
             except UsageError as error:
                 problems.append(one_line(str(error)))
+        passages = [*widened(library, by_id, SECTION_CHARS), *passages]
         shown, rest = first_chars(list(dict.fromkeys(passages)), READ_CHARS)
         if rest:
             unread = one_line(", ".join(passage.location for passage in _runs(rest)[:10]))
@@ -79,16 +89,6 @@ def doc_functions(library: Library) -> list[Callable[..., Output]]:
 
 def _search(library: Library, query: str, k: int) -> list[Passage]:
     return [hit.passage for hit in library.search([query], k)]
-
-
-def _to_read(library: Library, wanted: str, neighbours: int) -> list[Passage]:
-    """An id is widened to its section. A range comes section by section, to be cited closely."""
-    passage = library.reader.locate(wanted)
-    if neighbours > 0:
-        return library.reader.around(passage, neighbours)
-    if passage.id == wanted:
-        return widened(library, passage, SECTION_CHARS)
-    return Outline(library.reader.document(passage.path)).by_section(passage)
 
 
 def _runs(passages: list[Passage]) -> list[Passage]:

@@ -6,6 +6,7 @@ from citescout.agents.coordinator import create_coordinator
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.direct import create_direct
 from citescout.agents.explorer import create_explorer
+from citescout.agents.extensions import Extensions
 from citescout.agents.rag import create_rag
 from citescout.agents.web import check_web_search
 from citescout.config.settings import Settings
@@ -24,8 +25,10 @@ _BUILDERS: dict[str, Callable[[Dependencies], Graph]] = {
 }
 
 
-def create_dependencies(library: Library, settings: Settings) -> Dependencies:
-    library = library.only(settings.paths).ranked_by(settings.ranking)
+def create_dependencies(
+    library: Library, settings: Settings, extensions: Extensions | None = None
+) -> Dependencies:
+    library = library.within(settings.scope).only(settings.paths).ranked_by(settings.ranking)
     model = choose_model(settings.model, settings)
     if settings.web and (model.name == "none" or settings.mode != "fanout"):
         raise UsageError(
@@ -34,9 +37,9 @@ def create_dependencies(library: Library, settings: Settings) -> Dependencies:
         )
     if settings.web:
         check_web_search()
-    if settings.searcher_model is None or model.name == "none":
-        return Dependencies(library, settings, model, model)
-    return Dependencies(library, settings, model, choose_model(settings.searcher_model, settings))
+    is_shared = settings.searcher_model is None or model.name == "none"
+    searcher_model = model if is_shared else choose_model(settings.searcher_model, settings)
+    return Dependencies(library, settings, model, searcher_model, extensions or Extensions())
 
 
 def create_graph(deps: Dependencies) -> Graph:

@@ -31,6 +31,8 @@ def settings_for(own: Settings, chosen: Mapping[str, Any]) -> Settings:
         allowed = dict.fromkeys([chosen_name(spec), *offered])
         if name in chosen and getattr(asked, name) not in allowed:
             raise _refusal(name, f"Use {' or '.join(allowed)}")
+    if own.paths and asked.paths != own.paths:
+        raise _refusal("paths", "Leave it out, and use scope to search less")
     if asked.fanout > own.fanout:
         raise _refusal("fanout", f"Use at most {own.fanout}")
     if get_args(Effort).index(asked.effort) > get_args(Effort).index(own.effort):

@@ -9,7 +9,8 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command, Interrupt
 
-from citescout.core.approval import AsyncApprove, WebCall, calls_in, decision
+from citescout.core.approval import PAUSED, AsyncApprove, WebCall, calls_in, decision
+from citescout.core.errors import UsageError
 from citescout.llm.budget import WAITED
 
 _Waiting = list[tuple[WebCall, list[dict[str, Any]]]]
@@ -27,19 +28,24 @@ class Resumption:
         self._waited = 0.0
 
     def resume(self, interrupts: Sequence[Interrupt]) -> None:
-        self.is_due = bool(interrupts and self._approve)
-        if interrupts and self._approve:
+        if approve := self._approver(interrupts):
             with self._asking(interrupts) as waiting:
                 for call, decisions in waiting:
-                    decisions.append(decision(call, self._approve(call)))
+                    decisions.append(decision(call, approve(call)))
 
     async def aresume(self, interrupts: Sequence[Interrupt]) -> None:
-        self.is_due = bool(interrupts and self._approve)
-        if interrupts and self._approve:
+        if approve := self._approver(interrupts):
             with self._asking(interrupts) as waiting:
                 for call, decisions in waiting:
-                    given = self._approve(call)
+                    given = approve(call)
                     decisions.append(decision(call, await given if isawaitable(given) else given))
+
+    def _approver(self, interrupts: Sequence[Interrupt]) -> AsyncApprove | None:
+        """`None` if the run has ended."""
+        self.is_due = bool(interrupts)
+        if interrupts and self._approve is None:
+            raise UsageError(PAUSED)
+        return self._approve if interrupts else None
 
     @contextmanager
     def _asking(self, interrupts: Sequence[Interrupt]) -> Iterator[_Waiting]:

@@ -1,18 +1,23 @@
 """Puts questions to the graphs."""
 
+import json
 from asyncio import AbstractEventLoop
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import RLock
 from typing import Any, cast
 
 from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import merge_configs
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
+from pydantic import TypeAdapter
 
 from citescout.agents.dependencies import Graph
+from citescout.agents.extensions import Extensions
 from citescout.config.settings import Settings
 from citescout.core.answer import Answer
 from citescout.core.approval import AsyncApprove
@@ -20,13 +25,16 @@ from citescout.core.errors import UsageError
 from citescout.core.events import Event
 from citescout.core.queries import checked
 from citescout.graphs.factory import create_dependencies, create_graph
+from citescout.graphs.options import Options
 from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import QUIET, STREAMING, Translator
+from citescout.graphs.tracing import with_lean_trace
 from citescout.library import Library
 from citescout.threads.protocol import ThreadStore, ThreadTurn
 from citescout.threads.sqlite import open_threads
 
 GRAPHS_KEPT = 16
+_SCOPE = "scope"
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,7 @@ class Run:
     turn: "ThreadTurn | nullcontext[None]"
     """Held from the first step to the last."""
     approve: AsyncApprove | None = None
+    response_format: Any = None
 
     def answer(self) -> Answer:
         *_, answer = self.events(QUIET)
@@ -54,7 +63,7 @@ class Run:
                 for part in self.graph.stream(run.input, run.config, **options):
                     yield from translator.events(part)
                 run.resume(translator.take_interrupts())
-        yield translator.answer()
+        yield _in_schema(translator.answer(), self.response_format)
 
     async def aevents(self, options: Mapping[str, Any] = STREAMING) -> AsyncIterator[Event]:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
@@ -64,63 +73,90 @@ class Run:
                     for event in translator.events(part):
                         yield event
                 await run.aresume(translator.take_interrupts())
-        yield translator.answer()
+        yield _in_schema(translator.answer(), self.response_format)
 
 
 class Runner:
     """Keeps a graph for each combination of settings that has lately been asked with."""
 
-    def __init__(self, library: Library, settings: Settings) -> None:
+    def __init__(self, library: Library, settings: Settings, extensions: Extensions) -> None:
         self._library = library
         self._settings = settings
+        self._extensions = extensions
         self._graphs: list[tuple[object, Graph]] = []  # not a dict: a chat model has no hash
         self._lock = RLock()
 
-    def graph(self, changes: Mapping[str, Any], loop: AbstractEventLoop | None = None) -> Graph:
+    def graph(self, options: Options, loop: AbstractEventLoop | None = None) -> Graph:
         """A client's connections belong to the event loop that opened them, so each has a graph."""
-        settings = self._settings.updated(changes)
+        settings = self._settings.updated(options.settings)
         if settings.source() != self._settings.source():
             raise UsageError("The documents can't change for one question. Make another Scout.")
         if settings.threads_url != self._settings.threads_url:
             raise UsageError("threads_url can't change for one question. Make another Scout.")
+        wanted = settings, options.response_format, loop
         with self._lock:
-            graph = next((graph for key, graph in self._graphs if key == (settings, loop)), None)
+            graph = next((graph for key, graph in self._graphs if key == wanted), None)
             if graph is None:
-                graph = create_graph(create_dependencies(self._library, settings))
-                self._graphs = [((settings, loop), graph), *self._graphs][:GRAPHS_KEPT]
+                extensions = replace(self._extensions, response_format=options.response_format)
+                graph = create_graph(create_dependencies(self._library, settings, extensions))
+                self._graphs = [(wanted, graph), *self._graphs][:GRAPHS_KEPT]
             return graph
 
     def prepare(
-        self,
-        question: str,
-        thread: str | None,
-        changes: Mapping[str, Any],
-        approve: AsyncApprove | None = None,
-        loop: AbstractEventLoop | None = None,
+        self, question: str, options: Options, loop: AbstractEventLoop | None = None
     ) -> Run:
         messages = {"messages": [HumanMessage(checked(question))]}
-        graph = self.graph(changes, loop)
-        web = self._settings.updated(changes).web
-        if web and approve is None:
+        settings, approve = self._settings.updated(options.settings), options.approve
+        own = RunnableConfig()
+        held: ThreadTurn | nullcontext[None] = nullcontext()
+        saver: BaseCheckpointSaver[str] | None = None
+        if options.thread is not None:
+            if not (thread := str(options.thread).encode(errors="replace").decode()).strip():
+                raise UsageError("The thread's name is empty. Give a name, or leave it out.")
+            options = self._in_threads_scope(thread, options)
+            with self._lock:
+                held = self._threads.turn(thread)
+            notes = {"docs": self._library.source.identity, _SCOPE: _scope_of(options)}
+            own = RunnableConfig(configurable={"thread_id": thread}, metadata=notes)
+            saver = held.saver
+        elif approve:  # only a saved run can be resumed
+            own, saver = RunnableConfig(configurable={"thread_id": "unnamed"}), InMemorySaver()
+        graph = self.graph(options, loop)
+        if settings.web and approve is None:
             raise UsageError(
                 "Each call to the web needs approval. Give approve=, a function that takes a "
                 "WebCall and returns True, False or other arguments."
             )
-        if thread is None and web:  # only a saved run can be resumed
-            graph = graph.copy(update={"checkpointer": InMemorySaver()})
-            unnamed = RunnableConfig(configurable={"thread_id": "unnamed"})
-            return Run(graph, messages, unnamed, nullcontext(), approve)
-        if thread is None:
-            return Run(graph, messages, {}, nullcontext())
-        if not (thread := str(thread).encode(errors="replace").decode()).strip():
-            raise UsageError("The thread's name is empty. Give a name, or leave it out.")
+        if saver:
+            graph = graph.copy(update={"checkpointer": saver})
+        config = with_lean_trace(merge_configs(options.config, own), settings.mode)
+        return Run(graph, messages, config, held, approve, options.response_format)
+
+    def _in_threads_scope(self, thread: str, options: Options) -> Options:
+        """A follow-up that names no scope has that of the question before it."""
+        if options.settings.get("scope") is not None:
+            return options
         with self._lock:
-            turn = self._threads.turn(thread)
-        config = RunnableConfig(
-            configurable={"thread_id": thread}, metadata={"docs": self._library.source.identity}
-        )
-        return Run(graph.copy(update={"checkpointer": turn.saver}), messages, config, turn, approve)
+            stored = self._threads.get_tuple(
+                {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
+            )
+        scope = json.loads(str(stored.metadata.get(_SCOPE, "null"))) if stored else None
+        return replace(options, settings={**options.settings, "scope": scope})
 
     @cached_property
     def _threads(self) -> ThreadStore:
         return open_threads(self._settings.threads_url)
+
+
+def _scope_of(options: Options) -> str:
+    """As a string, which is what checkpoints keep of a run's metadata."""
+    return json.dumps(Settings().updated({"scope": options.settings.get("scope")}).scope)
+
+
+def _in_schema(answer: Answer, response_format: Any) -> Answer:
+    """The state holds only plain data, so the user's own type is made here."""
+    schema = getattr(response_format, "schema", None)  # of one of LangChain's strategies
+    schema = response_format if isinstance(response_format, type) else schema
+    if answer.structured is None or not isinstance(schema, type):
+        return answer
+    return replace(answer, structured=TypeAdapter(schema).validate_python(answer.structured))

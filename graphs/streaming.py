@@ -1,5 +1,6 @@
 """Turns a graph's raw stream into citescout's events."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
@@ -19,6 +20,7 @@ STREAMING: dict[str, Any] = {"stream_mode": ["custom", "messages", "values"], "s
 
 _EVENTS: dict[str, type[Activity] | type[Indexing]] = {"activity": Activity, "indexing": Indexing}
 
+_OPEN_MARK = re.compile(r"\s*(?:\[[^\]\n]{0,12})?\Z")
 _TODO_MARKS = {"completed": "[x]", "in_progress": "[>]"}
 
 
@@ -31,7 +33,7 @@ class Translator:
         self._earlier: set[str] | None = None
         self._calls: dict[str, Entry] = {}
         self._message_id: str | None = None
-        self._draft = ""
+        self._draft = self._shown = ""
         self._interrupts: dict[str, Interrupt] = {}
 
     def events(self, part: Any) -> Iterator[Event]:
@@ -70,8 +72,11 @@ class Translator:
             if chunk.id != self._message_id:
                 self._message_id, self._draft = chunk.id, ""
             self._draft += chunk.text
-            if chunk.text and (draft := drafted(self._draft)):
-                yield Draft(draft)
+            # A mark is renumbered once it is whole, so its beginning is held back.
+            draft, shown = _OPEN_MARK.sub("", drafted(self._draft)), self._shown
+            if draft and draft != shown:
+                self._shown, grows = draft, draft.startswith(shown)
+                yield Draft(draft, draft[len(shown) :] if grows else draft, restarts=not grows)
 
     def take_interrupts(self) -> list[Interrupt]:
         """What the run has stopped for since this was last called."""

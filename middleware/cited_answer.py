@@ -1,22 +1,27 @@
 """Opens each question, and closes it with an `Answer` whose claims have been checked."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langgraph.runtime import Runtime
 
+from citescout.citations.briefing import notes_on
 from citescout.citations.checker import Checker
 from citescout.citations.conclusion import Conclusion, written_answer
 from citescout.citations.quoted_answer import quoted_answer
 from citescout.core.answer import Answer, Part
+from citescout.core.ledger import Entry, Turn
 from citescout.core.usage import Usage
 from citescout.evidence.findings import parts_found
+from citescout.evidence.previews import excerpt, sources_in
 from citescout.library import Library
+from citescout.llm.history import this_turn
 from citescout.llm.retry import was_cut_short
 from citescout.middleware._steps import in_thread
-from citescout.middleware.question import open_question
+from citescout.middleware.question import current_turn, open_question
 from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import (
     QuestionState,
@@ -32,6 +37,9 @@ UNFINISHED = "No answer could be given; the warnings say why."
 COMPARED = 5
 """How many of each searcher's results the overlap is measured on."""
 
+Formatter = Callable[[Answer, Turn, dict[str, Entry]], tuple[Answer, dict[str, Entry]]]
+"""Adds `structured` to an answer, and its calls to the ledger."""
+
 
 class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
     """Replaces the model's last message with the checked answer and its sources."""
@@ -39,50 +47,72 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
     state_schema = QuestionState
 
     def __init__(
-        self, node: str, library: Library, checker: Checker, *, model: str, refresh: bool = True
+        self,
+        node: str,
+        library: Library,
+        checker: Checker,
+        *,
+        model: str,
+        instructions: str = "",
+        formatter: Formatter | None = None,
+        refresh: bool = True,
     ) -> None:
         self._node = node
         self._library = library
         self._checker = checker
         self._model = model
+        self._instructions = instructions
+        self._formatter = formatter
         self._refresh = refresh
 
     def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
-        return open_question(state, self._node, self._library, refresh=self._refresh)
+        return open_question(
+            state, self._node, self._library, instructions=self._instructions, refresh=self._refresh
+        )
 
     abefore_agent = in_thread(before_agent)
 
     def after_agent(self, state: State, runtime: Runtime[Any]) -> Update:
-        reply: AIMessage = state["messages"][-1]
-        evidence = from_rows(state["evidence"])
+        turn, last = current_turn(state), state["messages"][-1]
+        reply = last if isinstance(last, AIMessage) and not last.tool_calls else AIMessage("")
+        answer, ledger = self._answer({**state, "turn": turn}, reply), state["ledger"]
+        if self._formatter:
+            answer, ledger = self._formatter(answer, turn, ledger)
+        own = {key: entry for key, entry in ledger.items() if entry["turn"] == turn["id"]}
+        answer = replace(answer, usage=Usage.of(own.values(), thread=Usage.of(ledger.values())))
+        fields = answer.to_dict()
+        return {
+            "answer": fields,
+            "usage": fields["usage"],
+            "turn": turn,
+            "ledger": {key: _as_it_stands(entry, turn) for key, entry in own.items()},
+            "messages": [*_cleared(state["messages"]), self._message(reply, answer, turn)],
+        }
+
+    aafter_agent = in_thread(after_agent)
+
+    def _answer(self, state: State, reply: AIMessage) -> Answer:
         warnings: dict[str, bool] = dict(state["warnings"])
         if was_cut_short(reply):
             warnings["The answer was cut short at the model's output limit."] = True
-
-        hindered = any(warnings.values())
         conclusion, extractive = self._conclude(state, reply.text)
-        status, cited = conclusion.status, conclusion.cited
+        status, cited, hindered = conclusion.status, conclusion.cited, any(warnings.values())
         if extractive and reply.text.strip():
-            warnings["Nothing found supports the model's answer, so it was left out."] = True
-            hindered = hindered or status == "answered"
+            is_stopped = not reply.response_metadata and not reply.usage_metadata  # by middleware
+            left_out = "Nothing found supports the model's answer, so it was left out."
+            warnings[excerpt(reply.text, "") if is_stopped else left_out] = True
+            hindered = hindered or is_stopped or status == "answered"
         is_found = status != "not_found"
         parts = [Part(part.query, part.found and is_found) for part in conclusion.parts]
         if hindered:  # even `not_found` would claim too much for a search that was cut short
             status = "partial"
-        if not cited.text:
-            cited = replace(cited, text=NOT_FOUND if status == "not_found" else UNFINISHED)
-
-        entries = state["ledger"].values()
-        own = [entry for entry in entries if entry["turn"] == state["turn"]["id"]]
-        answer = Answer(
+        return Answer(
             status=status,
-            text=cited.text,
-            citations=[
-                replace(c, url=self._library.reader.url_of(c.path)) for c in cited.citations
-            ],
-            evidence=evidence,
+            text=cited.text or (NOT_FOUND if status == "not_found" else UNFINISHED),
+            citations=self._checker.linked(cited.citations),
+            evidence=from_rows(state["evidence"]),
             queries=queries_of(state),
-            usage=Usage.of(own, thread=Usage.of(entries)),
+            usage=Usage(),
             warnings=list(dict.fromkeys([*warnings, *cited.warnings])),
             model=self._model,
             extractive=extractive,
@@ -91,11 +121,6 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
             claims=cited.claims,
             parts=parts or [Part(state["turn"]["query"], is_found)],
         )
-        fields = answer.to_dict()
-        message = _message(reply, answer, state["turn"]["id"])
-        return {"answer": fields, "usage": fields["usage"], "messages": [message]}
-
-    aafter_agent = in_thread(after_agent)
 
     def _conclude(self, state: State, written: str) -> tuple[Conclusion, bool]:
         """The model's answer if it cites anything; otherwise quotations, and `True`."""
@@ -109,22 +134,39 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         warnings = [*own.cited.warnings, *quoted.cited.warnings]
         return replace(quoted, cited=replace(quoted.cited, warnings=warnings)), True
 
+    def _message(self, reply: AIMessage, answer: Answer, turn: Turn) -> AIMessage:
+        """For those who see only messages, as in Studio. It also keeps the answer in the thread."""
+        record = replace(answer, evidence=[]).to_dict()
+        notes = {"answer": record, "turn": turn["id"], "scope": self._library.scope.identity}
+        return AIMessage(
+            "\n\n".join([answer.text, *notes_on(answer)]),
+            id=reply.id,
+            name=reply.name,
+            usage_metadata=reply.usage_metadata,
+            response_metadata=notes,
+        )
+
+
+def _cleared(messages: list[AnyMessage]) -> list[ToolMessage]:
+    """This turn's long results, each as one line. No later turn is sent them."""
+    return [
+        message.model_copy(update={"content": _in_brief(message.text), "artifact": None})
+        for message in this_turn(messages)
+        if isinstance(message, ToolMessage) and (message.artifact or len(message.text) > 200)
+    ]
+
+
+def _in_brief(result: str) -> str:
+    files = ", ".join(dict.fromkeys(sources_in(result)))
+    return excerpt(f"Read {files}" if files else result, "")
+
+
+def _as_it_stands(entry: Entry, turn: Turn) -> Entry:
+    """The question was entered before any middleware could redact it."""
+    return {**entry, "detail": turn["question"]} if entry["action"] == "question" else entry
+
 
 def _overlap(state: State) -> float | None:
     tops = [finding.passages[:COMPARED] for finding in findings_of(state)]
     found = [passage for top in tops for passage in top]
     return round(1 - len(set(found)) / len(found), 2) if len(tops) > 1 and found else None
-
-
-def _message(reply: AIMessage, answer: Answer, turn: str) -> AIMessage:
-    """The answer for those who see only messages, as in Studio; it also keeps it in the thread."""
-    sources = [citation.reference for citation in answer.citations]
-    sources += [f"As of {answer.as_of}."] if answer.as_of else []
-    record = replace(answer, evidence=[]).to_dict()
-    return AIMessage(
-        "\n\n".join([answer.text, *sources]),
-        id=reply.id,
-        name=reply.name,
-        usage_metadata=reply.usage_metadata,
-        response_metadata={"answer": record, "turn": turn},
-    )

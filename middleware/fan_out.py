@@ -21,7 +21,7 @@ from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
 from citescout.evidence.answerability import settles
 from citescout.evidence.findings import Finding, first_search
-from citescout.evidence.planning import Round, distinct, first_round, next_hop
+from citescout.evidence.planning import Round, distinct, first_round, new_leads, next_hop
 from citescout.evidence.previews import numbered
 from citescout.evidence.shares import consolidate
 from citescout.library import Library
@@ -31,9 +31,9 @@ from citescout.llm.meter import current_meter
 from citescout.llm.sizes import affordable
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
-from citescout.middleware.question import with_collection
+from citescout.middleware.question import briefed, current_turn
 from citescout.middleware.reporting import report
-from citescout.middleware.search import SEARCHER
+from citescout.middleware.search import SEARCHED, SEARCHER
 from citescout.middleware.state import State, Update, findings_of, from_rows, queries_of, to_rows
 from citescout.middleware.tool_calls import call_id, planned_by_code, planned_in
 from citescout.middleware.write_up import Writer, gaps, unless_echo
@@ -41,6 +41,8 @@ from citescout.middleware.write_up import Writer, gaps, unless_echo
 _ToolResult = ToolMessage | Command[Any]
 
 LONGEST_QUERY = 500
+_MOST_STEPS = 8
+_ROUNDS_BY_CODE = 2
 LATER_SHARE = 0.5
 """Of the budget, what a later round may add to the evidence that the model has already read."""
 
@@ -77,7 +79,9 @@ class FanOutMiddleware(StepsMiddleware):
 
     def steps(self, request: Request) -> Steps[Outcome]:
         state: State = request.state
-        planning = with_collection(request.override(tools=list(map(_plainly, request.tools))))
+        planning = briefed(
+            request.override(tools=list(map(_plainly, request.tools))), self._writer.prompts
+        )
         if not state["rounds"]:
             return (yield from self._first_round(planning))
         if len(state["rounds"]) < self._rounds:
@@ -91,17 +95,21 @@ class FanOutMiddleware(StepsMiddleware):
     def _first_round(self, request: Request) -> Steps[Outcome]:
         """Ranks for the question while the model plans; its searcher finds the scores ready."""
         state: State = request.state
-        library, question = self._library, state["turn"]["query"]
+        turn = current_turn(state)
+        library, question = self._library, turn["query"]
         pool = ThreadPoolExecutor(1)
         sure = pool.submit(_is_settled, library, question)
         pool.shutdown(wait=False)
         reply = yield from _plan(request)
+        if reply and _calls_others(reply, request):
+            return Outcome(reply)
         wanted = list(_wanted(reply))
         if sure.exception():  # the searcher meets the same fault, and reports it
             planned = Round([question, *distinct(wanted, [question], self._width - 1)], [])
         else:
             planned = first_round(library, question, wanted, self._width, thorough=self._thorough)
         update = {
+            "turn": turn,
             "rounds": [planned.queries],
             "parts": planned.parts,
             "ignores_tools": bool(reply and not reply.tool_calls),
@@ -116,8 +124,12 @@ class FanOutMiddleware(StepsMiddleware):
         if reply and not unless_echo(reply).tool_calls and not reply.invalid_tool_calls:
             sources = from_rows(state["sources"])
             return Outcome((yield from self._writer.mended(request, reply, sources)))
+        if reply and _calls_others(reply, request):
+            return Outcome(reply)
         if wanted := list(_wanted(reply)):
-            queries = distinct(wanted, queries_of(state), self._width)
+            queries = new_leads(wanted, queries_of(state), self._width)
+        elif len(state["rounds"]) >= _ROUNDS_BY_CODE and not self._thorough:
+            return None
         else:
             question = state["turn"]["query"]
             queries = next_hop(self._library, question, findings_of(state), self._width)
@@ -137,7 +149,9 @@ class FanOutMiddleware(StepsMiddleware):
     def before_model(self, state: State, runtime: Runtime[Any]) -> Update | None:
         """Puts the evidence, verbatim and numbered, into the round's last `task` result."""
         last = state["messages"][-1]
-        if not isinstance(last, ToolMessage):
+        reply = next((m for m in reversed(state["messages"]) if isinstance(m, AIMessage)), None)
+        calls = reply.tool_calls if reply and isinstance(last, ToolMessage) else []
+        if not any(call["name"] == "task" for call in calls):
             return None
         errors = [found["error"] for found in state["findings"].values()]
         if errors and all(errors):
@@ -151,7 +165,9 @@ class FanOutMiddleware(StepsMiddleware):
             filter(None, chain(*zip_longest(from_rows(state["evidence"]) if shown else [], new)))
         )
         passages = numbered(new, len(shown) + 1) or "No new passages."
-        content = "\n".join(filter(None, [last.text, passages, gaps(self._library, state)]))
+        content = "\n".join(
+            filter(None, [last.text.removeprefix(SEARCHED), passages, gaps(self._library, state)])
+        )
         gathered = f"{len(evidence)} passages"
         report(Activity("coordinator", "write", gathered))
         rounds = range(1, len(state["rounds"]) + 1)
@@ -187,10 +203,20 @@ def _plainly(tool: BaseTool | dict[str, Any]) -> BaseTool | dict[str, Any]:
     return tool
 
 
+def _calls_others(reply: AIMessage, request: Request) -> bool:
+    """Whether it calls only tools that the user's middleware brought, as it may a few times."""
+    theirs = {tool.name for tool in request.tools if isinstance(tool, BaseTool)} - {"task"}
+    steps = sum(isinstance(message, AIMessage) for message in this_turn(request.messages))
+    calls = {call["name"] for call in reply.tool_calls}
+    return bool(calls) and calls <= theirs and steps < _MOST_STEPS
+
+
 def _with_node(request: ToolCallRequest) -> ToolCallRequest:
     """Tells a searcher its name, from the place of its call among this question's."""
+    if request.tool_call["name"] != "task":
+        return request
     replies = (m for m in this_turn(request.state["messages"]) if isinstance(m, AIMessage))
-    calls = [call["id"] for reply in replies for call in reply.tool_calls]
+    calls = [c["id"] for reply in replies for c in reply.tool_calls if c["name"] == "task"]
     number = max(n for n, call in enumerate(calls, 1) if call == request.tool_call["id"])
     state = {**request.runtime.state, "node": f"{SEARCHER} {number}"}
     return replace(request, runtime=replace(request.runtime, state=state))

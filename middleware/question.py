@@ -1,9 +1,10 @@
 """Opens each question: checks it, refreshes the index and clears what the last one left."""
 
 import time
+from collections.abc import Sequence
 from uuid import uuid4
 
-from langchain_core.messages import SystemMessage
+from langchain_core.messages import AnyMessage, SystemMessage
 from langgraph.types import Overwrite
 
 from citescout.core.errors import UsageError
@@ -17,21 +18,24 @@ from citescout.llm.history import is_question
 from citescout.llm.steps import Request
 from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import State, Update
-from citescout.prompts import prompt
+from citescout.prompts import Prompts
 
 
-def open_question(state: State, node: str, library: Library, *, refresh: bool = True) -> Update:
-    messages = state["messages"]
-    if not messages or not is_question(messages[-1]):
+def open_question(
+    state: State, node: str, library: Library, *, instructions: str = "", refresh: bool = True
+) -> Update:
+    """A system message, wherever it stands, adds to the `instructions`."""
+    said = [message for message in state["messages"] if not isinstance(message, SystemMessage)]
+    if not said or not is_question(said[-1]):
         raise UsageError("There is no question. End the messages with one from the user.")
-    *earlier, question = [str(message.text) for message in messages if is_question(message)]
-    question = checked(question)
+    turn = _turn(said, uuid4().hex, time.time())
     warnings = _get_ready(library, refresh)
-    query = standalone(question, earlier)
-    turn = Turn(id=uuid4().hex, question=question, query=query, started=time.time())
+    turn["started"] = time.time()  # indexing is not held against the deadline
+    given = [message.text for message in state["messages"] if isinstance(message, SystemMessage)]
     return {
         "turn": turn,
         "collection": describe_collection(library) if refresh else "",
+        "instructions": "\n\n".join(dict.fromkeys(filter(None, [instructions, *given]))),
         "rounds": [],
         "parts": [],
         "findings": Overwrite({}),
@@ -42,23 +46,38 @@ def open_question(state: State, node: str, library: Library, *, refresh: bool = 
         "settled": False,
         "warnings": Overwrite(dict.fromkeys(warnings, False)),
         "failures": Overwrite({}),
-        "ledger": work_done(turn, node, "question", question, turn["started"]),
+        "ledger": work_done(turn, node, "question", turn["question"], turn["started"]),
         "answer": None,
     }
 
 
-def with_collection(request: Request) -> Request:
+def current_turn(state: State) -> Turn:
+    """With the question as it stands now, since the user's middleware may have redacted it."""
+    return _turn(state["messages"], state["turn"]["id"], state["turn"]["started"])
+
+
+def briefed(request: Request, prompts: Prompts) -> Request:
     """Tells a model that is about to choose queries what it is searching."""
-    if not (collection := request.state.get("collection")):
-        return request
-    line = prompt("collection").format(collection=collection)
-    return request.override(system_message=SystemMessage(f"{request.system_prompt} {line}"))
+    state: State = request.state
+    collection = state.get("collection") and prompts("collection", collection=state["collection"])
+    system = " ".join(filter(None, [request.system_prompt, collection]))
+    return request.override(system_message=instructed(system, state))
+
+
+def instructed(system: str, state: State) -> SystemMessage:
+    return SystemMessage("\n\n".join(filter(None, [system, state.get("instructions")])))
+
+
+def _turn(messages: Sequence[AnyMessage], id: str, started: float) -> Turn:
+    *earlier, question = [str(message.text) for message in messages if is_question(message)]
+    question = checked(question)
+    return Turn(id=id, question=question, query=standalone(question, earlier), started=started)
 
 
 def _get_ready(library: Library, refresh: bool) -> list[str]:
     """Finds out that there is nothing to search before any tokens are spent on it."""
     if refresh:
         return warnings_of(library.refresh(progress_reporter()))
-    if not library.allowed(library.folder.walk().files):
+    if not library.allowed(library.folder.walk().files) and not library.scope.is_limited:
         raise no_documents(library.source)
     return []

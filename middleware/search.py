@@ -12,10 +12,10 @@ from citescout.core.events import Activity
 from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
 from citescout.evidence.findings import first_search, is_clear
-from citescout.evidence.previews import previews
+from citescout.evidence.previews import results
 from citescout.library import Library
 from citescout.llm.faults import NoReplyError, OverBudgetError, describe
-from citescout.llm.history import condensed, this_turn
+from citescout.llm.history import condensed, in_scope, this_turn
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
@@ -30,10 +30,11 @@ from citescout.middleware.state import (
     queries_of,
     to_rows,
 )
-from citescout.middleware.tool_calls import announce, passages_in, with_sound_calls
-from citescout.prompts import prompt
+from citescout.middleware.tool_calls import Beside, announce, passages_in, with_sound_calls
+from citescout.prompts import Prompts
 
 SEARCHER = "searcher"
+SEARCHED = "Searched."
 PREVIEWS = 6
 _NONE = re.compile(r"\bNONE\b|^\W*None\W*$")
 MAX_CALLS = {"low": 0, "medium": 3, "high": 5}
@@ -48,9 +49,18 @@ class SearchMiddleware(StepsMiddleware):
     state_schema = SearcherState
 
     def __init__(
-        self, library: Library, *, effort: Effort, shares_model: bool, alone: bool = False
+        self,
+        library: Library,
+        prompts: Prompts,
+        beside: Beside,
+        *,
+        effort: Effort,
+        shares_model: bool,
+        alone: bool = False,
     ) -> None:
         self._library = library
+        self._prompts = prompts
+        self._beside = beside
         self._effort = effort
         self._shares_model = shares_model
         self._alone = alone
@@ -79,6 +89,7 @@ class SearchMiddleware(StepsMiddleware):
         update: Update = {"findings": {node: found}}
         try:
             passages = traced_search(query, lambda: first_search(self._library, question, query))
+            passages = self._beside(query, passages)
         except Exception as error:  # noqa: BLE001 (the other searchers' work must not be lost)
             found["error"] = describe(error)
             update["warnings"] = {f"The search of {node} failed ({found['error']}).": True}
@@ -86,7 +97,7 @@ class SearchMiddleware(StepsMiddleware):
         else:
             found["passages"] = to_rows(passages)
             asked = "" if query == turn["question"] else f"Question: {turn['question']}\n"
-            shown = previews(passages[:PREVIEWS], query, self._library.index.description)
+            shown = results(passages[:PREVIEWS], query, self._library.index.description)
             content = f"{asked}Find: {query}\n\n{shown}"
             update["messages"] = [task.model_copy(update={"content": content})]
         return update | {"ledger": work_done(turn, node, "search", query, started)}
@@ -97,16 +108,19 @@ class SearchMiddleware(StepsMiddleware):
         found: Found = state["findings"][node]
         since = this_turn(state["messages"])
         calls = sum(isinstance(message, AIMessage) for message in since)
-        results = [message for message in since if isinstance(message, ToolMessage)]
-        read, seen = passages_in(results)
+        returned = [message for message in since if isinstance(message, ToolMessage)]
+        read, seen = passages_in(returned)
         if not calls and not self._needs_model(state, found):
             return _finish(node, found, [])
-        messages, is_last = condensed(request.messages), calls + 1 >= MAX_CALLS[self._effort]
+        messages, is_last = (
+            condensed(in_scope(request.messages, self._library.scope.identity)),
+            calls + 1 >= MAX_CALLS[self._effort],
+        )
         if is_last:  # the tools stay listed, since providers refuse calls to unlisted ones
-            urged = f"{messages[-1].text}\n\n{prompt('last_call')}"
+            urged = f"{messages[-1].text}\n\n{self._prompts('last_call')}"
             messages[-1] = messages[-1].model_copy(update={"content": urged})
         try:
-            reply = yield from with_sound_calls(request.override(messages=messages))
+            reply = yield from with_sound_calls(request.override(messages=messages), self._prompts)
         except NoReplyError as reason:
             if not state["outage"]:
                 partial = isinstance(reason, OverBudgetError)
@@ -143,5 +157,5 @@ class SearchMiddleware(StepsMiddleware):
 def _finish(node: str, found: Found, picked: list[Passage]) -> Outcome:
     best = [] if found.get("declined") else picked or from_rows(found["passages"])
     report(Activity(node, "found", ", ".join(dict.fromkeys(p.path for p in best[:3])) or "nothing"))
-    reply = AIMessage("Searched." if best else "Nothing found answers this.")
+    reply = AIMessage(SEARCHED if best else "Nothing found answers this.")
     return Outcome(reply, {"findings": {node: found | {"picked": to_rows(picked)}}})

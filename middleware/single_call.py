@@ -12,16 +12,17 @@ from citescout.llm.faults import NoReplyError
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware
-from citescout.middleware.state import QuestionState, State, Update
+from citescout.middleware.state import SearcherState, State, Update
 
 
 class SingleCallMiddleware(StepsMiddleware):
     """Opens the turn that the ledger needs. A failed call gives an empty reply and a warning."""
 
-    state_schema = QuestionState
+    state_schema = SearcherState
 
     def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
-        return {"turn": Turn(id=uuid4().hex, question="", query="", started=time.time())}
+        own = Turn(id=uuid4().hex, question="", query="", started=time.time())
+        return {"turn": state.get("turn", own)}
 
     def steps(self, request: Request) -> Steps[Outcome]:
         meter = current_meter()

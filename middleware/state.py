@@ -47,6 +47,8 @@ class QuestionState(AgentState[Any]):
     """The queries of each round of searching."""
     parts: NotRequired[Annotated[list[str], OmitFromInput, OmitFromOutput]]
     """Those of the queries that are parts of the question; none if it asks one thing."""
+    instructions: NotRequired[Annotated[str, OmitFromInput, OmitFromOutput]]
+    """The `Scout`'s own, and those of any system messages."""
     collection: NotRequired[Annotated[str, OmitFromInput, OmitFromOutput]]
     """One line on what the documents are."""
     findings: NotRequired[Annotated[dict[str, Found], OmitFromInput, _merge]]

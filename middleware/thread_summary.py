@@ -13,12 +13,13 @@ from langchain_core.messages import AnyMessage
 from langchain_core.messages.utils import convert_to_messages, count_tokens_approximately
 from langchain_core.runnables import Runnable
 
-from citescout.llm.history import condensed, is_question
+from citescout.llm.history import condensed, has_other_scopes, in_scope, is_question
 from citescout.llm.steps import Request
 from citescout.middleware._steps import AsyncHandler, Handler, Result
 from citescout.middleware.state import State
 
 QUESTIONS_KEPT = 2
+_UNSUMMARISED = 5
 
 
 class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -26,15 +27,28 @@ class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
 
     state_schema = SummarizationState
 
-    def __init__(self, summariser: Runnable[list[AnyMessage], str], *, trigger: int) -> None:
+    def __init__(
+        self, summariser: Runnable[list[AnyMessage], str], *, trigger: int, scope: str
+    ) -> None:
         self._summariser = summariser
         self._trigger = trigger
+        self._scope = scope
 
     def wrap_model_call(self, request: Request, handler: Handler) -> Result:
+        if has_other_scopes(request.messages, self._scope):
+            return handler(self._without_summary(request))
         return self._for(request).wrap_model_call(request, lambda r: handler(_condensed(r)))
 
     async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
+        if has_other_scopes(request.messages, self._scope):
+            return await handler(self._without_summary(request))
         return await self._for(request).awrap_model_call(request, lambda r: handler(_condensed(r)))
+
+    def _without_summary(self, request: Request) -> Request:
+        """A summary may retell what this scope can't see, so only the last few turns are sent."""
+        messages = in_scope(request.messages, self._scope)
+        questions = [i for i, message in enumerate(messages) if is_question(message)]
+        return request.override(messages=condensed(messages[questions[-_UNSUMMARISED:][0] :]))
 
     def _for(self, request: Request) -> SummarizationMiddleware:
         """It keeps a fixed number of messages, so each request gets one that cuts at a question."""

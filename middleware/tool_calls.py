@@ -1,6 +1,6 @@
 """Tool calls on their way out, and the passages that their results carry back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypedDict, cast
 from uuid import uuid4
 
@@ -16,7 +16,7 @@ from citescout.llm.meter import spelled
 from citescout.llm.steps import Request, Steps
 from citescout.middleware.reporting import report
 from citescout.middleware.state import Rows, from_rows, to_rows
-from citescout.prompts import prompt
+from citescout.prompts import Prompts
 
 CORRECTIONS = 2
 MOST_CALLS = 8
@@ -30,6 +30,14 @@ class Artifact(TypedDict):
     seen: Rows
     """Shown as previews."""
     queries: list[str]
+
+
+Beside = Callable[[str, Sequence[Passage]], Sequence[Passage]]
+"""Takes a query and what it found in the folder, and adds what the user's retrievers find."""
+
+
+def alone(query: str, found: Sequence[Passage]) -> Sequence[Passage]:
+    return found
 
 
 def artifact(
@@ -74,7 +82,7 @@ def planned_in(messages: Iterable[AnyMessage]) -> bool:
     return any(message.response_metadata.get("planned_by_code") for message in messages)
 
 
-def with_sound_calls(request: Request) -> Steps[AIMessage]:
+def with_sound_calls(request: Request, prompts: Prompts) -> Steps[AIMessage]:
     """Keeps a reply's sound tool calls. If it has only broken ones, says why and asks again.
 
     The exchange happens inside one model step, so none of it is stored in the thread.
@@ -93,7 +101,7 @@ def with_sound_calls(request: Request) -> Steps[AIMessage]:
                 if asked is request
                 else AIMessage(reply.text, id=reply.id, tool_calls=calls)
             )
-        correction = HumanMessage(prompt("correction").format(faults="; ".join(faults)))
+        correction = HumanMessage(prompts("correction", faults="; ".join(faults)))
         asked = request.override(messages=[*request.messages, correction])
     raise NoReplyError(f"the model's tool calls stayed malformed ({faults[0]})")
 

@@ -12,7 +12,7 @@ from citescout.llm.history import this_turn
 from citescout.llm.meter import current_meter
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware
-from citescout.middleware.question import with_collection
+from citescout.middleware.question import briefed, current_turn
 from citescout.middleware.state import State, Update, from_rows, to_rows
 from citescout.middleware.tool_calls import (
     announce,
@@ -86,7 +86,7 @@ class ToolLoopMiddleware(StepsMiddleware):
                     reply = yield from self._writer.mended(request, reply, sources)
                 return Outcome(announce(self._node, reply))
             if self._fallback_tool and not state["evidence"]:
-                arguments = {"queries": [state["turn"]["query"]]}
+                arguments = {"queries": [current_turn(state)["query"]]}
                 call = ToolCall(name=self._fallback_tool, args=arguments, id=call_id())
                 return Outcome(announce(self._node, planned_by_code([call])))
         return (yield from self._writer.write_up(request))
@@ -97,8 +97,9 @@ class ToolLoopMiddleware(StepsMiddleware):
         if sum(isinstance(message, AIMessage) for message in since) >= self._max_calls:
             meter.warn(f"The search was stopped after {self._max_calls} model calls.", partial=True)
             return None
+        prompts = self._writer.prompts
         try:
-            reply = unless_echo((yield from with_sound_calls(with_collection(request))))
+            reply = unless_echo((yield from with_sound_calls(briefed(request, prompts), prompts)))
         except EchoError:  # a plain message may get a better reply
             return None
         except NoReplyError as reason:

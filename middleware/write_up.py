@@ -1,9 +1,11 @@
 """Gets an answer written once the searching is over, and mended if its claims fail the check."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
+from langchain.agents.middleware import AgentMiddleware, PIIMiddleware
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 
 from citescout.citations.checker import Checker
 from citescout.citations.conclusion import Conclusion, written_answer
@@ -19,9 +21,10 @@ from citescout.llm.meter import current_meter
 from citescout.llm.retry import was_cut_short
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome
+from citescout.middleware.question import current_turn, instructed
 from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import State, findings_of, from_rows, to_rows
-from citescout.prompts import prompt
+from citescout.prompts import Prompts
 
 HALVINGS = 3
 
@@ -31,6 +34,9 @@ class Writer:
     checker: Checker
     budget: int
     """Characters of evidence."""
+    prompts: Prompts = field(default_factory=Prompts)
+    middleware: Sequence[AgentMiddleware[Any, Any, Any]] = ()
+    """The user's."""
 
     def write_up(self, request: Request, note: str = "") -> Steps[Outcome]:
         """Sends the evidence and the question in one plain message, which any model can follow.
@@ -45,10 +51,11 @@ class Writer:
         trouble: NoReplyError | None = None
         for _ in range(HALVINGS + 1 if evidence else 0):
             shown = _within(evidence, budget)
-            pieces = numbered(shown), note, f"Question: {state['turn']['question']}"
+            question = f"Question: {current_turn(state)['question']}"
+            pieces = self._redacted(numbered(shown), request), note, question
             asked = HumanMessage("\n\n".join(filter(None, pieces)))
             try:
-                reply = yield from _plainly(request, [*earlier, asked])
+                reply = yield from self._plainly(request, [*earlier, asked])
             except TooLargeError as reason:
                 earlier, trouble = [], reason
                 budget = sum(len(passage.text) for passage in shown) // 2
@@ -72,7 +79,7 @@ class Writer:
         Only the passages that the answer was judged by are sent again, under the same numbers.
         """
         state: State = request.state
-        turn, evidence = state["turn"], from_rows(state["evidence"])
+        turn, evidence = current_turn(state), from_rows(state["evidence"])
 
         def check(reply: AIMessage) -> Conclusion:
             asked = self.checker, turn["query"], reply.text, sources, evidence
@@ -85,10 +92,11 @@ class Writer:
         used = [(n, p) for n, p in enumerate(sources, 1) if any(_holds(p, c) for c in cited)]
         shown = "\n".join(numbered([p], n) for n, p in used or enumerate(sources, 1))
         faults = "\n".join(f"- {one_line(c.text)} ({c.reason})" for c in before.flagged)
-        mend = prompt("mend").format(answer=read_reply(reply.text).text, faults=faults)
-        asked = HumanMessage(f"{shown}\n\n{mend}\n\nQuestion: {turn['question']}")
+        mend = self.prompts("mend", answer=read_reply(reply.text).text, faults=faults)
+        sent = self._redacted(f"{shown}\n\n{mend}", request)
+        asked = HumanMessage(f"{sent}\n\nQuestion: {turn['question']}")
         try:
-            second = yield from _plainly(request, [asked])
+            second = yield from self._plainly(request, [asked])
         except NoReplyError:  # as for lack of budget. The flags stay, and say what is wrong.
             return reply
         after = check(second)
@@ -96,17 +104,26 @@ class Writer:
         is_better = says_something and len(after.cited.flagged) < len(before.flagged)
         return second if is_better and not was_cut_short(second) else reply
 
+    def _plainly(self, request: Request, messages: list[AnyMessage]) -> Steps[AIMessage]:
+        """A call that can only be answered in words, and may use what the budget kept for that."""
+        current_meter().is_answering = True
+        system = instructed(f"{self.prompts('writer')} {self.prompts('citing')}", request.state)
+        plain = request.override(system_message=system, messages=messages, tools=[])
+        reply = unless_echo((yield plain))
+        if reply.tool_calls or reply.invalid_tool_calls:
+            raise NoReplyError("the model kept searching")
+        return reply
 
-def _plainly(request: Request, messages: list[AnyMessage]) -> Steps[AIMessage]:
-    """A call that can only be answered in words, and may use what the budget kept for that."""
-    current_meter().is_answering = True
-    system = SystemMessage(f"{prompt('writer')} {prompt('citing')}")
-    reply = unless_echo(
-        (yield request.override(system_message=system, messages=messages, tools=[]))
-    )
-    if reply.tool_calls or reply.invalid_tool_calls:
-        raise NoReplyError("the model kept searching")
-    return reply
+    def _redacted(self, passages: str, request: Request) -> str:
+        """These passages are no tool's result, so `PIIMiddleware` would otherwise miss them."""
+        for middleware in self.middleware:
+            if isinstance(middleware, PIIMiddleware):
+                state: Any = {"messages": [AIMessage(""), ToolMessage(passages, tool_call_id="")]}
+                if (
+                    update := middleware.before_model(state, request.runtime)
+                ) and "messages" in update:
+                    passages = update["messages"][-1].text
+        return passages
 
 
 def _holds(passage: Passage, citation: Citation) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from citescout.config.address import Address
 from citescout.config.settings import Settings
@@ -14,6 +14,7 @@ from citescout.core.protocols import Embeddings
 from citescout.documents.filters import narrowed, passing
 from citescout.documents.folder import Folder
 from citescout.documents.reader import Match, Reader
+from citescout.documents.scope import Scope
 from citescout.index.local import Index, IndexReport
 from citescout.index.reader import FolderReader
 from citescout.ranking.models import LocalModels, Models
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 EMBED_UNASKED = 500
 """The most passages that a question waits for: a few seconds' work on two cores."""
 EMBED_WHEN_INDEXING = 50_000
+_BY_WORDS = Stages(file=0, vectors=0, rerank=0, demote_copies=False)
 
 
 class Library:
@@ -55,6 +57,7 @@ class Library:
             self.reader, self._models = source.reader(), ClusterModels(source, embeddings)
         self._stages = stages_of(ranking)
         self._filters: tuple[Sequence[str], ...] = ()
+        self.scope = Scope()
 
     @property
     def folder(self) -> Folder:
@@ -80,6 +83,13 @@ class Library:
         view._filters += (tuple(paths),) if paths else ()
         return view
 
+    def within(self, globs: Sequence[str] | None) -> Self:
+        """A view with a narrower scope, which holds for reading as well. `None` changes nothing."""
+        view = copy(self)
+        view.scope = self.scope.narrowed(globs)
+        view.reader = self.reader.within(view.scope)
+        return view
+
     def ranked_by(self, ranking: Ranking | Stages) -> Self:
         """A view with another ranking. Views share the index and the models."""
         view = copy(self)
@@ -87,15 +97,30 @@ class Library:
         return view
 
     def allowed(self, paths: Iterable[str]) -> list[str]:
-        """Those that pass the filters of `only`. A filter that nothing passes is an error."""
-        return narrowed(self._filters, paths)
+        """Those in the scope that pass the filters of `only`.
+
+        A filter that nothing passes is an error, unless the scope has left nothing to filter.
+        """
+        seen = list(filter(self.scope.allows, paths))
+        return narrowed(self._filters, seen) if seen or not self.scope.is_limited else []
 
     def sample(self) -> tuple[int, list[str]]:
         """How many files can be searched, and their paths; of a shared index, only some."""
         if isinstance(self.index, Index):
-            paths = passing(self._filters, self.index.paths())
+            paths = passing(self._filters, filter(self.scope.allows, self.index.paths()))
             return len(paths), paths
-        return self.index.sample(self._filters)
+        if not all(self.scope.groups):
+            return 0, []
+        count, found = self.index.sample([*self.scope.groups, *self._filters])
+        paths = list(filter(self.scope.allows, found))
+        return count if paths == found else len(paths), paths
+
+    def lookup(self, word: str) -> tuple[str | None, float]:
+        """How the docs spell a word, and how rare it is. Only those in the scope may use it."""
+        known, rarity = self.index.store.lookup(word)
+        if known and self.scope.is_limited and not self.search([known], 1, ranking=_BY_WORDS):
+            return None, rarity
+        return known, rarity
 
     def refresh(self, progress: Progress = unwatched) -> IndexReport:
         """Get ready for a question, or say that there is nothing to search."""
@@ -106,7 +131,12 @@ class Library:
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready(progress, limit))
-        return replace(report, notices=(*report.notices, *self._notices()))
+        named = {"skipped": report.skipped, "left_out": report.left_out, "remarks": report.remarks}
+        seen: dict[str, Any] = {
+            name: {path: why for path, why in files.items() if self.scope.allows(path)}
+            for name, files in named.items()
+        }
+        return replace(report, notices=(*report.notices, *self._notices()), **seen)
 
     def embed(
         self, progress: Progress = unwatched, limit: int | None = EMBED_WHEN_INDEXING
@@ -134,14 +164,17 @@ class Library:
     ) -> list[Hit]:
         """The best `k` passages, none of them from a file that has changed since indexing."""
         stages = stages_of(ranking or self._stages)
-        index, filters = self.index, self.only(paths)._filters
-        within = index.within(filters) if filters else None
+        index, view = self.index, self.only(paths)
+        within = view._part_to_search()
+        if within is not None and not within:
+            return []
 
         def rank() -> list[Hit]:
             return Ranker(index.store, self._models).rank(queries, k, stages, within, shortlist)
 
         if not isinstance(index, Index):
-            return rank()  # a cluster has no files to compare with, and drops old passages itself
+            # A cluster has no files to compare with. It matches globs in either case.
+            return [hit for hit in rank() if self.scope.allows(hit.passage.path)]
 
         def search() -> list[Hit]:
             version, hits = index.store.version(), rank()
@@ -161,6 +194,14 @@ class Library:
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The cross-encoder's logit for each text, or `None` where the ranking does without it."""
         return self._models.relevance(query, texts) if self._stages.rerank else None
+
+    def _part_to_search(self) -> Sequence[object] | None:
+        """As the store takes it. `None` is everything, and an empty one is nothing."""
+        if not self.scope.is_limited:
+            return self.index.within(self._filters) if self._filters else None
+        if isinstance(self.index, Index):
+            return self.allowed(self.index.paths())
+        return [*self.scope.groups, *self._filters] if all(self.scope.groups) else []
 
     def _notices(self) -> tuple[str, ...]:
         return self._models.notices() if self._stages.vectors or self._stages.rerank else ()
@@ -184,7 +225,8 @@ def open_library(settings: Settings) -> Library:
     from citescout.opensearch.index import ClusterIndex
 
     index = ClusterIndex(settings.index_url, _folder(settings) if settings.docs else None)
-    return Library(index, ranking=settings.ranking, embeddings=settings.embeddings)
+    library = Library(index, ranking=settings.ranking, embeddings=settings.embeddings)
+    return library.within(settings.scope)
 
 
 def source_of(settings: Settings) -> Folder | Address:
@@ -199,7 +241,7 @@ def open_folder(settings: Settings) -> Library:
         settings.index_dir,
         ranking=settings.ranking,
         embeddings=settings.embeddings,
-    )
+    ).within(settings.scope)
 
 
 def index_fully(

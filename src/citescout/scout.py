@@ -1,12 +1,13 @@
 """`Scout`: the Python interface, on which the command line is built."""
 
 import logging
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
+from citescout.agents.extensions import Extensions
 from citescout.config.loading import load_settings
 from citescout.core.answer import Answer
 from citescout.core.approval import Approve, AsyncApprove
@@ -16,14 +17,18 @@ from citescout.core.events import Event
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.queries import checked
+from citescout.graphs.options import Options
 from citescout.index.local import IndexReport
 from citescout.index.notices import warnings_of
 from citescout.library import index_fully, open_library
+from citescout.prompts import Prompts
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
     from deepagents import CompiledSubAgent
+    from langchain.agents.middleware import AgentMiddleware
     from langchain_core.language_models import BaseChatModel
     from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import RunnableConfig
     from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
@@ -42,7 +47,14 @@ class Scout:
         model: `provider:name`, a LangChain chat model, or `"none"` for answers made of quotations.
             If omitted: a current Sonnet when `ANTHROPIC_API_KEY` is set, and otherwise none.
         index_dir: Where to keep the index, in place of the platform's cache.
-        **settings: Any other setting, such as `fanout=4`, or `index_url=` for a shared index,
+        instructions: Added to the prompt of the model that answers.
+        prompts: Replacements for our prompts, by their files' names, such as `searcher`.
+        middleware: LangChain middleware for the agent that answers.
+        searcher_middleware: The same for the searchers.
+        tools: More tools for the searchers, and for `direct`. What they return can be cited.
+        retrievers: LangChain retrievers, searched beside the folder.
+        **settings: Any other setting, such as `scope=["public/**"]` for all that may be seen,
+            `url_template=` for links, or `index_url=` for a shared index,
             which needs `docs` only to `index`. What isn't given comes from
             `CITESCOUT_*` variables, `.env` and `citescout.toml`.
 
@@ -55,8 +67,18 @@ class Scout:
         docs: StrPath | Sequence[StrPath] | None = None,
         model: "str | BaseChatModel | None" = None,
         index_dir: StrPath | None = None,
+        *,
+        instructions: str = "",
+        prompts: Mapping[str, str] | None = None,
+        middleware: "Sequence[AgentMiddleware[Any, Any, Any]]" = (),
+        searcher_middleware: "Sequence[AgentMiddleware[Any, Any, Any]]" = (),
+        tools: "Sequence[BaseTool | Callable[..., Any]]" = (),
+        retrievers: "Sequence[BaseRetriever]" = (),
         **settings: Any,
     ) -> None:
+        self._extensions = Extensions(
+            instructions, Prompts(prompts or {}), middleware, searcher_middleware, tools, retrievers
+        )
         self._settings = load_settings(docs=docs, model=model, index_dir=index_dir, **settings)
         self._library = open_library(self._settings)
         self._warned: set[str] = set()
@@ -120,6 +142,8 @@ class Scout:
         thread: str | None = None,
         *,
         approve: Approve | None = None,
+        config: "RunnableConfig | None" = None,
+        response_format: Any = None,
         **settings: Any,
     ) -> Answer:
         """Answer a question, with citations checked against the files.
@@ -131,13 +155,17 @@ class Scout:
                 follow from this one. Without it nothing is stored.
             approve: With `web=True`, is given each `WebCall` before it is made. It returns `True`,
                 `False` or other arguments. For `aask` and `astream` it may be a coroutine function.
-            **settings: For this question only, such as `max_tokens=4000`.
+            config: A `RunnableConfig`, with callbacks, tags, metadata or a run name.
+            response_format: A schema, as `create_agent` takes it, for `Answer.structured`.
+            **settings: For this question only, such as `max_tokens=4000`. A `scope` narrows the
+                Scout's own, and holds for the thread's follow-ups until one names another.
 
         Raises:
             CitescoutError: The key or the model's name is wrong, or there is nothing to search.
                 A provider that is merely down gives a `partial` answer instead.
         """
-        return self._runner().prepare(question, thread, settings | {"mode": mode}, approve).answer()
+        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        return self._runner().prepare(question, options).answer()
 
     async def aask(
         self,
@@ -146,10 +174,13 @@ class Scout:
         thread: str | None = None,
         *,
         approve: AsyncApprove | None = None,
+        config: "RunnableConfig | None" = None,
+        response_format: Any = None,
         **settings: Any,
     ) -> Answer:
         """`ask`, without blocking the event loop."""
-        run = await self._aprepare(question, thread, settings | {"mode": mode}, approve)
+        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        run = await self._aprepare(question, options)
         return await run.aanswer()
 
     def stream(
@@ -159,12 +190,13 @@ class Scout:
         thread: str | None = None,
         *,
         approve: Approve | None = None,
+        config: "RunnableConfig | None" = None,
+        response_format: Any = None,
         **settings: Any,
     ) -> Iterator[Event]:
         """`ask`, reporting as it goes. The last event is the `Answer`."""
-        yield from (
-            self._runner().prepare(question, thread, settings | {"mode": mode}, approve).events()
-        )
+        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        yield from self._runner().prepare(question, options).events()
 
     async def astream(
         self,
@@ -173,10 +205,13 @@ class Scout:
         thread: str | None = None,
         *,
         approve: AsyncApprove | None = None,
+        config: "RunnableConfig | None" = None,
+        response_format: Any = None,
         **settings: Any,
     ) -> AsyncIterator[Event]:
         """`stream`, without blocking the event loop."""
-        run = await self._aprepare(question, thread, settings | {"mode": mode}, approve)
+        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        run = await self._aprepare(question, options)
         async for event in run.aevents():
             yield event
 
@@ -185,10 +220,13 @@ class Scout:
         mode: str | None = None,
         *,
         checkpointer: "BaseCheckpointSaver[Any] | None" = None,
+        response_format: Any = None,
         **settings: Any,
     ) -> "Graph":
         """The compiled LangGraph graph: `messages` in; `messages`, `answer` and `usage` out."""
-        graph = self._runner().graph(settings | {"mode": mode})
+        graph = self._runner().graph(
+            Options(response_format=response_format, settings=settings | {"mode": mode})
+        )
         return graph.copy(update={"checkpointer": checkpointer})
 
     def as_tools(self) -> "list[BaseTool]":
@@ -229,23 +267,15 @@ class Scout:
                 self._warned.add(warning)
                 logging.getLogger("citescout").warning(warning)
 
-    async def _aprepare(
-        self,
-        question: str,
-        thread: str | None,
-        changes: dict[str, Any],
-        approve: AsyncApprove | None,
-    ) -> "Run":
+    async def _aprepare(self, question: str, options: Options) -> "Run":
         import asyncio
 
         loop = asyncio.get_running_loop()
-        return await asyncio.to_thread(
-            lambda: self._runner().prepare(question, thread, changes, approve, loop)
-        )
+        return await asyncio.to_thread(lambda: self._runner().prepare(question, options, loop))
 
     def _runner(self) -> "Runner":
         from citescout.graphs.runner import Runner
 
         with self._lock:
-            self._started = self._started or Runner(self._library, self._settings)
+            self._started = self._started or Runner(self._library, self._settings, self._extensions)
             return self._started

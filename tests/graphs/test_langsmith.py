@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.checks import QUESTION
+from tests.support.checks import QUESTION, SONNET
 from tests.support.langsmith import Receiver
 
 
@@ -27,7 +27,15 @@ def test_a_trace_names_roles_and_carries_documents_and_usage(ask, provider):
     (root,) = [run for run in runs if not run.get("parent_run_id")]
     assert root["name"] == "coordinator"
     assert root["outputs"]["usage"]["total_tokens"] == provider.billed()
-    assert sum(run["name"] == "searcher" for run in runs) == 3
+    assert f"searcher 1: {QUESTION}" in [run["name"] for run in runs]
+    assert sum(run["name"].startswith("searcher ") for run in runs) == 3
+    assert len(runs) <= 25
+    assert {run.get("parent_run_id") for run in runs} - {None} <= {run["id"] for run in runs}
+    assert all(run["dotted_order"].count(".") <= 2 and run["end_time"] for run in runs)
+    about = root["extra"]["metadata"]
+    assert (about["mode"], about["model"], about["status"]) == ("fanout", SONNET, "answered")
+    assert sum(about["tokens"].values()) == provider.billed()
+    assert sum(about["verdicts"].values()) == len(root["outputs"]["answer"]["claims"]) > 0
 
     searches = {r["inputs"]["query"]: r for r in runs if r["run_type"] == "retriever"}
     assert len(searches) == 3

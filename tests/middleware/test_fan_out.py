@@ -27,13 +27,19 @@ def test_too_many_tasks_are_cut_to_the_fan_out(docs, model):
     assert Scout(docs, model, fanout=3).ask(QUESTION).queries == [QUESTION, "backups", "invoices"]
 
 
-def test_the_model_may_send_one_more_round_and_no_third(docs, model):
-    model.script = by_role(coordinator=[None, tasks("invoices"), tasks("backups")])
+def test_the_model_may_send_two_more_rounds_and_no_fourth(docs, model):
+    plans = [None, tasks("invoices"), tasks("backups"), tasks("plans")]
+    model.script = by_role(coordinator=plans)
     answer = Scout(docs, model).ask(QUESTION)
-    assert answer.queries[3:] == ["invoices"]
-    assert [len(model.requests(role)) for role in ("coordinator", "writer")] == [2, 1]
+    assert answer.queries[3:] == ["invoices", "backups"]
+    assert [len(model.requests(role)) for role in ("coordinator", "writer")] == [3, 1]
     assert answer.status == "answered"
     assert_true_citations(answer, docs)
+
+
+def test_a_later_query_may_differ_from_the_question_by_one_new_name(docs, model):
+    model.script = by_role(coordinator=[None, tasks(f"{QUESTION} vault", QUESTION.upper())])
+    assert Scout(docs, model).ask(QUESTION).queries[3:] == [f"{QUESTION} vault"]
 
 
 def test_a_model_that_ignores_tools_and_marks_still_searches_and_cites(docs, model):
@@ -49,9 +55,12 @@ def test_a_model_that_ignores_tools_and_marks_still_searches_and_cites(docs, mod
     assert_true_citations(answer, docs)
 
 
+LATER = ["invoices", "backups", "plans"]
+
+
 def test_high_effort_allows_more_rounds(docs, model):
-    model.script = by_role(coordinator=[None, tasks("invoices"), tasks("backups")])
-    assert Scout(docs, model, effort="high").ask(QUESTION).queries[3:] == ["invoices", "backups"]
+    model.script = by_role(coordinator=[None, *map(tasks, LATER)])
+    assert Scout(docs, model, effort="high").ask(QUESTION).queries[3:] == LATER
 
 
 def test_a_query_that_is_edited_at_an_interrupt_is_the_one_searched(docs, model):

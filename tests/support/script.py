@@ -22,7 +22,7 @@ class Request:
 
     @property
     def role(self):
-        names = ("searcher", "summariser", "writer", "direct", "files", "describer")
+        names = ("searcher", "summariser", "writer", "direct", "files", "describer", "formatter")
         return next((name for name in names if self.system.startswith(prompt(name))), "coordinator")
 
     @property

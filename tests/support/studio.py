@@ -18,7 +18,8 @@ ROOT = Path(__file__).parents[2]
 
 @contextmanager
 def langgraph_dev(tmp_path, **environment):
-    shutil.copy(ROOT / "langgraph.json", tmp_path)
+    if not (tmp_path / "langgraph.json").exists():
+        shutil.copy(ROOT / "langgraph.json", tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     url, log = f"http://127.0.0.1:{port}", tmp_path / "server.log"

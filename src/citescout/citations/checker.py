@@ -10,6 +10,7 @@ from functools import partial
 from citescout.citations import names
 from citescout.citations.claims import Sentence, sentences
 from citescout.citations.footnotes import Cited, Footnotes, cite_written, in_parallel, marked_by
+from citescout.citations.links import linked
 from citescout.citations.marks import without_bibliography
 from citescout.citations.scores import Reading
 from citescout.citations.verdicts import Judge, Judgement
@@ -37,6 +38,7 @@ class Checker:
     def __init__(self, library: Library, settings: Settings) -> None:
         self._library = library.only(settings.paths)
         self._uses_model = settings.entailment
+        self._template = settings.url_template
         self._trouble = ""
         self._loading = threading.Lock()
 
@@ -53,9 +55,9 @@ class Checker:
         cited = cite_written(answer, sources, others, self._library.reader.holds, judge)
         return Cited(
             cited.text,
-            self._linked(cited.citations),
+            self.linked(cited.citations),
             [*cited.warnings, *self._warnings()],
-            [replace(claim, citations=self._linked(claim.citations)) for claim in cited.claims],
+            [replace(claim, citations=self.linked(claim.citations)) for claim in cited.claims],
         )
 
     def check(
@@ -110,7 +112,7 @@ class Checker:
         notes = Footnotes(lambda passage: True)
         for statement in judgement.statements:
             notes.add_near(statement.source, statement.quote)
-        citations = self._linked(notes.citations()) if is_searched else notes.citations()
+        citations = self.linked(notes.citations()) if is_searched else notes.citations()
         text = sentence.text.strip()
         return Claim(text, judgement.verdict, citations, judgement.reason, sentence.line)
 
@@ -134,8 +136,8 @@ class Checker:
         alone = f"Claims were checked for their names and figures alone. {self._trouble}"
         return [alone] if self._trouble else []
 
-    def _linked(self, citations: Sequence[Citation]) -> list[Citation]:
-        return [replace(c, url=self._library.reader.url_of(c.path)) for c in citations]
+    def linked(self, citations: Sequence[Citation]) -> list[Citation]:
+        return [linked(citation, self._library.reader, self._template) for citation in citations]
 
 
 def _tidied(text: str) -> str:

@@ -156,7 +156,15 @@ class Footnotes:
     def citations(self) -> list[Citation]:
         spans = [_spanning(passage, quotes) for passage, quotes in self._notes]
         return [
-            Citation(number, span.path, span.first_line, span.last_line, span.text, span.place)
+            Citation(
+                number,
+                span.path,
+                span.first_line,
+                span.last_line,
+                span.text,
+                span.place,
+                origin=span.origin,
+            )
             for number, span in enumerate(spans, 1)
         ]
 

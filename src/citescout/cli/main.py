@@ -13,6 +13,7 @@ from citescout.cli.commands import (
     chat,
     check,
     index,
+    init,
     mcp,
     read,
     search,
@@ -43,7 +44,21 @@ def create_parser() -> Parser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    modules = (ask, chat, check, search, read, index, add, augment, trace, evaluate, mcp, skill)
+    modules = (
+        ask,
+        chat,
+        check,
+        search,
+        read,
+        index,
+        add,
+        augment,
+        trace,
+        evaluate,
+        mcp,
+        skill,
+        init,
+    )
     for module in modules:
         module.add_to(commands)
     return parser

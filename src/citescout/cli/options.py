@@ -29,11 +29,11 @@ WEB = ("web", "allow_private")
 _FLAGS = {"prices": "--price", "paths": "--path"}
 _METAVARS = {
     **dict.fromkeys(("docs", "index_dir"), "DIR"),
-    **dict.fromkeys(("include", "exclude", "paths"), "GLOB"),
+    **dict.fromkeys(("include", "exclude", "paths", "scope"), "GLOB"),
     **dict.fromkeys(("model", "searcher_model", "prices"), "SPEC"),
     **dict.fromkeys(("deadline", "timeout"), "SECONDS"),
     **{name: name.upper() for name in ("mode", "effort", "ranking")},
-    **dict.fromkeys(ENDPOINTS, "URL"),
+    **dict.fromkeys((*ENDPOINTS, "url_template"), "URL"),
     "max_cost": "DOLLARS",
 }
 
@@ -85,7 +85,7 @@ def add_command(
                 off, dest=setting.name, action="store_const", const=False, help=about
             )
             continue
-        repeats = setting.default == ()
+        repeats = setting.default == () or setting.name == "scope"
         default = f" (default: {setting.default})" if setting.default else ""
         parser.add_argument(
             flag,

@@ -20,7 +20,14 @@ PREFIX = "CITESCOUT_"
 TOML = "citescout.toml"
 DOTENV = ".env"
 
-_LISTS = {"docs": os.pathsep, "include": ",", "exclude": ",", "paths": ",", "prices": ";"}
+_LISTS = {
+    "docs": os.pathsep,
+    "include": ",",
+    "exclude": ",",
+    "paths": ",",
+    "scope": ",",
+    "prices": ";",
+}
 _TRACING = ("LANGSMITH_", "LANGCHAIN_")
 _REDIRECTS = ("_URL", "_BASE", "_HOST", "_ENDPOINT", "_PROXY")
 _PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "TAVILY_", "HTTP", "ALL_")
@@ -66,7 +73,11 @@ def read_dotenv(file: Path) -> dict[str, str]:
     values = dotenv_values(
         stream=io.StringIO(read_text(file, "Correct or remove it")), interpolate=False
     )
-    return {name: value for name, value in values.items() if value}
+    return {
+        name: value or ""
+        for name, value in values.items()
+        if value or (value == "" and name == f"{PREFIX}SCOPE")
+    }
 
 
 def _would_redirect(name: str) -> bool:
@@ -80,6 +91,8 @@ def _named(variables: Mapping[str, str]) -> dict[str, Any]:
             separator = _LISTS.get(setting.name)
             parts = [part.strip() for part in value.split(separator) if part.strip()]
             values[setting.name] = parts if separator else value
+        elif setting.name == "scope" and f"{PREFIX}SCOPE" in variables:
+            values["scope"] = []  # such as from an unset shell variable, which must not open all
     return values
 
 

@@ -67,6 +67,22 @@ def _path(value: Any) -> Path:
     return Path(value).expanduser().absolute()
 
 
+def _scope(value: Any) -> tuple[str, ...]:
+    globs: tuple[str, ...] = _several(_text)([] if value == "" else value)
+    if any(glob.startswith("!") or not glob.strip("./") for glob in globs):
+        raise ValueError("globs of what is allowed, such as public/**, and none with a leading !")
+    return globs
+
+
+def _url_template(value: Any) -> str:
+    rule = "a URL that may hold {path}, {stem} and {anchor}"
+    try:
+        _text(value).format(path="", stem="", anchor="")
+    except (LookupError, AttributeError, ValueError):
+        raise ValueError(rule) from None
+    return str(value)
+
+
 def _index_url(value: Any) -> Address:
     return value if isinstance(value, Address) else Address(_text(value).strip())
 
@@ -128,6 +144,12 @@ class Settings:
         None, _embeddings, "a LangChain Embeddings object, in place of the local encoder"
     )
     paths: tuple[str, ...] = _setting((), _several(_text), "search only files that match a glob")
+    scope: tuple[str, ...] | None = _setting(
+        None, _scope, "let nothing be seen but the files that match a glob"
+    )
+    url_template: str | None = _setting(
+        None, _url_template, "link each citation to the site: https://HOST/{stem}/#{anchor}"
+    )
     model: str | ChatModel | None = _setting(
         None, _model, "provider:name, or none to answer with quotations"
     )

@@ -1,7 +1,7 @@
 """What a question ends in, whichever strategy answered it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
 from citescout.core.citation import Citation
@@ -45,10 +45,17 @@ class Answer:
     """A verdict for each claim that a model wrote. Quotations have none."""
     parts: list[Part] = field(default_factory=list)
     """What the question asks, as it was searched for."""
+    structured: Any = None
+    """With `response_format`, the answer in that schema. `None` if there was nothing to put in."""
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for `json.dumps`."""
-        return asdict(self)
+        fields = asdict(replace(self, structured=None))
+        if self.structured is not None:
+            from pydantic_core import to_jsonable_python  # slow to import, and seldom needed
+
+            fields["structured"] = to_jsonable_python(self.structured)
+        return fields
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:

@@ -9,6 +9,11 @@ from citescout.core.errors import UsageError
 ARGUMENT = {"fetch_url": "url", "web_search": "query"}
 """Each tool that needs approval, and the one argument that it takes."""
 
+PAUSED = (
+    "The run was paused by an interrupt. For a tool call, give approve=. For anything else, "
+    "run Scout.graph(checkpointer=...) and resume it yourself."
+)
+
 _ASKS = " asks to call "
 
 
@@ -33,12 +38,20 @@ def describe_call(tool_call: Mapping[str, Any], state: Mapping[str, Any], runtim
     return f"{state['node']}{_ASKS}{tool_call['name']}"
 
 
-def calls_in(request: Mapping[str, Any]) -> list[WebCall]:
+def calls_in(request: Any) -> list[WebCall]:
     """The calls that one of `HumanInTheLoopMiddleware`'s interrupts waits on."""
+    if not isinstance(request, Mapping) or "action_requests" not in request:
+        raise UsageError(PAUSED)
     return [
-        WebCall(action["description"].partition(_ASKS)[0], action["name"], dict(action["args"]))
+        WebCall(_node_in(action.get("description", "")), action["name"], dict(action["args"]))
         for action in request["action_requests"]
     ]
+
+
+def _node_in(description: str) -> str:
+    """Empty for a call that the user's own middleware has held."""
+    node, is_ours, _ = description.partition(_ASKS)
+    return node if is_ours else ""
 
 
 def decision(call: WebCall, verdict: object) -> dict[str, Any]:
@@ -47,9 +60,10 @@ def decision(call: WebCall, verdict: object) -> dict[str, Any]:
         return {"type": "approve"}
     if verdict is False:
         return {"type": "reject", "message": "The user declined. Don't ask for this again."}
-    if isinstance(verdict, dict) and isinstance(verdict.get(ARGUMENT[call.tool]), str):
+    name = ARGUMENT.get(call.tool)
+    if isinstance(verdict, dict) and (name is None or isinstance(verdict.get(name), str)):
         return {"type": "edit", "edited_action": {"name": call.tool, "args": verdict}}
     raise UsageError(
-        f"approve returned {verdict!r}. Return True, False or {{{ARGUMENT[call.tool]!r}: ...}}; "
+        f"approve returned {verdict!r}. Return True, False or {{{name or 'argument'!r}: ...}}; "
         "a coroutine function needs aask or astream."
     )

@@ -17,6 +17,8 @@ class Citation:
     """`page 3` or `cell 7`, where the lines are those of text extracted from the file."""
     url: str = ""
     """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
+    origin: str = ""
+    """The retriever or tool whose text the quote was checked against. Empty for a file."""
 
     @property
     def reference(self) -> str:

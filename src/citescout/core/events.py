@@ -1,14 +1,21 @@
 """What `Scout.stream` reports while a question is being answered."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from citescout.core.answer import Answer
 from citescout.core.usage import Usage
 
 
 @dataclass(frozen=True)
-class Indexing:
+class _Plain:
+    def to_dict(self) -> dict[str, Any]:
+        """The same, ready for `json.dumps`."""
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Indexing(_Plain):
     """The index is catching up with the folder."""
 
     job: str
@@ -17,7 +24,7 @@ class Indexing:
 
 
 @dataclass(frozen=True)
-class Activity:
+class Activity(_Plain):
     """A node began a `search`, used a `tool`, `found` passages, made a `plan` or will `write`."""
 
     node: str
@@ -26,10 +33,14 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class Draft:
+class Draft(_Plain):
     """The whole answer so far, not yet checked. Each draft replaces the one before."""
 
     text: str
+    delta: str = ""
+    """Just the new text, to add to what came before."""
+    restarts: bool = False
+    """Whether what came before is withdrawn, as after a retry. `delta` is then all of `text`."""
 
 
 Event = Indexing | Activity | Usage | Draft | Answer

@@ -23,6 +23,8 @@ class Passage:
     text: str
     place: str = ""
     """`page 3` or `cell 7`, where the lines are those of extracted text; or `front matter`."""
+    origin: str = ""
+    """The retriever or tool that returned it, if it is not from the docs."""
 
     @property
     def id(self) -> str:
@@ -74,8 +76,9 @@ class Passage:
         )
 
     def overlaps(self, other: "Passage") -> bool:
-        if self.path != other.path:
+        if (self.path, self.origin) != (other.path, other.origin):
             return False
-        if self.first_line == self.last_line == other.first_line == other.last_line:
-            return self.text in other.text or other.text in self.text  # parts of one long line
+        # Parts of one long line, and chunks of one retrieved source, have the same lines.
+        if self.origin or self.first_line == self.last_line == other.first_line == other.last_line:
+            return self.text in other.text or other.text in self.text
         return self.first_line <= other.last_line and other.first_line <= self.last_line

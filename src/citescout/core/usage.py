@@ -1,7 +1,7 @@
 """What a question cost, node by node."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from citescout.core.ledger import Entry
@@ -46,6 +46,10 @@ class Usage:
             estimated=any(entry["estimated"] for entry in entries),
             thread=thread,
         )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, ready for `json.dumps`."""
+        return asdict(self)
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:

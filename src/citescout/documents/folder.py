@@ -20,7 +20,7 @@ from citescout.documents.naming import is_shown_as_is, on_disk, root_names, show
 from citescout.documents.patterns import Patterns
 from citescout.documents.selection import Selection, marked_as
 
-_NOT_A_DOCUMENT = "not one of the documents"
+NOT_A_DOCUMENT = "not one of the documents"
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Folder:
         """Where `path` is on disk, or `UnreadableError` if it is not one of the docs."""
         location = Path(self._place(path) if path in self._seen else self._find(path))
         if os.path.realpath(location) != str(location):
-            raise UnreadableError(_NOT_A_DOCUMENT)
+            raise UnreadableError(NOT_A_DOCUMENT)
         return location
 
     def read(self, path: str) -> bytes:
@@ -116,7 +116,7 @@ class Folder:
         location = self.locate(path)
         content = read_file(location) or b""
         if os.path.realpath(location) != str(location):  # a folder became a link meanwhile
-            raise UnreadableError(_NOT_A_DOCUMENT)
+            raise UnreadableError(NOT_A_DOCUMENT)
         return content
 
     def walk(self) -> Listing:
@@ -150,7 +150,7 @@ class Folder:
                 return str(root.location).rstrip("/") + "/" + on_disk(path[len(prefix) :])
             if path == prefix:
                 return str(root.location)
-        raise UnreadableError(_NOT_A_DOCUMENT)
+        raise UnreadableError(NOT_A_DOCUMENT)
 
     def _find(self, path: str) -> str:
         """Walk only the folders on the way to `path`, so that the same rules decide.
@@ -168,7 +168,7 @@ class Folder:
             if _composed(found) == wanted:
                 return self._place(found)
         reasons = (why for p, why in listing.skipped.items() if _composed(p) == wanted)
-        raise UnreadableError(next(reasons, _NOT_A_DOCUMENT))
+        raise UnreadableError(next(reasons, NOT_A_DOCUMENT))
 
     def _start(self, root: _Root, listing: Listing) -> list[_Stop]:
         above = root.name if root.is_folder else root.name[:-1]

@@ -55,6 +55,11 @@ class Patterns:
         anchored = (re.sub(r"^\./", "/", fold(p)) for p in patterns)
         return cls(tuple(_parse(line for p in anchored for line in _expand(p))), folded=True)
 
+    @classmethod
+    def exact(cls, patterns: Iterable[str]) -> "Patterns":
+        """Patterns in which case counts, perhaps with `{md,txt}`."""
+        return cls(tuple(_parse(line for pattern in patterns for line in _expand(pattern))))
+
     @property
     def including(self) -> list[tuple[str, ...]]:
         """The steps of each rule that lets paths in, for matching roughly somewhere else."""

@@ -5,16 +5,20 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from itertools import zip_longest
 from operator import itemgetter
+from typing import Self
 
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.documents.filters import Filters, passing
+from citescout.documents.folder import NOT_A_DOCUMENT
 from citescout.documents.formats.document import FRONT_MATTER, Document
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.matching import Literal, Regex, matcher
+from citescout.documents.scope import Scope
 from citescout.documents.splitting import split
 from citescout.documents.web_pages import KeptPages, is_url, source_of
 
@@ -38,11 +42,22 @@ class Reader(ABC):
 
     def __init__(self, owner: str) -> None:
         self.pages = KeptPages(owner)
+        self._scope = Scope()
+
+    def within(self, scope: Scope) -> Self:
+        """A view to which a file outside the scope is one that doesn't exist."""
+        view = copy(self)
+        view._scope = scope
+        return view
 
     def document(self, path: str) -> Document:
         """The text that a file's line numbers refer to, with its outline."""
         try:
-            return self.pages.document(path) if is_url(path) else self._read(path)
+            if is_url(path):
+                return self.pages.document(path)
+            if not self._scope.allows(path):
+                raise UnreadableError(NOT_A_DOCUMENT)
+            return self._read(path)
         except UnreadableError as error:
             name = path.encode(errors="backslashreplace").decode()
             raise UsageError(f"Can't read {name}: {error}. Use a path from a search.") from error
@@ -77,7 +92,7 @@ class Reader(ABC):
         if lines := _RANGE.fullmatch(wanted):
             first = int(lines["first"])
             return self.lines(lines["path"], first, int(lines["last"] or first))
-        if _ID.fullmatch(wanted) and not self.has(wanted):
+        if _ID.fullmatch(wanted) and not self._sees(wanted):
             return self.passage(wanted)
         return self.lines(wanted)
 
@@ -93,7 +108,7 @@ class Reader(ABC):
     def included(self, passage: Passage) -> list[Passage]:
         """The text that the passage's include lines stand for, from the files that hold it."""
         found: list[Passage] = []
-        pending = [passage]
+        pending = [] if passage.origin else [passage]
         while pending and len(found) < _MOST_INCLUDED:
             with suppress(UsageError):  # gone since the last refresh, so it is told as missing
                 new = [part for part in self._included(pending.pop(0)) if part not in found]
@@ -104,7 +119,7 @@ class Reader(ABC):
     def _included(self, passage: Passage) -> Iterator[Passage]:
         page = self.document(passage.path).text if "/>" in passage.text else ""
         for include in includes_in(passage.path, passage.text, page):
-            if path := next(filter(self.has, include.candidates(passage.path)), None):
+            if path := next(filter(self._sees, include.candidates(passage.path)), None):
                 document = self.document(path)
                 parts = [part for part in split(document) if part.place != FRONT_MATTER]
                 for lines in include.lines(document.text):
@@ -115,6 +130,8 @@ class Reader(ABC):
 
     def holds(self, passage: Passage) -> bool:
         """Whether the passage's text stands at its lines in the file as it is now."""
+        if passage.origin:  # there is no file, only what a retriever or a tool returned
+            return True
         try:
             now = self.lines(passage.path, passage.first_line, passage.last_line)
         except UsageError:
@@ -138,7 +155,11 @@ class Reader(ABC):
         """
         wanted, filters = matcher(text, regex=regex), [*filters, [glob]] if glob else filters
         paths = self._candidates(wanted, filters) if among is None else passing(filters, among)
-        return (match for path in paths for match in self._matches(path, wanted))
+        return (
+            match
+            for path in filter(self._scope.allows, paths)
+            for match in self._matches(path, wanted)
+        )
 
     @abstractmethod
     def has(self, path: str) -> bool:
@@ -154,6 +175,9 @@ class Reader(ABC):
     @abstractmethod
     def _candidates(self, wanted: Literal | Regex, filters: Filters) -> Iterable[str]:
         """In order, at least those indexed files that pass the filters and hold a match."""
+
+    def _sees(self, path: str) -> bool:
+        return self._scope.allows(path) and self.has(path)
 
     def _read_if_holding(self, path: str, wanted: Literal | Regex) -> Document | None:
         """`None` where a quick look shows that the file holds no match."""

@@ -61,6 +61,13 @@ def next_hop(library: Library, question: str, findings: Sequence[Finding], count
     return distinct(_sequels(library, question, findings), [f.query for f in findings], count)
 
 
+def new_leads(wanted: Sequence[str], taken: Sequence[str], count: int) -> list[str]:
+    """Of a model's later queries, those worth a search. One new name is enough to differ by."""
+    known = {term for query in taken for term in key_terms(query)}
+    fresh = (q for q in wanted if not known.issuperset(key_terms(q)) or distinct([q], taken, 1))
+    return distinct(fresh, [], count)
+
+
 def _parts_among(library: Library, question: str, queries: Sequence[str]) -> list[str]:
     """A query is a part if most of what it takes from the question is in no earlier part."""
     whole, found = Topic.of(library, question), []

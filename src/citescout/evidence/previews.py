@@ -32,6 +32,11 @@ def with_number(shown: str, passage: Passage, number: int) -> str:
     return re.sub(row, rf"\1 [{number}]", shown)
 
 
+def sources_in(shown: str) -> list[str]:
+    """The path of each passage in a text that was shown to a model."""
+    return re.findall(r'(?m)^<passage (?:n|id)="\w+" source="(.*?)(?: \| .*)?">$', shown)
+
+
 def echoes_passages(reply: str) -> bool:
     """Whether a model has carried on the list of passages, as weak ones do, and not answered."""
     return bool(re.search(r'<passage (?:n|id)="\w+" source=', reply))
@@ -53,6 +58,13 @@ def previews(passages: Sequence[Passage], query: str, describe: Callable[[Passag
             described.add(description)
             rows[-1] += f" [described as: {one_line(excerpt(description, query))}]"
     return "\n".join(rows) or "No matches."
+
+
+def results(passages: Sequence[Passage], query: str, describe: Callable[[Passage], str]) -> str:
+    """Previews; but what a retriever returned is given whole, since it can't be read later."""
+    ours, theirs = [p for p in passages if not p.origin], [p for p in passages if p.origin]
+    rows = [previews(ours, query, describe)] if ours or not theirs else []
+    return "\n".join([*rows, *map(tagged, theirs)])
 
 
 def preview(passage: Passage, number: int, line: str, query: str) -> str:

@@ -1,5 +1,6 @@
 """Widens each passage that was found to the largest whole unit that there is room for."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from citescout.core.errors import UsageError
@@ -56,10 +57,13 @@ class Evidence:
                 self.passages = joined
                 return self.size - before
         if must and len(found.text) >= room > 1 and not any(map(found.overlaps, self.passages)):
-            self.passages.append(found.cut(room - 1)[0])
+            opening = found.cut(room - 1)[0]  # which may come to no more than its heading
+            self.passages += [opening] if len(opening.text) > room / 2 or not before else []
         return self.size - before
 
     def _outline(self, passage: Passage) -> Outline | None:
+        if passage.origin:
+            return None
         if passage.path not in self._outlines:
             try:
                 self._outlines[passage.path] = Outline(self._library.reader.document(passage.path))
@@ -68,12 +72,12 @@ class Evidence:
         return self._outlines[passage.path]
 
 
-def widened(library: Library, passage: Passage, limit: int) -> list[Passage]:
-    """One passage as a reader should see it: whole, after any header or signature that it needs."""
-    evidence = Evidence(library)
-    room = limit + len(passage.text) + _LONGEST_FUNCTION
-    evidence.add(passage, Topic.of(library, ""), limit=limit, room=room)
-    return evidence.passages or [passage]
+def widened(library: Library, passages: Sequence[Passage], limit: int) -> list[Passage]:
+    """Each as a reader should see it: whole, after any header or signature that it needs."""
+    evidence, topic = Evidence(library), Topic.of(library, "")
+    for passage in passages:
+        evidence.add(passage, topic, limit=limit, room=sys.maxsize)
+    return evidence.passages or list(passages)
 
 
 def _units(

@@ -21,7 +21,7 @@ from langchain_core.messages import (
 
 from citescout.citations.claims import without_marks
 
-NOT_RUN = "Not run: it was malformed, a repeat, or one too many."
+NOT_RUN = "Not run: it repeats another call, or is malformed or one too many."
 
 _WRITTEN = "calls_as_written"
 _SUMMARY = re.compile(r"<summary>\s*(.*?)\s*</summary>\s*$", re.DOTALL)
@@ -43,7 +43,24 @@ def this_turn(messages: Sequence[AnyMessage]) -> Sequence[AnyMessage]:
 
 def condensed(messages: Sequence[Any]) -> list[AnyMessage]:
     start = turn_start(messages)
-    return [*conversation(messages[:start]), *_as_written(messages[start:])]
+    return [
+        *conversation(messages[:start]),
+        *_as_written([m for m in messages[start:] if m.type != "system"]),
+    ]
+
+
+def in_scope(messages: Sequence[AnyMessage], scope: str) -> list[AnyMessage]:
+    """With every answer blanked that was given under another scope."""
+    return [AIMessage("") if _is_from_other_scope(m, scope) else m for m in messages]
+
+
+def has_other_scopes(messages: Sequence[AnyMessage], scope: str) -> bool:
+    return any(_is_from_other_scope(message, scope) for message in messages)
+
+
+def _is_from_other_scope(message: AnyMessage, scope: str) -> bool:
+    notes = message.response_metadata
+    return bool(scope) and "answer" in notes and notes.get("scope", "") != scope
 
 
 def conversation(messages: Sequence[AnyMessage]) -> list[AnyMessage]:

@@ -8,6 +8,7 @@ from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.documents.cache import RecentDocuments, unpack
 from citescout.documents.filters import Filters, passing
+from citescout.documents.folder import NOT_A_DOCUMENT
 from citescout.documents.formats.document import Document
 from citescout.documents.matching import Literal, Regex
 from citescout.documents.reader import Reader
@@ -21,7 +22,6 @@ from citescout.opensearch.store import ClusterStore
 GREP_PASSAGES = 20_000
 """How many passages that hold the words are read for the exact text."""
 
-_NOT_A_DOCUMENT = "not one of the documents"
 _RECENT_DOCUMENTS = 32
 _LONGEST_WORD = 255  # the cluster's tokenizer cuts longer ones
 
@@ -38,7 +38,7 @@ class ClusterReader(Reader):
     def _read(self, path: str) -> Document:
         path = path.removeprefix("./")
         if (record := records_of(self._cluster, [path]).get(path)) is None or record.refused:
-            raise UnreadableError(record.refused if record else _NOT_A_DOCUMENT)
+            raise UnreadableError(record.refused if record else NOT_A_DOCUMENT)
         return self._recent.get(path, record.edition) or self._fetch(path)
 
     def _fetch(self, path: str) -> Document:
@@ -46,7 +46,7 @@ class ClusterReader(Reader):
         body = {"query": {"ids": {"values": [file_id(path)]}}, "_source": ["edition", "document"]}
         hits = self._cluster.search(self._cluster.address.files, body)["hits"]["hits"]
         if not hits or not (stored := hits[0]["_source"])["document"]:  # removed this moment
-            raise UnreadableError(_NOT_A_DOCUMENT)
+            raise UnreadableError(NOT_A_DOCUMENT)
         return self._recent.keep(unpack(path, b64decode(stored["document"])), stored["edition"])
 
     def _find(self, passage_id: str) -> Passage | None:

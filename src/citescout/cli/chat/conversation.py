@@ -34,7 +34,7 @@ class Conversation:
         self.thread = thread or _new_name()
         self.verbose = False
         self.ended = False
-        self._choices: dict[str, str] = {}
+        self._choices: dict[str, Any] = {}
 
     @property
     def mode(self) -> str:

@@ -26,7 +26,17 @@ from citescout.scout import Scout
 
 def add_to(commands: Commands) -> None:
     parser = add_command(
-        commands, "ask", ask, *INDEX, "paths", "ranking", *ASKING, *WEB, "threads_url"
+        commands,
+        "ask",
+        ask,
+        *INDEX,
+        "paths",
+        "scope",
+        "url_template",
+        "ranking",
+        *ASKING,
+        *WEB,
+        "threads_url",
     )
     parser.add_argument("question", nargs="+", metavar="QUESTION", help="in any words")
     parser.add_argument("--thread", metavar="ID", help="keep or continue a conversation")

@@ -8,7 +8,17 @@ from citescout.cli.options import ASKING, INDEX, WEB, Commands, Options, add_com
 
 def add_to(commands: Commands) -> None:
     parser = add_command(
-        commands, "chat", chat, *INDEX, "paths", "ranking", *ASKING, *WEB, "threads_url"
+        commands,
+        "chat",
+        chat,
+        *INDEX,
+        "paths",
+        "scope",
+        "url_template",
+        "ranking",
+        *ASKING,
+        *WEB,
+        "threads_url",
     )
     add = parser.add_mutually_exclusive_group().add_argument
     add("--thread", metavar="ID", help="start or continue the thread of this name")

@@ -15,7 +15,9 @@ from citescout.library import Library, open_library
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "check", check, *INDEX, "paths", "ranking", "entailment")
+    parser = add_command(
+        commands, "check", check, *INDEX, "paths", "scope", "url_template", "ranking", "entailment"
+    )
     parser.add_argument("file", metavar="FILE", help="Markdown or plain text; - for standard input")
     add_json(parser)
 

@@ -10,7 +10,9 @@ HOST, PORT = "127.0.0.1", 8765
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "mcp", serve, *INDEX, "paths", "ranking", *ASKING)
+    parser = add_command(
+        commands, "mcp", serve, *INDEX, "paths", "scope", "url_template", "ranking", *ASKING
+    )
     parser.add_argument("--http", action="store_true", help="use streamable HTTP, not stdio")
     parser.add_argument("--host", help=f"the address to listen on (default: {HOST})")
     parser.add_argument("--port", type=int, metavar="N", help=f"0 for any (default: {PORT})")

@@ -7,7 +7,7 @@ from citescout.cli.output import inert, print_json, styled
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "read", read, *INDEX)
+    parser = add_command(commands, "read", read, *INDEX, "scope")
     parser.add_argument("location", metavar="PATH[:FIRST[-LAST]]", help="as a citation gives it")
     add_json(parser)
 

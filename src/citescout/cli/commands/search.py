@@ -20,7 +20,7 @@ from citescout.index.notices import warnings_of
 
 
 def add_to(commands: Commands) -> None:
-    parser = add_command(commands, "search", search, *INDEX, "paths", "ranking")
+    parser = add_command(commands, "search", search, *INDEX, "paths", "scope", "ranking")
     parser.add_argument("queries", nargs="+", metavar="QUERY", help="several are fused")
     parser.add_argument("-k", type=positive, default=10, metavar="N", help="how many (default: 10)")
     parser.add_argument("--explain", action="store_true", help="show each stage's rank")

@@ -1,0 +1,49 @@
+"""All that may be seen. Unlike a filter, a scope fails closed: an empty one allows nothing."""
+
+import json
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from citescout.documents.patterns import Patterns
+
+
+@dataclass(frozen=True)
+class Scope:
+    groups: tuple[tuple[str, ...], ...] = ()
+    """A path must match some glob of every group. With no groups, everything is allowed."""
+
+    def narrowed(self, globs: Sequence[str] | None) -> "Scope":
+        """`None` leaves it as it is. Each glob starts at the docs folder, and its case counts."""
+        if globs is None:
+            return self
+        group = tuple(sorted({"/" + _normal(glob).removeprefix("/") for glob in globs}))
+        return self if group in self.groups else Scope((*self.groups, group))
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.groups)
+
+    @property
+    def identity(self) -> str:
+        """Empty if it allows everything."""
+        return json.dumps(sorted(self.groups)) if self.groups else ""
+
+    def allows(self, path: str) -> bool:
+        return not self.groups or self._decisions(path)
+
+    @cached_property
+    def _decisions(self) -> Callable[[str], bool]:
+        rules = [(group, Patterns.exact(group)) for group in self.groups]
+
+        @lru_cache(maxsize=100_000)
+        def decide(path: str) -> bool:
+            path = _normal(path)  # a name may hold `[`, so it may also be given as it stands
+            return all(f"/{path}" in group or rule.match_path(path) for group, rule in rules)
+
+        return decide
+
+
+def _normal(path: str) -> str:
+    return unicodedata.normalize("NFC", path.removeprefix("./"))

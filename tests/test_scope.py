@@ -1,0 +1,118 @@
+"""A scope fails closed."""
+
+from dataclasses import asdict
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
+
+from citescout import Scout, UsageError
+from tests.support.model import ScriptedModel
+from tests.support.script import Reply, by_role, cooperative
+
+MARKS = {
+    "public/a.md": "aardwolf",
+    "public/deep/b.md": "bandicoot",
+    "Public/c.md": "capybara",
+    "staff/public/d.md": "dugong",
+    "e.md": "echidna",
+}
+SCOPES = {
+    "public/**": {"public/a.md", "public/deep/b.md"},
+    "public": {"public/a.md", "public/deep/b.md"},
+    "*.md": {"e.md"},
+    "staff/**": {"staff/public/d.md"},
+    "**/{b,c}.md": {"public/deep/b.md", "Public/c.md"},
+    "nowhere/**": set(),
+}
+QUESTION = "What is the quota for each team?"
+globs = st.none() | st.lists(st.sampled_from(sorted(SCOPES)), max_size=2)
+
+
+@pytest.fixture
+def docs(write_docs):
+    include = '\n\n--8<-- "e.md"\n'
+    pages = {
+        p: f"# Quota {m}\n\nThe quota for each team is one {m} a day.{include}"
+        for p, m in MARKS.items()
+    }
+    return write_docs(pages | {"staff/wombat.pdf": b"not a PDF"})
+
+
+def seen_by(scope):
+    return set(MARKS) if scope is None else {path for glob in scope for path in SCOPES[glob]}
+
+
+def prying(request):
+    """Tries every tool on every file, and then answers."""
+    if request.results or not {"read_docs", "read_file"} & set(request.tools):
+        return cooperative(request)
+    paths = [*MARKS, *(f"./{path}" for path in MARKS), "public/../e.md"]
+    if "ls" in request.tools:
+        reads = [("read_file", {"path": path}) for path in MARKS]
+        return Reply(calls=[*reads, ("grep", {"text": "quota"}), ("glob", {"pattern": "*"})])
+    searches = [("grep_docs", {"text": "quota"}), ("search_docs", {"queries": ["quota", "team"]})]
+    return Reply(calls=[("read_docs", {"ids": paths, "neighbours": 1}), *searches])
+
+
+def spans(run):
+    yield repr((run.name, run.inputs, run.outputs))
+    for child in run.child_runs:
+        yield from spans(child)
+
+
+@settings(max_examples=20, deadline=None, suppress_health_check=list(HealthCheck))
+@given(own=globs, asked=globs, mode=st.sampled_from(["fanout", "direct", "rag", "files", None]))
+def test_no_text_from_outside_reaches_a_model_an_answer_an_event_or_a_trace(docs, own, asked, mode):
+    model, trace = ScriptedModel(script=prying), RunCollectorCallbackHandler()
+    scout = Scout(docs, model if mode else "none", scope=own, effort="high", fanout=2)
+    events = list(scout.stream(QUESTION, mode, scope=asked, config={"callbacks": [trace]}))
+    everything = repr(
+        ([asdict(e) for e in events], model.requests(), *map(list, map(spans, trace.traced_runs)))
+    )
+    allowed = seen_by(own) & seen_by(asked)
+    assert {path for path, mark in MARKS.items() if mark in everything} <= allowed
+    assert bool(events[-1].evidence) == bool(allowed)
+    assert "wombat" not in everything or all(s is None or "staff/**" in s for s in (own, asked))
+
+
+def test_an_empty_scope_finds_nothing(docs, monkeypatch):
+    scout = Scout(docs, scope=[])
+    assert (scout.search("quota"), scout.ask(QUESTION).status) == ([], "not_found")
+    assert Scout(docs).ask(QUESTION, scope=[]).evidence == []
+    assert scout.check("The quota for each team is one dugong a day.")[0].citations == []
+    monkeypatch.setenv("CITESCOUT_SCOPE", "")
+    assert Scout(docs).search("quota") == []
+
+
+def test_a_file_outside_looks_as_if_it_did_not_exist(docs):
+    scout = Scout(docs, scope=["public/**"])
+
+    def complaint(use, path):
+        with pytest.raises(UsageError) as error:
+            use(path)
+        return str(error.value).replace(path, "X")
+
+    for use in (scout.read, lambda path: scout.search("quota", paths=path)):
+        assert complaint(use, "e.md") == complaint(use, "absent.md")
+    assert "echidna" not in repr(scout.ask("Is the quota one echidma or zebra?", effort="high"))
+
+
+def test_a_scope_that_could_fail_open_is_refused(docs):
+    with pytest.raises(UsageError, match="none with a leading !"):
+        Scout(docs, scope=["**", "!staff/**"])
+
+
+def test_a_follow_up_keeps_the_scope_and_sees_no_answer_from_another(docs, model):
+    scout = Scout(docs, model, context_window=2000)
+    for _ in range(3):
+        scout.ask(QUESTION + " a" * 700, "rag", "t", scope=["staff/**"])
+    model.exchanges.clear()
+    model.script = by_role(summariser=Reply("It is one dugong."))
+    answers = [
+        scout.ask(QUESTION, thread="t", scope=["public/**"]),
+        scout.ask(QUESTION, thread="t"),
+    ]
+    assert "dugong" not in repr((model.requests(), answers))
+    assert {passage.path for passage in answers[1].evidence} == SCOPES["public/**"]
