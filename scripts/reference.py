@@ -37,7 +37,7 @@ def reference() -> str:
     lines += ["| Setting | Flag | Default | Meaning |", "|---|---|---|---|"]
     for name, setting in SETTINGS.items():
         flag = ", ".join(f"`{spelt}`" for dest, spelt in flags if dest == name)
-        repeats = "; the flag can be repeated" * (setting.default == ())
+        repeats = "; the flag can be repeated" * (setting.default == () or name == "scope")
         about = setting.metadata["about"] + repeats
         lines.append(f"| `{name}` | {flag} | {setting.default or ''} | {about} |")
     return "\n".join(lines) + "\n"

@@ -27,7 +27,13 @@ def anchors(page):
     "example",
     [
         example
-        for page in ("README.md", "docs/python.md", "docs/evidence.md")
+        for page in (
+            "README.md",
+            "docs/python.md",
+            "docs/evidence.md",
+            "docs/building.md",
+            "docs/scopes.md",
+        )
         for example in blocks(ROOT / page, "python")
     ],
 )

@@ -81,5 +81,5 @@ def test_each_user_has_a_scope_that_a_caller_can_narrow_and_never_widen(docs, tm
         assert seen("s3", scope=["billing.txt"]) == seen("s3", paths=["*.txt"]) == {"billing.txt"}
         assert seen("s3", scope=["security/**"]) == seen("s3", scope=[]) == set()
         thread = client.threads.create(headers={"Authorization": "Bearer k3"})["thread_id"]
-        with pytest.raises(httpx.HTTPStatusError, match="(?i)not found"):
+        with pytest.raises(httpx.HTTPStatusError, match=r"(?i)not found"):
             seen("s3", thread)
