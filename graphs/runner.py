@@ -63,7 +63,7 @@ class Run:
                 for part in self.graph.stream(run.input, run.config, **options):
                     yield from translator.events(part)
                 run.resume(translator.take_interrupts())
-        yield _in_schema(translator.answer(), self.response_format)
+        yield self._finished(translator.answer())
 
     async def aevents(self, options: Mapping[str, Any] = STREAMING) -> AsyncIterator[Event]:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
@@ -73,7 +73,13 @@ class Run:
                     for event in translator.events(part):
                         yield event
                 await run.aresume(translator.take_interrupts())
-        yield _in_schema(translator.answer(), self.response_format)
+        yield self._finished(translator.answer())
+
+    def _finished(self, answer: Answer) -> Answer:
+        if not isinstance(self.turn, nullcontext) and self.turn.trouble:
+            lost = f"This question was not saved in its thread. {self.turn.trouble}"
+            answer = replace(answer, warnings=[*answer.warnings, lost])
+        return _in_schema(answer, self.response_format)
 
 
 class Runner:

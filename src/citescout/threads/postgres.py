@@ -119,6 +119,7 @@ class PostgresTurn:
 
     def __init__(self, saver: PostgresThreads, thread: str) -> None:
         self.saver, self._thread = saver, thread
+        self.trouble = ""  # a failure raises, since it may mean that the lock has gone
 
     def __enter__(self) -> None:
         with self._closing_on_failure():

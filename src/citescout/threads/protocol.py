@@ -19,6 +19,9 @@ class ThreadTurn(Protocol):
     Two at once would each continue from the same point, and one of them would be lost.
     """
 
+    trouble: str
+    """Once it has ended, why the turn was not saved; empty if it was."""
+
     @property
     def saver(self) -> BaseCheckpointSaver[str]:
         """The checkpointer to use while the turn is held."""

@@ -2,15 +2,19 @@
 
 import asyncio
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha1
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from citescout.config.dirs import data_dir
 from citescout.config.endpoint import Endpoint
-from citescout.core.errors import CitescoutError
+from citescout.core.errors import CitescoutError, ServiceError, UsageError
 from citescout.threads.protocol import FORMAT, InWorkerThreads, ThreadStore, check_format
 
 
@@ -20,6 +24,36 @@ class SqliteThreads(InWorkerThreads, SqliteSaver):
     def __init__(self, file: Path) -> None:
         super().__init__(sqlite3.connect(file, timeout=60, check_same_thread=False))
         self.file = file
+        self.unsaved: dict[str, str] = {}
+        """For each thread whose turn couldn't be written, the reason."""
+
+    @contextmanager
+    def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:
+        try:
+            with super().cursor(transaction) as cursor:
+                yield cursor
+        except sqlite3.Error as error:
+            raise ServiceError(
+                f"Can't use the threads in {self.file}: {error}. If the disk is full, make room. "
+                "If the file is damaged, move it aside."
+            ) from error
+
+    def put(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> RunnableConfig:
+        with self.noting_failure(config["configurable"]["thread_id"]):
+            return super().put(config, *args, **kwargs)
+        return config
+
+    def put_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
+        with self.noting_failure(config["configurable"]["thread_id"]):
+            super().put_writes(config, *args, **kwargs)
+
+    @contextmanager
+    def noting_failure(self, thread: str) -> Iterator[None]:
+        """An answer that has been paid for is worth showing even if it can't be kept."""
+        try:
+            yield
+        except ServiceError as error:
+            self.unsaved[thread] = str(error)
 
     def names(self) -> list[str]:
         query = "SELECT thread_id FROM checkpoints GROUP BY 1 ORDER BY max(checkpoint_id) DESC"
@@ -46,15 +80,24 @@ class SqliteThreads(InWorkerThreads, SqliteSaver):
 class SqliteTurn:
     def __init__(self, threads: SqliteThreads, thread: str) -> None:
         self.saver, self._thread = threads, thread
+        self.trouble = ""
         name = sha1(thread.encode(), usedforsecurity=False).hexdigest()[:16]
         self._lock = FileLock(threads.file.parent / "locks" / name, thread_local=False)
 
     def __enter__(self) -> None:
-        self._lock.acquire()
+        try:
+            self._lock.acquire()
+        except RuntimeError as error:  # the lock's word for waiting on oneself
+            raise UsageError(
+                f"The thread {self._thread!r} is held by a stream that was left unfinished. "
+                "Read that to its end, or call its close()."
+            ) from error
 
     def __exit__(self, *error: object) -> None:
         try:
-            self.saver.keep_latest(self._thread)
+            with self.saver.noting_failure(self._thread):
+                self.saver.keep_latest(self._thread)
+            self.trouble = self.saver.unsaved.pop(self._thread, "")
         finally:
             self._lock.release()
 
