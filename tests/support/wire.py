@@ -1,11 +1,11 @@
-"""Three providers' wire formats, and the requests that each would refuse."""
+"""The wire formats of Anthropic, OpenAI and Ollama, and the requests that each would refuse."""
 
 import json
 import re
 from hashlib import sha256
 from uuid import uuid4
 
-from tests.support.script import Request
+from tests.support.script import Fault, Request
 
 
 def compact(value):
@@ -32,9 +32,43 @@ def unmarked(tool):
     return {key: value for key, value in tool.items() if key != "cache_control"}
 
 
-class Anthropic:
+def shape(content):
+    """What must come back of a reply: its blocks in order, and each call as it was made."""
+    return [(block["type"], block.get("id"), block.get("input")) for block in content]
+
+
+class Api:
+    """One server's end of a wire format. It remembers the replies that must come back unchanged."""
+
     needs_key = True
     stream_type = "text/event-stream"
+    wrong_key = Fault(401, "invalid x-api-key")
+
+    def __init__(self):
+        self.sent = {}
+
+    def breakpoints(self, body):
+        """How many of the request's parts each cache marker covers."""
+        return []
+
+    def thinks(self, body):
+        return True
+
+
+class Anthropic(Api):
+    BLOCKS = frozenset({"text", "thinking", "tool_use", "tool_result"})
+
+    def breakpoints(self, body):
+        system = blocks(body.get("system"))[-1:] or [{}]
+        said = [
+            b for m in body["messages"] for b in blocks(m["content"]) if b["type"] != "thinking"
+        ]
+        parts = [*body.get("tools", []), *system, *said]
+        marked = [n for n, part in enumerate(parts, 1) if "cache_control" in part]
+        return marked + [len(parts)] * ("cache_control" in body)
+
+    def thinks(self, body):
+        return body.get("output_config", {}).get("effort") != "low"
 
     def parse(self, body):
         messages = []
@@ -53,7 +87,9 @@ class Anthropic:
         messages = body["messages"]
         if "max_tokens" not in body or body["max_tokens"] < 1:
             return "max_tokens: must be at least 1"
-        if "temperature" in body or body.get("tool_choice", {}).get("type") in ("any", "tool"):
+        if {"temperature", "top_p", "top_k"} & set(body) or body.get("tool_choice", {}).get(
+            "type"
+        ) in ("any", "tool"):
             return "this model takes neither a temperature nor a forced tool"
         if messages[0]["role"] != "user" or messages[-1]["role"] != "user":
             return "the conversation must begin and end with a user message"
@@ -64,6 +100,8 @@ class Anthropic:
             content = blocks(message["content"])
             if not content or any(b["type"] == "text" and not b["text"].strip() for b in content):
                 return f"messages.{position}: content must not be empty"
+            if unknown := {b["type"] for b in content} - self.BLOCKS:
+                return f"messages.{position}: unknown kind of block {unknown}"
             if {b["tool_use_id"] for b in content if b["type"] == "tool_result"} != waiting:
                 return f"messages.{position}: each tool_use needs its tool_result right after it"
             ids = [b["id"] for b in content if b["type"] == "tool_use"]
@@ -74,8 +112,10 @@ class Anthropic:
                 return "requests with tool_use blocks must define tools"
             used |= waiting
             signatures = {b["signature"] for b in content if b["type"] == "thinking"}
-            if signatures - {self._signature(messages[:position])}:
+            if signatures - {self._signature(body, position)}:
                 return f"messages.{position}: the history before a thinking block has changed"
+            if ids and ids[0] in self.sent and shape(content) != self.sent[ids[0]]:
+                return f"messages.{position}: a reply with thinking can't be modified"
         return None
 
     def output_limit(self, body):
@@ -87,13 +127,13 @@ class Anthropic:
         return {"type": "error", "error": {"type": f"{kind}_error", "message": fault.message}}
 
     def whole(self, body, reply, usage):
-        signature = self._signature(body["messages"])
-        content = [{"type": "thinking", "thinking": "", "signature": signature}]
-        content += [{"type": "text", "text": reply.text}] if reply.text else []
-        content += [
-            {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": name, "input": arguments}
-            for name, arguments in reply.calls
-        ]
+        signature = self._signature(body, len(body["messages"]))
+        thought = {"type": "thinking", "thinking": "", "signature": signature}
+        content = [thought, *([{"type": "text", "text": reply.text}] if reply.text else [])]
+        for name, arguments in reply.calls:  # Claude may think again before each call
+            call = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": name}
+            content += [thought, call | {"input": arguments}]
+        self.sent |= {block["id"]: shape(content) for block in content if "id" in block}
         return {
             "id": f"msg_{uuid4().hex}",
             "type": "message",
@@ -137,13 +177,15 @@ class Anthropic:
         events += [("message_delta", {"delta": stop, "usage": totals}), ("message_stop", {})]
         return [f"event: {kind}\ndata: {json.dumps({'type': kind} | d)}\n\n" for kind, d in events]
 
-    def _signature(self, before):
-        return sha256(compact(self.parse({"messages": before}).messages).encode()).hexdigest()
+    def _signature(self, body, position):
+        """Thinking is bound to the tools, the system prompt and the messages before it."""
+        before = self.parse(body | {"messages": body["messages"][:position]})
+        return sha256(compact(before.parts).encode()).hexdigest()
 
 
-class OpenAI:
-    needs_key = True
-    stream_type = "text/event-stream"
+class OpenAI(Api):
+    def thinks(self, body):
+        return body.get("reasoning_effort") != "none"
 
     def parse(self, body):
         system, messages = "", []
@@ -158,6 +200,10 @@ class OpenAI:
         return Request(body, system, tools, messages)
 
     def problem(self, body):
+        if re.match(r"gpt-(5\.[6-9]|6)", body["model"]) and body.get("tools") and self.thinks(body):
+            return "this model takes tools with reasoning only through /v1/responses"
+        if {b["type"] for m in body["messages"] for b in blocks(m.get("content"))} - {"text"}:
+            return "unknown kind of content"
         asked = [call["id"] for m in body["messages"] for call in m.get("tool_calls") or []]
         answered = [m["tool_call_id"] for m in body["messages"] if m["role"] == "tool"]
         return None if sorted(asked) == sorted(answered) else "each tool call needs one response"
@@ -215,6 +261,9 @@ class Ollama(OpenAI):
     def problem(self, body):
         return None
 
+    def thinks(self, body):
+        return body.get("think") is not False
+
     def output_limit(self, body):
         return body["options"].get("num_predict")
 
@@ -232,6 +281,3 @@ class Ollama(OpenAI):
         stop = "length" if reply.stop == "max_tokens" else "stop"
         counts = {"prompt_eval_count": usage["input"], "eval_count": usage["output"]}
         return [f"{line}\n" for line in (*lines, line({}, done=True, done_reason=stop, **counts))]
-
-
-APIS = {"/v1/messages": Anthropic(), "/v1/chat/completions": OpenAI(), "/api/chat": Ollama()}
