@@ -2,34 +2,46 @@
 
 import math
 import time
+from functools import partial
 
 from langchain_core.messages import AIMessage
 
 from citescout.llm.budget import SEARCH_SHARE_OF_TIME, Budget
 from citescout.llm.faults import NoModelError, NoReplyError, OverBudgetError
 from citescout.llm.meter import current_meter
-from citescout.llm.models import Model
-from citescout.llm.rate_limit import shared_window, within_rate
+from citescout.llm.models import Model, model_of
+from citescout.llm.rate_limit import OutOfRoomError, shared_window, within_rate
 from citescout.llm.retry import with_retries
 from citescout.llm.steps import DeadlineError, Request, Steps, Within
 from citescout.middleware._steps import Outcome, StepsMiddleware
 
 
 class ModelGuardMiddleware(StepsMiddleware):
-    """Gives a usable reply, or raises `NoReplyError`. Each retry passes the limits again."""
+    """Gives a usable reply, or raises `NoReplyError`. Each retry passes the limits again.
+
+    Prices, rates and outages are those of the model in the request, which may be a fallback.
+    """
 
     def __init__(self, model: Model, budget: Budget) -> None:
-        self._model = model.name
+        self._model = model
         self._budget = budget
 
     def steps(self, request: Request) -> Steps[Outcome]:
-        if self._model == "none":
+        model = self._model if request.model is self._model.chat else model_of(request.model)
+        if model.name == "none":
             raise NoModelError("there is no model")
-        return Outcome((yield from with_retries(request, self._model, self._budget, self._attempt)))
+        request, attempt = request.override(model=model.chat), partial(self._attempt, model.name)
+        return Outcome((yield from with_retries(request, model.name, self._budget, attempt)))
 
-    def _attempt(self, request: Request) -> Steps[AIMessage]:
+    def _attempt(self, model: str, request: Request) -> Steps[AIMessage]:
+        try:
+            return (yield from self._within_limits(model, request, sparing=True))
+        except OutOfRoomError:
+            return (yield from self._within_limits(model, request, sparing=False))
+
+    def _within_limits(self, model: str, request: Request, *, sparing: bool) -> Steps[AIMessage]:
         meter, budget = current_meter(), self._budget
-        request = budget.fit(request, self._model, meter)
+        request = budget.fit(request, model, meter)
         seconds = budget.seconds_left(meter.turn, 1 if meter.is_answering else SEARCH_SHARE_OF_TIME)
         if seconds <= 0:
             raise OverBudgetError(self._too_late())
@@ -43,8 +55,8 @@ class ModelGuardMiddleware(StepsMiddleware):
 
         try:
             if limit := budget.tokens_per_minute:
-                window = shared_window(self._model, limit)
-                return (yield from within_rate(request, window, send, until))
+                window = shared_window(model, limit)
+                return (yield from within_rate(request, window, send, until, sparing=sparing))
             return (yield from send(request))
         except DeadlineError:
             error = NoReplyError if meter.is_answering else OverBudgetError

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from langchain_core.runnables import ensure_config
 
 from citescout.core.ledger import Entry, Turn
-from citescout.llm.faults import OverBudgetError
+from citescout.llm.faults import NoReplyError, OverBudgetError
 from citescout.llm.meter import StepMeter
 from citescout.llm.sizes import input_tokens, with_output_limit
 from citescout.llm.steps import Request
@@ -47,6 +47,8 @@ class Budget:
             left = self._left(meter, self.max_tokens, _tokens, _count)
             request = _capped(request, model, left, _count, f"{self.max_tokens:,} tokens")
         if self.max_cost is not None:
+            if meter.prices.cost(model, input=1, output=1) is None:  # a fallback model's may be
+                raise NoReplyError(f"the price of {model} is unknown, and there is a max_cost")
             price = _pricer(meter)
             left = self._left(meter, self.max_cost, _cost, price)
             request = _capped(request, model, left, price, f"${self.max_cost:g}")

@@ -33,27 +33,38 @@ class OverBudgetError(TooLargeError):
 
 
 _OVERFLOW_WORDS = ("context length", "context window", "context size", "prompt is too long")
-_NETWORK_ERRORS = {"ConnectionError", "TimeoutError", "TransportError"}  # httpx, httpx2, built-in
+# Google and AWS answer these two mistakes with a plain 400.
+_WRONG_KEY_WORDS = ("api key not valid", "api key expired")
+_WRONG_NAME_WORDS = ("model identifier is invalid", "invalid model")
+_NO_TOOLS_WORDS = ("does not support tools", "doesn't support tool use", "enable-auto-tool-choice")
+# By name, since httpx, httpx2, botocore and Python each have their own.
+_NETWORK_ERRORS = {"ConnectionError", "TimeoutError", "TransportError", "HTTPClientError"}
 
 
 def misconfiguration(error: Exception, model: str) -> CitescoutError | None:
     """The error to stop with, if no question can succeed until the user changes something."""
-    if _status(error) in (401, 403):
+    if _status(error) in (401, 403) or _says(error, _WRONG_KEY_WORDS):
         return CitescoutError(
             f"The provider of {model} rejected the key ({describe(error)}). "
             "Check the key, or use --model none."
         )
-    if _status(error) == 404:
+    if "NoCredentialsError" in _kinds(error):
+        return CitescoutError(f"{model} needs AWS credentials. Set them, or use --model none.")
+    if _status(error) == 404 or _says(error, _WRONG_NAME_WORDS):
         return CitescoutError(
             f"The provider has no model {model} ({describe(error)}). Check the name."
         )
     return None
 
 
+def refuses_tools(error: Exception) -> bool:
+    return _says(error, _NO_TOOLS_WORDS)
+
+
 def is_overflow(error: Exception) -> bool:
     if isinstance(error, ContextOverflowError) or _status(error) == 413:
         return True
-    return _status(error) in (400, 422) and any(w in str(error).lower() for w in _OVERFLOW_WORDS)
+    return _says(error, _OVERFLOW_WORDS)
 
 
 def is_transient(error: Exception) -> bool:
@@ -61,13 +72,12 @@ def is_transient(error: Exception) -> bool:
         return status in (200, 408, 409, 429) or status >= 500  # 200: an error inside a stream
     if isinstance(error, ModelError):
         return error.is_retryable
-    return any(kind.__name__ in _NETWORK_ERRORS for kind in type(error).__mro__)
+    return bool(_NETWORK_ERRORS & _kinds(error))
 
 
 def sdk_retries(error: Exception) -> bool:
     """Whether a client with retries of its own has already used them on this error."""
-    before_reply = any(kind.__name__ == "APIConnectionError" for kind in type(error).__mro__)
-    return before_reply or _status(error) not in (None, 200)
+    return "APIConnectionError" in _kinds(error) or _status(error) not in (None, 200)
 
 
 def retry_after(error: Exception) -> float | None:
@@ -83,7 +93,7 @@ def retry_after(error: Exception) -> float | None:
 
 def describe(error: BaseException) -> str:
     """One short line: the status, and the provider's own words."""
-    detail = getattr(error, "body", None)
+    detail = _body(error)
     while isinstance(detail, dict):
         detail = detail.get("error") or detail.get("message")
     message = excerpt(str(detail or getattr(error, "error", None) or error), "", 200).rstrip(".")
@@ -93,5 +103,27 @@ def describe(error: BaseException) -> str:
 
 
 def _status(error: BaseException) -> int | None:
-    status = getattr(error, "status_code", None)
-    return status if isinstance(status, int) and status > 0 else None
+    """Each client keeps it somewhere else."""
+    response = getattr(error, "response", None)
+    places = (
+        getattr(error, "status_code", None),  # Anthropic, OpenAI and Ollama
+        getattr(response, "status_code", None),  # Mistral
+        getattr(error, "code", None),  # Google, which wraps some of its errors
+        getattr(error.__cause__, "code", None),
+        isinstance(response, dict) and response.get("ResponseMetadata", {}).get("HTTPStatusCode"),
+    )
+    return next((status for status in places if isinstance(status, int) and status >= 100), None)
+
+
+def _body(error: BaseException) -> object:
+    google = getattr(error, "details", None) or getattr(error.__cause__, "details", None)
+    return getattr(error, "body", None) or (google if isinstance(google, dict) else None)
+
+
+def _says(error: Exception, phrases: tuple[str, ...]) -> bool:
+    """Whether the provider turned the request away in one of these phrases."""
+    return _status(error) in (400, 422) and any(words in str(error).lower() for words in phrases)
+
+
+def _kinds(error: Exception) -> set[str]:
+    return {kind.__name__ for kind in type(error).__mro__}

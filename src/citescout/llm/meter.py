@@ -48,11 +48,13 @@ class StepMeter(BaseCallbackHandler):
         self.state = state
         self.turn: Turn = state["turn"]
         self.prices = prices
-        self.outage: str = state.get("outage", "")
+        self.outage: dict[str, str] = dict(state.get("outage") or {})
+        """For each model that is not to be tried again in this question, the reason."""
         self.is_answering = False
         """Whether the call in hand is the last, for which the budget has kept room."""
         self._warnings: dict[str, bool] = {}
         self._failures: dict[str, str] = {}
+        self._failed_model = ""
         self._calls: dict[UUID, _Call] = {}
 
     def warn(self, warning: str, *, partial: bool = False) -> None:
@@ -63,9 +65,14 @@ class StepMeter(BaseCallbackHandler):
         if not isinstance(reason, NoModelError):
             self.warn(f"{effect} because {reason}.", partial=partial)
 
-    def note_failure(self, reason: str) -> None:
+    def note_failure(self, model: str, reason: str) -> None:
         """The provider failed, and no retry made it good."""
-        self._failures[self.node] = reason
+        self._failed_model, self._failures[self.node] = model, reason
+
+    def note_reply(self, model: str) -> None:
+        """A fallback model's reply makes good the failure before it, and the user is told."""
+        if model != self._failed_model and (reason := self._failures.pop(self.node, None)):
+            self.warn(f"The model {model} stood in because {reason}.")
 
     def spent(self) -> list[Entry]:
         """The entries of this question, as far as this node can know them."""
@@ -145,6 +152,9 @@ class StepMeter(BaseCallbackHandler):
 # Anthropic's client reports cache writes under the first name or under the other two, never both.
 _CACHE_WRITES = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
 
+_PROVIDERS = {"mistral": "mistralai", "amazon_bedrock": "bedrock"}
+"""What some clients call themselves, and what the user calls them in `--model`."""
+
 _METER: ContextVar[StepMeter | None] = ContextVar("citescout_meter", default=None)
 register_configure_hook(_METER, inheritable=True)
 
@@ -167,7 +177,8 @@ def current_meter() -> StepMeter:
 
 def model_name(about: Any) -> str:
     """`provider:name`, from the parameters that a chat model gives to tracing."""
-    return ":".join(filter(None, [about.get("ls_provider"), about.get("ls_model_name")]))
+    provider = _PROVIDERS.get(about.get("ls_provider"), about.get("ls_provider"))
+    return ":".join(filter(None, [provider, about.get("ls_model_name")]))
 
 
 def spelled(call: ToolCall) -> str:

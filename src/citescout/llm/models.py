@@ -1,6 +1,8 @@
 """Chooses a model and makes its client."""
 
+import math
 import os
+import re
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -18,7 +20,10 @@ DEFAULT_MODEL = "anthropic:claude-sonnet-5-5"
 """The newest Sonnet with a published price."""
 ASSUMED_WINDOW = 8192
 OUTPUT_TOKENS = 4096
-"""Room for a short answer and the thinking before it."""
+THINKING_OUTPUT_TOKENS = 16_384
+"""Room for a short answer and the thinking before it. Only what is written is paid for."""
+
+_PROVIDER_BY_FAMILY = {"claude": "anthropic", "gpt": "openai", "mistral": "mistralai"}
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,18 @@ def choose_model(spec: str | ChatModel | None, settings: Settings) -> Model:
     """The model for a `provider:name`, a ready chat model, `none`, or no choice at all."""
     spec = spec or chosen_name(spec)
     if spec == "none":
-        return Model(_NoModel(), "none", 1_000_000)
+        return model_of(_NoModel())
     chat = _connect(spec, settings) if isinstance(spec, str) else cast(BaseChatModel, spec)
-    known = getattr(chat, "num_ctx", None) or (chat.profile or {}).get("max_input_tokens")
-    window = settings.context_window or known or ASSUMED_WINDOW
-    return Model(chat, chosen_name(chat), window)
+    window = settings.context_window or _known_window(chat) or ASSUMED_WINDOW
+    return Model(_suited(chat, window), chosen_name(chat), window)
+
+
+def model_of(chat: BaseChatModel) -> Model:
+    """For the model in a request, which a middleware may have put there in place of ours."""
+    if isinstance(chat, _NoModel):
+        return Model(chat, "none", 1_000_000)
+    window = _known_window(chat) or ASSUMED_WINDOW
+    return Model(_suited(chat, window), chosen_name(chat), window)
 
 
 def chosen_name(spec: str | ChatModel | None) -> str:
@@ -58,14 +70,40 @@ def chosen_name(spec: str | ChatModel | None) -> str:
     return spec if isinstance(spec, str) else model_name(cast(BaseChatModel, spec)._get_ls_params())
 
 
+def _known_window(chat: BaseChatModel) -> int | None:
+    return getattr(chat, "num_ctx", None) or (chat.profile or {}).get("max_input_tokens")
+
+
+def _suited(chat: BaseChatModel, window: int) -> BaseChatModel:
+    """The model with what its provider needs filled in, whoever made its client."""
+    provider, _, name = chosen_name(chat).partition(":")
+    needs: dict[str, Any] = {}
+    if provider == "openai" and _gpt_version(name) >= (5, 6):
+        needs = {"use_responses_api": True}  # chat completions refuse it tools while it reasons
+    if provider == "ollama":
+        needs = {
+            "num_ctx": window,  # or Ollama silently drops what exceeds a window that we don't know
+            "num_predict": min(window // 4, OUTPUT_TOKENS),
+            # A local window has no room for thinking, which gpt-oss can only turn down.
+            "reasoning": "low" if name.startswith("gpt-oss") else False,
+        }
+    unset = {field: value for field, value in needs.items() if getattr(chat, field, value) is None}
+    return chat.model_copy(update=unset) if unset else chat
+
+
+def _gpt_version(name: str) -> tuple[int, int]:
+    found = re.match(r"gpt-(\d)(?:\.(\d+))?\b", name)
+    return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+
+
 def _connect(spec: str, settings: Settings) -> BaseChatModel:
     provider, _, name = spec.partition(":")
     if spec.endswith(":"):
         raise UsageError(f"The model {spec!r} has no name. Write it as provider:name.")
     if not name:
-        provider = {"claude": "anthropic", "gpt": "openai"}.get(spec.split("-")[0], "")
+        provider, name = _PROVIDER_BY_FAMILY.get(spec.split("-")[0], ""), spec
     try:
-        chat = init_chat_model(spec, **_options(provider, settings))
+        chat = init_chat_model(spec, **_options(provider, name, settings))
     except ImportError as error:
         raise UsageError(f"Can't use {spec}: {describe(error)}.") from error
     except UsageError:
@@ -81,28 +119,30 @@ def _connect(spec: str, settings: Settings) -> BaseChatModel:
     return chat
 
 
-def _options(provider: str, settings: Settings) -> dict[str, Any]:
+def _options(provider: str, name: str, settings: Settings) -> dict[str, Any]:
     """Retries are ours, since only we know the budget; and a cut stream must not pass for whole."""
     window = settings.context_window or ASSUMED_WINDOW
     hosted = {"max_retries": 0, "timeout": settings.timeout, "require_finish_signal": True}
+    thinks = _gpt_version(name) >= (5, 0) or re.match(r"o\d", name)
     match provider:
         case "anthropic":
             _require("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-            return hosted | {"max_tokens": OUTPUT_TOKENS}
+            return hosted | {"max_tokens": THINKING_OUTPUT_TOKENS}
         case "openai" if os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE"):
             # A compatible server often needs no key, but the client insists on one.
             key = os.environ.get("OPENAI_API_KEY") or "unused"
-            return hosted | {"api_key": key, "stream_usage": True, "max_tokens": window // 4}
+            limit = THINKING_OUTPUT_TOKENS if thinks else window // 4
+            return hosted | {"api_key": key, "stream_usage": True, "max_tokens": limit}
         case "openai":
             _require("OPENAI_API_KEY")
-            return hosted | {"stream_usage": True, "max_tokens": OUTPUT_TOKENS}
+            limit = THINKING_OUTPUT_TOKENS if thinks else OUTPUT_TOKENS
+            return hosted | {"stream_usage": True, "max_tokens": limit}
         case "ollama":
-            # Ollama silently drops what exceeds its window, so the size is stated, not assumed.
-            return {
-                "num_ctx": window,
-                "num_predict": min(window // 8, OUTPUT_TOKENS),
-                "client_kwargs": {"timeout": settings.timeout},
-            }
+            return {"client_kwargs": {"timeout": settings.timeout}}
+        case "google_genai" | "mistralai":  # these two count the first attempt as a retry
+            return {"max_retries": 1, "timeout": math.ceil(settings.timeout)}
+        case "bedrock" | "bedrock_converse":
+            return {"max_retries": 0, "timeout": math.ceil(settings.timeout)}
         case _:
             return {}
 

@@ -18,8 +18,11 @@ BYTES_PER_TOKEN = 3
 """English prose has four or more, so estimates err on the high side, as limits need them to."""
 TOOL_PREAMBLE = 350
 """Tokens of instructions that a provider adds to any request with tools."""
+ROOM_TO_THINK = 4096
+"""Thinking counts as output. Under a lower limit than this, it may leave nothing for the reply."""
 
 _OUTPUT_FIELDS = ("max_tokens", "num_predict", "max_output_tokens")
+_THINKING_FIELDS = ("reasoning_effort", "reasoning", "thinking", "thinking_budget", "output_config")
 _LIKELY_TOKEN = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|\S")
 """As a rule within a tenth of a real count, where `BYTES_PER_TOKEN` is meant to be a ceiling."""
 
@@ -59,10 +62,20 @@ def output_limit(model: BaseChatModel) -> int | None:
 
 
 def limited(model: BaseChatModel, tokens: int) -> BaseChatModel:
-    """The model, told to write no more than `tokens`."""
+    """The model, told to write no more than `tokens`, and to think little if those are few."""
     limit = min(tokens, output_limit(model) or tokens)
     fields = {name: limit for name in _OUTPUT_FIELDS if name in type(model).model_fields}
-    return model.model_copy(update=fields)
+    return model.model_copy(
+        update=fields | (_least_thought(model) if tokens < ROOM_TO_THINK else {})
+    )
+
+
+def _least_thought(model: BaseChatModel) -> dict[str, Any]:
+    """Nothing if the model has no levels of effort, or the user has said how it is to think."""
+    levels = (model.profile or {}).get("reasoning_effort_levels")
+    is_chosen = any(getattr(model, name, None) is not None for name in _THINKING_FIELDS)
+    is_free = "reasoning_effort" in type(model).model_fields and not is_chosen
+    return {"reasoning_effort": levels[0]} if levels and is_free else {}
 
 
 def with_output_limit(request: Request, tokens: int) -> Request:
