@@ -15,7 +15,7 @@ def test_every_mode_gives_the_same_kind_of_answer(docs, provider, mode, calls, w
     assert_true_citations(answer, docs)
     assert [(node.name, node.calls) for node in answer.usage.nodes] == [(mode, calls)]
     assert answer.usage.total_tokens == provider.billed()
-    assert all("cache_control" in request.body for request in provider.requests())
+    assert {"cache_control" in str(r.body) for r in provider.requests()} == {mode != "rag"}
 
 
 @pytest.mark.parametrize("mode", ["direct", "files"])

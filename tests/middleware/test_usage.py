@@ -13,8 +13,8 @@ def total(usage, kind):
 def test_cache_markers_are_sent_and_cached_tokens_are_counted(docs, provider, way):
     provider.min_cached = 0
     usage = ask_by(way, Scout(docs, SONNET, effort="high"), QUESTION).usage
-    for request in provider.requests():
-        assert "cache_control" in request.body
+    for request in provider.requests("coordinator"):
+        assert "cache_control" in request.body["messages"][0]["content"][-1]
         assert "cache_control" in request.body["system"][-1]
         assert "cache_control" in request.body["tools"][-1]
     for kind in ("input", "output", "cache_read", "cache_write"):
