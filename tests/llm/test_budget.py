@@ -23,7 +23,7 @@ def long_docs(write_docs, docs):
 def verbose(request):
     """Cooperates, and writes as much as it is allowed to."""
     reply = cooperative(request)
-    return Reply(reply.text + " key" * 5000) if reply.text else reply
+    return Reply(reply.text + " key" * 20_000) if reply.text else reply
 
 
 @pytest.mark.parametrize("mode", MODES)

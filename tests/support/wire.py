@@ -114,7 +114,7 @@ class Anthropic(Api):
             signatures = {b["signature"] for b in content if b["type"] == "thinking"}
             if signatures - {self._signature(body, position)}:
                 return f"messages.{position}: the history before a thinking block has changed"
-            if ids and ids[0] in self.sent and shape(content) != self.sent[ids[0]]:
+            if signatures and ids and shape(content) != self.sent.get(ids[0]):
                 return f"messages.{position}: a reply with thinking can't be modified"
         return None
 

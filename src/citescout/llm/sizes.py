@@ -22,6 +22,7 @@ ROOM_TO_THINK = 4096
 """Thinking counts as output. Under a lower limit than this, it may leave nothing for the reply."""
 
 _OUTPUT_FIELDS = ("max_tokens", "num_predict", "max_output_tokens")
+_CALL_BLOCKS = ("tool_use", "function_call")
 _THINKING_FIELDS = ("reasoning_effort", "reasoning", "thinking", "thinking_budget", "output_config")
 _LIKELY_TOKEN = re.compile(r"[A-Z]?[a-z]{1,8}|[A-Z]{1,3}|\S")
 """As a rule within a tenth of a real count, where `BYTES_PER_TOKEN` is meant to be a ceiling."""
@@ -35,11 +36,16 @@ def message_tokens(messages: Iterable[BaseMessage], tools: Iterable[Any] = ()) -
     total = 0
     for message in messages:
         calls = message.tool_calls if isinstance(message, AIMessage) else []
-        content = message.content
-        total += 20 + text_tokens(content if isinstance(content, str) else _json(content))
-        total += text_tokens(_json(calls))
+        total += 20 + text_tokens(_without_calls(message.content)) + text_tokens(_json(calls))
     schemas = [convert_to_openai_tool(tool) for tool in tools]
     return total + (TOOL_PREAMBLE + text_tokens(_json(schemas)) if schemas else 0)
+
+
+def _without_calls(content: str | list[Any]) -> str:
+    """Some clients keep each tool call in the content too, and it is sent only once."""
+    if isinstance(content, str):
+        return content
+    return _json([b for b in content if isinstance(b, str) or b.get("type") not in _CALL_BLOCKS])
 
 
 def input_tokens(request: Request) -> int:
