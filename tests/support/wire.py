@@ -112,9 +112,11 @@ class Anthropic(Api):
                 return "requests with tool_use blocks must define tools"
             used |= waiting
             signatures = {b["signature"] for b in content if b["type"] == "thinking"}
-            if signatures - {self._signature(body, position)}:
+            signature = self._signature(body, position)
+            # The threads in tests/released hold only a signature's first half.
+            if signatures - {signature, signature.partition(".")[0]}:
                 return f"messages.{position}: the history before a thinking block has changed"
-            if signatures and ids and shape(content) != self.sent.get(ids[0]):
+            if signatures and any(self.sent[i] != shape(content) for i in waiting & set(self.sent)):
                 return f"messages.{position}: a reply with thinking can't be modified"
         return None
 
@@ -180,7 +182,8 @@ class Anthropic(Api):
     def _signature(self, body, position):
         """Thinking is bound to the tools, the system prompt and the messages before it."""
         before = self.parse(body | {"messages": body["messages"][:position]})
-        return sha256(compact(before.parts).encode()).hexdigest()
+        halves = before.messages, [before.tools, before.system]
+        return ".".join(sha256(compact(half).encode()).hexdigest() for half in halves)
 
 
 class OpenAI(Api):
