@@ -3,7 +3,6 @@
 from deepagents.backends import StateBackend
 from deepagents.middleware import SubAgentMiddleware
 from langchain.agents import create_agent
-from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.formatter import create_formatter
@@ -12,6 +11,7 @@ from citescout.agents.summariser import create_summariser
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.fan_out import FanOutMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
+from citescout.middleware.prompt_caching import PromptCachingMiddleware
 from citescout.middleware.search import SEARCHER
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
 from citescout.middleware.usage import UsageMiddleware
@@ -64,7 +64,7 @@ def create_coordinator(deps: Dependencies) -> Graph:
             *deps.extensions.middleware,
             # Holds each call to the budget, the deadline and the rate limit, and retries it.
             ModelGuardMiddleware(deps.model, deps.budget),
-            AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
+            PromptCachingMiddleware(),
         ],
         name=NODE,
     )

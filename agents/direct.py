@@ -1,13 +1,13 @@
 """`direct` mode: one agent that searches, reads and answers."""
 
 from langchain.agents import create_agent
-from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.formatter import create_formatter
 from citescout.agents.summariser import create_summariser
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
+from citescout.middleware.prompt_caching import PromptCachingMiddleware
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
 from citescout.middleware.tool_loop import ToolLoopMiddleware
 from citescout.middleware.usage import UsageMiddleware
@@ -45,7 +45,7 @@ def create_direct(deps: Dependencies) -> Graph:
             ),
             *deps.extensions.middleware,
             ModelGuardMiddleware(deps.model, deps.budget),
-            AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
+            PromptCachingMiddleware(),
         ],
         name=NODE,
     )

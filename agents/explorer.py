@@ -2,7 +2,6 @@
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import TodoListMiddleware
-from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.file_tools import file_tools
@@ -10,6 +9,7 @@ from citescout.agents.formatter import create_formatter
 from citescout.agents.summariser import create_summariser
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
+from citescout.middleware.prompt_caching import PromptCachingMiddleware
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
 from citescout.middleware.tool_loop import ToolLoopMiddleware
 from citescout.middleware.usage import UsageMiddleware
@@ -44,7 +44,7 @@ def create_explorer(deps: Dependencies) -> Graph:
             ToolLoopMiddleware(NODE, deps.writer, max_calls=MAX_CALLS),
             *deps.extensions.middleware,
             ModelGuardMiddleware(deps.model, deps.budget),
-            AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
+            PromptCachingMiddleware(),
         ],
         name=NODE,
     )

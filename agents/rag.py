@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from langchain.agents import create_agent
-from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.formatter import create_formatter
@@ -15,6 +14,7 @@ from citescout.llm.sizes import affordable
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.middleware.one_search import OneSearchMiddleware
+from citescout.middleware.prompt_caching import PromptCachingMiddleware
 from citescout.middleware.reporting import traced_search
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
 from citescout.middleware.usage import UsageMiddleware
@@ -51,7 +51,7 @@ def create_rag(
             OneSearchMiddleware(node, gather or search, deps.writer),
             *deps.extensions.middleware,
             ModelGuardMiddleware(deps.model, deps.budget),
-            AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
+            PromptCachingMiddleware(),
         ],
         name=node,
     )

@@ -1,11 +1,11 @@
 """A searcher: takes one query, picks the passages that answer it, and can't delegate."""
 
 from langchain.agents import create_agent
-from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.web import web_tools
 from citescout.middleware.model_guard import ModelGuardMiddleware
+from citescout.middleware.prompt_caching import PromptCachingMiddleware
 from citescout.middleware.search import SEARCHER, SearchMiddleware
 from citescout.middleware.state import LoneSearcherState
 from citescout.middleware.usage import UsageMiddleware
@@ -39,7 +39,7 @@ def create_searcher(deps: Dependencies, *, alone: bool = False) -> Graph:
             *([ApprovalMiddleware()] if web else []),
             *deps.extensions.searcher_middleware,
             ModelGuardMiddleware(model, deps.budget),
-            AnthropicPromptCachingMiddleware(unsupported_model_behavior="ignore"),
+            PromptCachingMiddleware(),
         ],
         state_schema=LoneSearcherState if alone else None,
         checkpointer=None

@@ -41,7 +41,7 @@ def open_question(
         "findings": Overwrite({}),
         "evidence": [],
         "sources": [],
-        "outage": "",
+        "outage": {},
         "ignores_tools": False,
         "settled": False,
         "warnings": Overwrite(dict.fromkeys(warnings, False)),

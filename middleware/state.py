@@ -56,8 +56,8 @@ class QuestionState(AgentState[Any]):
     """The best passages so far, best first."""
     sources: NotRequired[Annotated[Rows, PrivateStateAttr]]
     """The passages that the model has been shown, in the order of their numbers."""
-    outage: NotRequired[Annotated[str, OmitFromInput, OmitFromOutput]]
-    """Why no more model calls are tried for this question."""
+    outage: NotRequired[Annotated[dict[str, str], OmitFromInput, OmitFromOutput]]
+    """For each model that is not to be tried again in this question, the reason."""
     ignores_tools: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]
     """Whether the model answered when it was asked to delegate."""
     settled: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]
@@ -78,7 +78,7 @@ class SearcherState(AgentState[Any]):
     turn: NotRequired[Annotated[Turn, OmitFromOutput]]
     rounds: NotRequired[Annotated[list[list[str]], OmitFromOutput]]
     parts: NotRequired[Annotated[list[str], OmitFromOutput]]
-    outage: NotRequired[Annotated[str, OmitFromOutput]]
+    outage: NotRequired[Annotated[dict[str, str], OmitFromOutput]]
     ignores_tools: NotRequired[Annotated[bool, OmitFromOutput]]
     settled: NotRequired[Annotated[bool, OmitFromOutput]]
     node: NotRequired[Annotated[str, OmitFromOutput]]
