@@ -20,7 +20,7 @@ from citescout.core.events import Activity
 from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
 from citescout.evidence.answerability import settles
-from citescout.evidence.findings import Finding, first_search
+from citescout.evidence.findings import Finding, first_search, is_clear
 from citescout.evidence.planning import Round, distinct, first_round, new_leads, next_hop
 from citescout.evidence.previews import numbered
 from citescout.evidence.shares import consolidate
@@ -104,16 +104,22 @@ class FanOutMiddleware(StepsMiddleware):
         if reply and _calls_others(reply, request):
             return Outcome(reply)
         wanted = list(_wanted(reply))
+        settled = False
         if sure.exception():  # the searcher meets the same fault, and reports it
             planned = Round([question, *distinct(wanted, [question], self._width - 1)], [])
         else:
             planned = first_round(library, question, wanted, self._width, thorough=self._thorough)
+            # A question of one part is closed by any wording of it that plainly finds its answer.
+            rewordings = [] if planned.parts else [q for q in planned.queries[1:] if q in wanted]
+            settled = sure.result() or any(
+                is_clear(library, q, first_search(library, question, q)) for q in rewordings
+            )
         update = {
             "turn": turn,
             "rounds": [planned.queries],
             "parts": planned.parts,
             "ignores_tools": bool(reply and not reply.tool_calls),
-            "settled": not sure.exception() and sure.result(),
+            "settled": settled,
         }
         return Outcome(_delegation(reply, planned.queries), update)
 

@@ -61,7 +61,7 @@ class QuestionState(AgentState[Any]):
     ignores_tools: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]
     """Whether the model answered when it was asked to delegate."""
     settled: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]
-    """Whether this round's searchers have little to add: the question's own search is sure."""
+    """Whether this round's searchers have little to add: its answer has plainly been found."""
     warnings: NotRequired[Annotated[dict[str, bool], OmitFromInput, _merge]]
     """Each warning, and whether it makes the answer partial."""
     failures: NotRequired[Annotated[dict[str, str], OmitFromInput, _merge]]

@@ -58,7 +58,8 @@ def test_every_command_shown_is_one_that_exists():
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+        prose = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+        links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose)
         for name, anchor in links:
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name} links to {name}"

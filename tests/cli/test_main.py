@@ -125,7 +125,7 @@ def test_status_names_what_is_not_searched(run, write_docs):
         (["ask", "Why?", "--model", SONNET], "ANTHROPIC_API_KEY is not set"),
         (["ask", "Why?", "--model", "claude-sonnet-5-5"], "ANTHROPIC_API_KEY is not set"),
         (["ask", "Why?", "--model", "openai:gpt-5.5"], "OPENAI_API_KEY is not set"),
-        (["ask", "Why?", "--fanout", "9"], "from 2 to 4"),
+        (["ask", "Why?", "--fanout", "9"], "from 1 to 6"),
         (["ask", "Why?", "--mode", "direct"], "needs a model"),
         (["ask", "Why?", "--path", "nothing/**"], "No document matches"),
         (["search", "keys", "-k", "0"], "at least 1"),

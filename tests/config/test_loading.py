@@ -39,7 +39,7 @@ def test_settings_files_as_editors_save_them(encoding, newline):
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
-        ("fanout = 9", "fanout in citescout.toml must be a whole number from 2 to 4, not 9"),
+        ("fanout = 9", "fanout in citescout.toml must be a whole number from 1 to 6, not 9"),
         ("fanout = true", "must be a whole number"),
         ('docs = "a\\u0000b"', "docs in citescout.toml must be a path"),
         ("fanuot = 3", "no setting 'fanuot' in citescout.toml. Did you mean fanout"),

@@ -12,7 +12,7 @@ from citescout.evidence.units import Evidence
 from citescout.library import Library
 from citescout.ranking.fusion import best_first
 
-_EASY_SHARE = 0.45
+_EASY_SHARE = 0.35
 """Of the budget, what a part gets if it was plainly found and tokens count."""
 _FIRST_UNIT, _LATER_UNIT = 3000, 1500
 """Characters. A longer section is shown from the passage's own list, table or function."""
