@@ -15,6 +15,8 @@ Head = Literal["embedding", "score"]
 
 def build(weights: Mapping[str, NDArray[Any]], config: Mapping[str, Any], head: Head) -> bytes:
     """A model from `ids` and `types`, both of shape (1, tokens), to `output`."""
+    if config["model_type"] == "xlm-roberta":
+        weights = _from_roberta(weights, config)
     graph = _Bert({name.removeprefix("bert."): w for name, w in weights.items()}, config)
     hidden = graph.embeddings()
     layers = config["num_hidden_layers"]
@@ -25,6 +27,18 @@ def build(weights: Mapping[str, NDArray[Any]], config: Mapping[str, Any], head: 
         pooled = graph.op("Tanh", graph.exact_dense("pooler.dense", hidden))
         return graph.serialise(graph.exact_dense("classifier", pooled))
     return graph.serialise(graph.op("ReduceMean", hidden, axes=[1]))
+
+
+def _from_roberta(
+    weights: Mapping[str, NDArray[Any]], config: Mapping[str, Any]
+) -> dict[str, NDArray[Any]]:
+    """RoBERTa is BERT under other names, with positions that start after the padding token's."""
+    names = {"roberta.": "", "classifier.dense": "pooler.dense", ".out_proj": ""}
+    renamed = dict(weights)
+    for old, new in names.items():
+        renamed = {name.replace(old, new): weight for name, weight in renamed.items()}
+    positions = "embeddings.position_embeddings.weight"
+    return renamed | {positions: renamed[positions][config["pad_token_id"] + 1 :]}
 
 
 class _Bert(Graph):

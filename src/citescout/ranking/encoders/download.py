@@ -1,5 +1,6 @@
-"""Fetches a model from Hugging Face and converts it, once."""
+"""Fetches a model from Hugging Face, checks that it is the one we measured, and converts it, once."""
 
+import hashlib
 import io
 import json
 import os
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
-_CONVERSION = 1  # raised when a builder changes, so that older copies are converted again
+_SOURCES = "config.json", TOKENIZER, "model.safetensors"
+_CONVERSION = 1  # raised when a builder or a pin changes, so that older copies are replaced
 _PATIENCE = 4  # seconds to wait for a first sign of the hub
 
 
@@ -27,6 +29,10 @@ class Model:
     repository: str
     head: "Head"
     max_tokens: int
+    revision: str
+    """The commit that is asked for, so that a later change to the repository changes nothing."""
+    sha256: tuple[str, str, str]
+    """Of the configuration, the tokenizer and the weights, since a mirror may serve any commit."""
 
 
 def prepared(model: Model, progress: Progress = unwatched) -> Path:
@@ -48,27 +54,49 @@ def _convert(model: Model, folder: Path, progress: Progress) -> None:
 
     from citescout.ranking.encoders import bert, deberta
 
-    config = json.loads(_fetch(model.repository, "config.json").read_bytes())
-    (folder / TOKENIZER).write_bytes(_fetch(model.repository, TOKENIZER).read_bytes())
-    weights = load_file(_fetch(model.repository, "model.safetensors", progress))
-    is_bert = config["model_type"] == "bert"
-    graph = bert.build(weights, config, model.head) if is_bert else deberta.build(weights, config)
+    settings, tokenizer, tensors = (_verified(model, name, progress) for name in _SOURCES)
+    config, weights = json.loads(settings.read_bytes()), load_file(tensors)
+    (folder / TOKENIZER).write_bytes(tokenizer.read_bytes())
+    if config["model_type"] == "deberta-v2":
+        graph = deberta.build(weights, config)
+    else:
+        graph = bert.build(weights, config, model.head)
     draft = folder / "draft"  # the graph appears whole and last, since it marks the work as done
     draft.write_bytes(graph)
     draft.replace(folder / GRAPH)
 
 
-def _fetch(repository: str, name: str, progress: Progress = unwatched) -> Path:
-    import huggingface_hub as hub
+def _verified(model: Model, name: str, progress: Progress) -> Path:
+    file = _fetch(model, name, progress if name == _SOURCES[-1] else unwatched)
+    with file.open("rb") as content:
+        found = hashlib.file_digest(content, "sha256").hexdigest()
+    if found != (expected := model.sha256[_SOURCES.index(name)]):
+        raise EncoderError(
+            f"The {name} of {model.repository} is not the one that citescout was made for: its "
+            f"SHA-256 is {found}, not {expected}. Delete {file.resolve()} and try again. If you "
+            f"use a mirror, it must serve revision {model.revision}."
+        )
+    return file
 
-    if isinstance(cached := hub.try_to_load_from_cache(repository, name), str):
+
+def _fetch(model: Model, name: str, progress: Progress) -> Path:
+    import huggingface_hub as hub
+    from huggingface_hub.errors import HfHubHTTPError
+
+    repository, revision = model.repository, model.revision
+    if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
         return Path(cached)
+    # A download retries for many seconds; a single request fails at once when offline.
+    patience = float(os.environ.get("HF_HUB_ETAG_TIMEOUT", _PATIENCE))
     try:
-        # A download retries for many seconds; this single request fails at once when offline.
-        patience = float(os.environ.get("HF_HUB_ETAG_TIMEOUT", _PATIENCE))
-        hub.get_hf_file_metadata(hub.hf_hub_url(repository, name), timeout=patience)
+        try:
+            url = hub.hf_hub_url(repository, name, revision=revision)
+            hub.get_hf_file_metadata(url, timeout=patience)
+        except HfHubHTTPError:  # many a mirror has nothing but the main branch
+            revision = "main"
+            hub.get_hf_file_metadata(hub.hf_hub_url(repository, name), timeout=patience)
         bar = None if progress is unwatched else _reporting_to(progress, repository)
-        return Path(hub.hf_hub_download(repository, name, tqdm_class=bar))
+        return Path(hub.hf_hub_download(repository, name, revision=revision, tqdm_class=bar))
     except Exception as error:  # the client lets its transports' own errors through
         cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
         raise EncoderError(f"Can't download {repository}: {cause}.") from error

@@ -1,11 +1,14 @@
-"""The embedder, the cross-encoder and the entailment model, loaded once for every thread."""
+"""The embedders, the cross-encoders and the entailment model, loaded once for every thread."""
 
 import os
+import re
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
+from itertools import islice
+from typing import TypeVar, cast
 
 import numpy as np
 import onnxruntime
@@ -14,13 +17,20 @@ from tokenizers import Tokenizer, Truncation
 
 from citescout.core.errors import EncoderError
 from citescout.core.progress import Progress, unwatched
+from citescout.ranking.encoders.catalogue import (
+    CROSS_ENCODER,
+    EMBEDDER,
+    ENTAILMENT,
+    MULTILINGUAL_CROSS_ENCODER,
+    MULTILINGUAL_EMBEDDER,
+)
 from citescout.ranking.encoders.download import GRAPH, TOKENIZER, Model, prepared
 
-EMBEDDER = Model("sentence-transformers/all-MiniLM-L6-v2", "embedding", max_tokens=256)
-CROSS_ENCODER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", "score", max_tokens=384)
-ENTAILMENT = Model("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "score", max_tokens=384)
-
 _REMEMBERED_PAIRS = 20_000
+_HALVINGS = 2
+_BREAK = re.compile(r"[\n。！？।]|[.!?] ")
+_Loaded = TypeVar("_Loaded", bound="LocalEmbeddings | CrossEncoder")
+_loaded: dict[Model, object] = {}
 _loading = threading.Lock()
 
 
@@ -103,22 +113,47 @@ class CrossEncoder:
         return result
 
 
+class WindowedCrossEncoder(CrossEncoder):
+    """Scores a long text by its best part: a passage of Chinese has twice the tokens that fit."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self._max_tokens = model.max_tokens
+
+    def score(self, query: str, texts: Sequence[str]) -> list[float]:
+        windows = [self._windows(query, text, _HALVINGS) for text in texts]
+        logits = iter(super().score(query, [window for each in windows for window in each]))
+        return [max(islice(logits, len(each))) for each in windows]
+
+    def _windows(self, query: str, text: str, halvings: int) -> list[str]:
+        if not halvings or self.encoder.inputs(query, text)["ids"].size < self._max_tokens:
+            return [text]
+        middle = len(text) // 2
+        ends = (found.end() for found in _BREAK.finditer(text, middle // 2, middle * 3 // 2))
+        cut = min(ends, key=lambda end: abs(end - middle), default=middle)
+        halves = text[:cut], text[cut:]
+        return [window for half in halves for window in self._windows(query, half, halvings - 1)]
+
+
 def embeddings() -> LocalEmbeddings:
-    with _loading:
-        return _embeddings()
+    return _shared(LocalEmbeddings, EMBEDDER)
 
 
 def cross_encoder() -> CrossEncoder:
-    with _loading:
-        return _cross_encoder()
+    return _shared(CrossEncoder, CROSS_ENCODER)
+
+
+def multilingual_embeddings(progress: Progress = unwatched) -> LocalEmbeddings:
+    return _shared(LocalEmbeddings, MULTILINGUAL_EMBEDDER, progress)
+
+
+def multilingual_cross_encoder(progress: Progress = unwatched) -> CrossEncoder:
+    return _shared(WindowedCrossEncoder, MULTILINGUAL_CROSS_ENCODER, progress)
 
 
 def entailment(progress: Progress = unwatched) -> CrossEncoder:
     """Reads a premise and a claim. Its labels are entailment, neutral and contradiction."""
-    if not _entailment.cache_info().currsize:
-        prepared(ENTAILMENT, progress)  # outside the lock, or searches would wait for the download
-    with _loading:
-        return _entailment()
+    return _shared(CrossEncoder, ENTAILMENT, progress)
 
 
 @cache
@@ -128,6 +163,12 @@ def workers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores, thread_name_prefix="encoder")
 
 
-_embeddings = cache(LocalEmbeddings)
-_cross_encoder = cache(CrossEncoder)
-_entailment = cache(partial(CrossEncoder, ENTAILMENT))
+def _shared(
+    kind: Callable[[Model], _Loaded], model: Model, progress: Progress = unwatched
+) -> _Loaded:
+    if model not in _loaded:
+        prepared(model, progress)  # outside the lock, or other models would wait for the download
+    with _loading:
+        if model not in _loaded:
+            _loaded[model] = kind(model)
+        return cast(_Loaded, _loaded[model])
