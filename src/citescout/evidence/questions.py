@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Self
 
@@ -42,23 +42,36 @@ class Topic:
     unknown: frozenset[str]
     """The stems that no document uses."""
     typos: Mapping[str, str]
+    inflections: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For each stem, those of its other forms that only the docs' own language relates to it."""
 
     @classmethod
     def of(cls, library: Library, text: str) -> Self:
-        weights, spellings, unknown, typos = {}, {}, set(), {}
+        weights, spellings, unknown, typos, inflections = {}, {}, set(), {}, {}
+        store = library.index.store
         for word in key_words(text):
-            known, rarity = library.index.store.lookup(word)
+            known, rarity = store.lookup(word)
             term = stem(known or word)
             weights[term], spellings[term] = rarity, known or word
             if not known:
                 unknown.add(term)
-            elif term != stem(word):
+            elif term != stem(word) and not _share_a_stem(word, known, store.languages()):
                 typos[word] = known
-        return cls(weights, spellings, frozenset(unknown), typos)
+            if len(word) > 1 and (others := frozenset(map(stem, store.forms(word))) - {term}):
+                inflections[term] = others
+        return cls(weights, spellings, frozenset(unknown), typos, inflections)
+
+    def held_in(self, found: Container[str]) -> list[str]:
+        """Its stems that are among these, in any form."""
+        return [
+            term
+            for term in self.weights
+            if term in found or any(other in found for other in self.inflections.get(term, ()))
+        ]
 
     def share(self, found: Container[str]) -> float:
         """How much of the weight lies on these stems, from 0 to 1."""
-        held = sum(weight for term, weight in self.weights.items() if term in found)
+        held = sum(self.weights[term] for term in self.held_in(found))
         return held / sum(self.weights.values()) if held else 0.0
 
     def covered_by(self, *passages: Passage) -> float:
@@ -72,6 +85,10 @@ class Topic:
         known = [term for term in self.weights if term not in self.unknown]
         best = sorted(known, key=lambda term: -self.weights[term])[:count]
         return [self.spellings[term] for term in known if term in best]
+
+
+def _share_a_stem(word: str, other: str, languages: tuple[str, ...]) -> bool:
+    return any(stem(word, language) == stem(other, language) for language in languages)
 
 
 @lru_cache(maxsize=1024)

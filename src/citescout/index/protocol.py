@@ -22,6 +22,12 @@ class IndexStore(Protocol[_Within]):
     def lookup(self, word: str) -> tuple[str | None, float]:
         """How the docs spell a word (`None` if they never use it), and how rare it is in them."""
 
+    def forms(self, word: str) -> list[str]:
+        """The docs' words that a word stands for: its inflections, or those of its correction."""
+
+    def languages(self) -> tuple[str, ...]:
+        """What the docs are written in, the main one first. There is always one."""
+
     def passage(self, passage_id: str) -> Passage | None: ...
 
     def passages_of(self, path: str) -> list[Passage]:

@@ -3,8 +3,10 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
+from citescout.index.languages import languages_of
 from citescout.index.words import Phrase, Wording
 
 _Query = TypeVar("_Query")
@@ -18,6 +20,8 @@ _MOST_FORMS = 8
 _TYPO_LENGTHS = range(5, 25)
 """Shorter words are too often one letter away from some other word."""
 _WORDS_REMEMBERED = 50_000
+_SAMPLED = 48
+"""How many passages are read to tell the documents' languages."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class TermWeights(ABC, Generic[_Query]):
     def __init__(self, total: int) -> None:
         self.total = total
         self._forms: dict[str, dict[str, int]] = {}
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """Found when first asked for, so that indexing pays nothing for it."""
+        return languages_of(self._sample(_SAMPLED))
 
     def build(self, wording: Wording) -> _Query:
         queries = [concept.query for concept in self.concepts(wording)]
@@ -97,6 +106,10 @@ class TermWeights(ABC, Generic[_Query]):
     def _idf(self, count: float) -> float:
         total = max(self.total, count)
         return math.log(1 + (total - count + 0.5) / (count + 0.5))
+
+    @abstractmethod
+    def _sample(self, size: int) -> list[str]:
+        """The texts of the passages with the lowest ids, which are hashes: a fair, fixed sample."""
 
     @abstractmethod
     def _count(self, word: str) -> int:

@@ -66,7 +66,7 @@ class Store:
     def reload(self) -> None:
         """Catch up with what has been committed."""
         self._index.reload()
-        self._queries = QueryBuilder(self._index.schema, self._index.searcher())
+        self._queries = QueryBuilder(self._index.schema, self._index.searcher(), _text_of)
 
     def manifest(self) -> bytes | None:
         return self._record(_MANIFEST)
@@ -91,6 +91,12 @@ class Store:
 
     def lookup(self, word: str) -> tuple[str | None, float]:
         return self._queries.lookup(word)
+
+    def forms(self, word: str) -> list[str]:
+        return list(self._queries.forms(word))
+
+    def languages(self) -> tuple[str, ...]:
+        return self._queries.languages
 
     def passage(self, passage_id: str) -> Passage | None:
         if not re.fullmatch("[a-z2-7]{8}", passage_id):
@@ -230,3 +236,7 @@ def _pack(passage: Passage) -> bytes:
 def _unpack(stored: bytes) -> Passage:
     path, line, heading, place, text = map(bytes.decode, stored.split(_SEPARATOR))
     return Passage(path, int(line), int(line) + text.count("\n"), heading, text, place)
+
+
+def _text_of(stored: bytes) -> str:
+    return _unpack(stored).text

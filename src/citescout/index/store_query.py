@@ -1,9 +1,11 @@
 """Builds the store's Tantivy queries, from words and never from Tantivy's query syntax."""
 
+from collections.abc import Callable
 from os.path import commonprefix
 
-from tantivy import Occur, Query, Schema, Searcher
+from tantivy import Occur, Order, Query, Schema, Searcher
 
+from citescout.index.languages import ENGLISH
 from citescout.index.query_terms import TermWeights, is_lone_character
 from citescout.index.words import Phrase, one_edit_from, stem
 
@@ -11,23 +13,34 @@ BODY = "body"
 
 
 class QueryBuilder(TermWeights[Query]):
-    def __init__(self, schema: Schema, searcher: Searcher) -> None:
+    def __init__(self, schema: Schema, searcher: Searcher, text_of: Callable[[bytes], str]) -> None:
         super().__init__(searcher.num_docs)
         self._schema = schema
         self._searcher = searcher
+        self._text_of = text_of
+
+    def _sample(self, size: int) -> list[str]:
+        passages = Query.exists_query("id")
+        found = self._searcher.search(passages, size, False, "id", order=Order.Asc)
+        return [self._text_of(bytes(self._searcher.doc(at)["stored"][0])) for _, at in found.hits]
 
     def _count(self, word: str) -> int:
         return self._searcher.doc_freq(BODY, word)
 
     def _relatives(self, word: str) -> list[tuple[str, int]]:
-        root = stem(word)
-        prefix = commonprefix([word, root.removesuffix("i").removesuffix("e")])  # noqa: RUF071
         if is_lone_character(word):
             return self._searcher.terms_with_prefix(BODY, word)
+        # English always takes part: docs in any language have its terms, and others its plurals.
+        languages = dict.fromkeys([ENGLISH, *self.languages])
+        return list({f: n for each in languages for f, n in self._same_stem(word, each)}.items())
+
+    def _same_stem(self, word: str, language: str) -> list[tuple[str, int]]:
+        root = stem(word, language)
+        prefix = commonprefix([word, root.removesuffix("i").removesuffix("e")])  # noqa: RUF071
         if len(word) < 3 or not prefix:
             return [(word, self._count(word))]
         found = self._searcher.terms_with_prefix(BODY, prefix)
-        return [(form, n) for form, n in found if len(form) < len(root) + 9 and stem(form) == root]
+        return [(f, n) for f, n in found if len(f) < len(root) + 9 and stem(f, language) == root]
 
     def _meant(self, word: str) -> str | None:
         count, meant = max((self._count(other), other) for other in one_edit_from(word))

@@ -14,6 +14,13 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 from citescout.documents.formats.encoded import unescaped
+from citescout.index.languages import (
+    ENGLISH,
+    WITH_STEMMER,
+    is_function_word,
+    language_of,
+    script_language,
+)
 
 Phrase = tuple[str, ...]
 
@@ -45,6 +52,7 @@ _FILLER = re.compile(
     r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b\w+n['’]t\b|\b[Hh]ow (?:many|much|long|often)\b"
 )
 _MARKED_AS_NAME = re.compile(r"`[^`\s]+`|(?<!\w)--?\w+")
+_BETWEEN_WORDS = re.compile(r"[-\s.,;:!?¿¡؟،'’\"“”«»()]+")
 _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”')
 
 
@@ -67,10 +75,11 @@ def parse(query: str) -> Wording:
     """Any text is a query: nothing in it is syntax, except that quotes mark a phrase."""
     compounds = [tuple(words(match)) for match in _COMPOUND.findall(query)]
     quoted = [tuple(words(plain or curly)) for plain, curly in _QUOTED.findall(query)]
+    neighbours = filter(_function_words(query).isdisjoint, pairwise(words(query)))
     return Wording(
         words=tuple(key_words(query)),
         compounds=tuple(dict.fromkeys(phrase for phrase in compounds if len(phrase) > 1)),
-        neighbours=tuple(dict.fromkeys(filter(FUNCTION_WORDS.isdisjoint, pairwise(words(query))))),
+        neighbours=tuple(dict.fromkeys(neighbours)),
         humped={word.decode().lower(): tuple(words(_parts(word))) for word in _humped(query)},
         quoted=tuple(dict.fromkeys(phrase for phrase in quoted if phrase)),
     )
@@ -111,7 +120,8 @@ def key_words(text: str) -> list[str]:
     """A word for each stem that carries meaning; for every stem, if none does."""
     every = words(_FILLER.sub(" ", text)) or words(text)
     names = words(" ".join(_MARKED_AS_NAME.findall(text)))  # `with` and --from are not filler
-    meaningful = [word for word in every if word not in FUNCTION_WORDS or word in names]
+    filler = _function_words(text)
+    meaningful = [word for word in every if word not in filler or word in names]
     return list({stem(word): word for word in meaningful or every}.values())
 
 
@@ -126,12 +136,14 @@ def key_terms(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=100_000)
-def stem(word: str) -> str:
-    return "".join(_stemmer().analyze(word))
+def stem(word: str, language: str = ENGLISH) -> str:
+    """A word's script overrules `language`, so Russian or Greek is stemmed wherever it stands."""
+    language = script_language(word) or language
+    return "".join(_stemmer(language if language in WITH_STEMMER else ENGLISH).analyze(word))
 
 
 def is_latin(text: str) -> bool:
-    """Whether it is mostly in the one script that the default models can read."""
+    """Whether it is mostly in the one script that the English models can read."""
     letters = [character for character in text if character.isalpha()]
     return 4 * sum(letter > "\u024f" for letter in letters) <= len(letters)
 
@@ -147,9 +159,17 @@ def one_edit_from(word: str) -> set[str]:
     ) - {word}
 
 
+def _function_words(text: str) -> frozenset[str]:
+    """Those of English, and those of the text's own language that it holds, as they are indexed."""
+    if (language := language_of(text)) == ENGLISH:
+        return FUNCTION_WORDS
+    written = _BETWEEN_WORDS.split(unicodedata.normalize("NFC", text).lower())
+    return FUNCTION_WORDS.union(*(words(w) for w in written if is_function_word(w, language)))
+
+
 @cache
-def _stemmer() -> TextAnalyzer:
-    return TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build()
+def _stemmer(language: str) -> TextAnalyzer:
+    return TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(language)).build()
 
 
 def _spelled_out(text: str) -> str:

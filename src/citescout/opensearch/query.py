@@ -17,6 +17,11 @@ class QueryBuilder(TermWeights[Json]):
         self._cluster, self._index = cluster, cluster.address.passages
         super().__init__(cluster.count(self._index, {"match_all": {}}))
 
+    def _sample(self, size: int) -> list[str]:
+        body = {"size": size, "sort": ["id"], "_source": ["text"], "track_total_hits": False}
+        hits = self._cluster.search(self._index, body)["hits"]["hits"]
+        return [hit["_source"]["text"] for hit in hits]
+
     def _count(self, word: str) -> int:
         return self._cluster.count(self._index, phrase((word,)))
 

@@ -66,6 +66,12 @@ class ClusterStore:
     def lookup(self, word: str) -> tuple[str | None, float]:
         return self._queries.lookup(word)
 
+    def forms(self, word: str) -> list[str]:
+        return list(self._queries.forms(word))
+
+    def languages(self) -> tuple[str, ...]:
+        return self._queries.languages
+
     def passage(self, passage_id: str) -> Passage | None:
         return next(iter(self.best({"term": {"id": passage_id}}, 10)), None)
 

@@ -1,5 +1,6 @@
 """Vectors in the cluster, through its k-NN plug-in."""
 
+import threading
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from itertools import islice
@@ -12,6 +13,7 @@ from citescout.core.protocols import Embeddings
 from citescout.documents.filters import Filters
 from citescout.documents.sentences import readable
 from citescout.index.protocol import best_then_by_place
+from citescout.index.words import is_latin
 from citescout.opensearch.bulk import Action, send_all
 from citescout.opensearch.connection import Json
 from citescout.opensearch.globs import path_queries
@@ -19,6 +21,7 @@ from citescout.opensearch.index import ClusterIndex
 from citescout.opensearch.layout import VECTOR, passage_of, with_words
 from citescout.opensearch.state import Lease, State, writing
 from citescout.opensearch.store import MOST_HITS
+from citescout.ranking.kept_vectors import Shortfall
 from citescout.ranking.models import Models
 
 if TYPE_CHECKING:
@@ -38,21 +41,27 @@ class ClusterModels(Models):
         self._index, self._cluster = index, index.cluster
         self._passages = index.address.passages
         self._embedder: Embedder | None = None
+        self._lack = Shortfall()
+        self._lock = threading.Lock()
+
+    def can_embed(self, query: str) -> bool:
+        """A cluster has one vector a passage, by default from the English embedder."""
+        return self._embeddings is not None or is_latin(query)
 
     def get_ready(self, progress: Progress, limit: int) -> None:
         """A replica writes nothing, so it only finds out whether the vectors can be used."""
-        with self._noting_trouble():
-            self._backlog = self._count_lacking()
-            if not self._backlog:
+        with self._lack.noting_trouble():
+            self._lack.backlog = self._count_lacking()
+            if not self._lack.backlog:
                 self._embedder_for(self._index.state)
-            self._vector_trouble = ""
+            self._lack.trouble = ""
 
     def nearest(
         self, query: str, limit: int, within: Filters | None, also: Sequence[Passage]
     ) -> dict[Passage, float] | None:
-        if self._backlog or self._vector_trouble or not self._index.state.probe:
+        if self._lack or not self._index.state.probe:
             return None
-        with self._noting_trouble():
+        with self._lack.noting_trouble():
             vector = self._embedder_for(self._index.state).query(query).tolist()
             found = self._knn(vector, limit, path_queries(within or ()), within)
             if others := [passage.id for passage in also if passage not in found]:
@@ -61,17 +70,23 @@ class ClusterModels(Models):
         return None
 
     def embed(self, progress: Progress, limit: int | None) -> None:
-        with self._noting_trouble():
-            self._backlog = self._count_lacking()
-            if self._backlog and (limit is None or self._backlog <= limit):
+        with self._lack.noting_trouble():
+            self._lack.backlog = self._count_lacking()
+            if self._lack.backlog and (limit is None or self._lack.backlog <= limit):
                 with writing(self._cluster, progress) as lease:
                     self._embed_lacking(lease, progress)
                 self._index.catch_up()
-                self._backlog = self._count_lacking()
-            self._vector_trouble = ""
+                self._lack.backlog = self._count_lacking()
+            self._lack.trouble = ""
 
     def coverage(self) -> tuple[int, int]:
         return self._cluster.count(self._passages, _EMBEDDED), self._index.store.count()
+
+    def _languages(self) -> tuple[str, ...]:
+        return self._index.store.languages()
+
+    def _shortfall(self, query: str) -> Shortfall:
+        return self._lack
 
     def _count_lacking(self) -> int:
         if not self._index.state.knn:
@@ -98,7 +113,7 @@ class ClusterModels(Models):
                 for h, v in zip(batch, vectors.tolist(), strict=True)
             )
             send_all(cluster, self._passages, actions)
-            progress("Embedding", done := done + len(batch), max(done, self._backlog))
+            progress("Embedding", done := done + len(batch), max(done, self._lack.backlog))
         cluster.refresh(self._passages)
 
     def _knn(
@@ -114,7 +129,9 @@ class ClusterModels(Models):
         from citescout.ranking.embedder import Embedder
 
         with self._lock:
-            self._embedder = self._embedder or Embedder(self._chosen_embeddings())
+            self._embedder = self._embedder or Embedder(
+                self._embeddings or self._english.embeddings()
+            )
         if state.probe and not self._embedder.made(b64decode(state.probe)):
             raise EncoderError(
                 "The index's vectors are from another embedding model. "

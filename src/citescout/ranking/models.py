@@ -1,68 +1,63 @@
 """The models that ranking uses: loaded when first needed, and done without when they fail."""
 
-import threading
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from citescout.core.errors import EncoderError
 from citescout.core.passage import Passage
-from citescout.core.progress import Progress
+from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings
+from citescout.index.languages import ENGLISH, language_of
 from citescout.index.local import Index
-from citescout.index.words import is_latin
-from citescout.ranking.vector_cache import VectorCache
+from citescout.ranking.defaults import Defaults
+from citescout.ranking.kept_vectors import KeptVectors, Shortfall
 
-if TYPE_CHECKING:
-    from citescout.ranking.encoders.local import CrossEncoder
-    from citescout.ranking.vectors import Vectors
+EMBED_ACROSS_LANGUAGES = 2_000
+"""The most passages that a question waits for when its words can't be found in the docs."""
 
 
 class Models(ABC):
-    """A method returns `None` where its model can't serve, and `notices` then says why."""
+    """A method returns `None` where its model can't serve, and `notices` then says why.
+
+    With no query, it speaks of a question in the documents' own language.
+    """
 
     def __init__(self, embeddings: Embeddings | None) -> None:
         self._embeddings = embeddings
-        self._cross_encoder: CrossEncoder | None = None
-        self._no_local_models = ""
-        self._vector_trouble = ""
-        self._backlog = 0
-        self._lock = threading.RLock()
+        self._english = Defaults(multilingual=False)
+        self._multilingual = Defaults(multilingual=True)
 
-    def notices(self) -> tuple[str, ...]:
-        if self._no_local_models and self._cross_encoder is None:
-            if self._embeddings is None:
-                return (f"Ranking by keywords alone. {self._no_local_models}",)
-            notices = [f"Ranking without the cross-encoder. {self._no_local_models}"]
-        else:
-            notices = []
-        if self._vector_trouble or self._backlog:
-            notices.append(f"Ranking without vectors. {self.why_no_vectors()}")
+    def is_english(self, query: str = "") -> bool:
+        """Whether the query and the documents both are, so that the English models serve."""
+        return language_of(query) == self._languages()[0] == ENGLISH
+
+    def notices(self, query: str = "") -> tuple[str, ...]:
+        notices = []
+        if failure := self._defaults(query).why_no_cross_encoder:
+            if self.why_no_vectors(query) == failure:
+                return (f"Ranking by keywords alone. {failure}",)
+            notices.append(f"Ranking without the cross-encoder. {failure}")
+        if self._shortfall(query):
+            notices.append(f"Ranking without vectors. {self.why_no_vectors(query)}")
         return tuple(notices)
 
-    def why_no_vectors(self) -> str:
-        some = f"About {self._backlog:,}" if self._backlog else "Some"
-        advice = f"{some} passages have no vector yet; `citescout index --embed` adds them."
-        return self._vector_trouble or advice
+    def why_no_vectors(self, query: str = "") -> str:
+        return self._shortfall(query).reason
+
+    def logits(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        """For each text, from the cross-encoder that reads the language. Repeats cost nothing."""
+        cross_encoder = self._defaults(query).cross_encoder()
+        return cross_encoder.score(query, texts) if cross_encoder else None
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
-        """The cross-encoder's logit for each text. Pairs seen before cost nothing."""
-        if not is_latin(query):
-            return None
-        with self._lock:
-            if self._cross_encoder is None and not self._no_local_models:
-                from citescout.ranking.encoders import local
+        """`logits` for English alone, since each cross-encoder has a scale of its own."""
+        return self.logits(query, texts) if self.is_english(query) else None
 
-                try:
-                    self._cross_encoder = local.cross_encoder()
-                except EncoderError as error:
-                    self._no_local_models = str(error)
-        return self._cross_encoder.score(query, texts) if self._cross_encoder else None
+    def load_cross_encoder(self, query: str, progress: Progress) -> None:
+        self._defaults(query).cross_encoder(progress)
 
     def can_embed(self, query: str) -> bool:
-        """The default embedder knows English only. Someone's own choice is trusted."""
-        return self._embeddings is not None or is_latin(query)
+        return True
 
     @abstractmethod
     def nearest(
@@ -78,74 +73,65 @@ class Models(ABC):
     def coverage(self) -> tuple[int, int]:
         """How many passages have a vector from the model used last, and how many there are."""
 
+    @abstractmethod
     def get_ready(self, progress: Progress, limit: int) -> None:
-        """What a question does about vectors before it searches."""
-        self.embed(progress, limit)
+        """What any question does about vectors before it searches."""
 
-    def _chosen_embeddings(self) -> Embeddings:
-        if self._embeddings:
-            return self._embeddings
-        from citescout.ranking.encoders import local
+    def get_ready_for(self, query: str, progress: Progress) -> None:  # noqa: B027
+        """What a question in another language than the documents' does besides."""
 
-        if not self._no_local_models:  # one failed download is enough to wait for
-            try:
-                return local.embeddings()
-            except EncoderError as error:
-                self._no_local_models = str(error)
-        raise EncoderError(self._no_local_models)
+    @abstractmethod
+    def _languages(self) -> tuple[str, ...]: ...
 
-    @contextmanager
-    def _noting_trouble(self) -> Iterator[None]:
-        try:
-            yield
-        except EncoderError as error:
-            self._note_trouble(error)
+    @abstractmethod
+    def _shortfall(self, query: str) -> Shortfall: ...
 
-    def _note_trouble(self, error: EncoderError) -> None:
-        self._vector_trouble = str(error)
+    def _defaults(self, query: str) -> Defaults:
+        return self._english if self.is_english(query) else self._multilingual
 
 
 class LocalModels(Models):
-    """Keeps the vectors beside the index, and searches them in memory."""
+    """Keeps the vectors beside the index. Someone's own embedder is trusted with any language."""
 
     def __init__(self, index: Index, embeddings: Embeddings | None) -> None:
         super().__init__(embeddings)
         self._index = index
-        self._cache = VectorCache(index.directory / "vectors.sqlite")
-        self._vectors: Vectors | None = None
+        self._vectors = KeptVectors(
+            index, "vectors.sqlite", lambda _: embeddings or self._english.embeddings()
+        )
+        self._multilingual_vectors = KeptVectors(
+            index, "multilingual-vectors.sqlite", self._multilingual.embeddings
+        )
 
     def nearest(
         self, query: str, limit: int, within: Collection[str] | None, also: Sequence[Passage]
     ) -> dict[Passage, float] | None:
-        if not self._backlog and not self._vector_trouble:
-            with self._noting_trouble():
-                return self._load_vectors().search(query, limit, within, also)
-        return None
+        if not self._shortfall(query):
+            self.get_ready_for(query, unwatched)
+        return self._kept(query).nearest(query, limit, within, also)
 
     def embed(self, progress: Progress, limit: int | None) -> None:
-        self._vector_trouble = ""
-        with self._noting_trouble():
-            if limit is not None and self._vectors is None:
-                # Where there is plainly too much to do, don't even load the model.
-                self._backlog = self._index.store.estimate_contents() - self._cache.largest()
-                if self._backlog > limit + self._index.store.count() // 10:
-                    return
-            self._backlog = self._load_vectors().embed(progress, limit)
+        usual, other = self._kept(""), self._multilingual_vectors
+        usual.embed(progress, limit)
+        if other is not usual and not self._embeddings and other.was_wanted():
+            other.embed(progress, limit)
+
+    def get_ready(self, progress: Progress, limit: int) -> None:
+        self._kept("").embed(progress, limit)
+
+    def get_ready_for(self, query: str, progress: Progress) -> None:
+        if (kept := self._kept(query)) is not self._kept(""):
+            kept.embed(progress, EMBED_ACROSS_LANGUAGES)
 
     def coverage(self) -> tuple[int, int]:
-        contents, known = self._index.store.contents(), set[int]()
-        with self._noting_trouble():
-            known = self._cache.keys()
-        return sum(contents.copies(k) for k in contents if k in known), self._index.store.count()
+        return self._kept("").coverage()
 
-    def _load_vectors(self) -> "Vectors":
-        with self._lock:
-            if self._vectors is None:
-                from citescout.ranking.vectors import Vectors
+    def _languages(self) -> tuple[str, ...]:
+        return self._index.store.languages()
 
-                self._vectors = Vectors(self._index, self._cache, self._chosen_embeddings())
-            return self._vectors
+    def _shortfall(self, query: str) -> Shortfall:
+        return self._kept(query).shortfall
 
-    def _note_trouble(self, error: EncoderError) -> None:
-        super()._note_trouble(error)
-        self._vectors = None
+    def _kept(self, query: str) -> KeptVectors:
+        is_usual = self._embeddings is not None or self.is_english(query)
+        return self._vectors if is_usual else self._multilingual_vectors

@@ -20,6 +20,7 @@ CANDIDATES = 100
 """How many passages each of the cheap signals puts forward."""
 SHORTLIST = 30
 """How many the cross-encoder reads."""
+_MULTILINGUAL_SHORTLIST = 10  # that cross-encoder has twice the layers
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,8 @@ class Ranker:
     def _rank(
         self, query: str, k: int, stages: Stages, within: object, shortlist: int
     ) -> tuple[list[Passage], dict[str, dict[Passage, int]]]:
+        if stages.rerank and not self._models.is_english(query):
+            shortlist = min(shortlist, _MULTILINGUAL_SHORTLIST)
         if stages.keywords and not self._models.can_embed(query):
             stages = replace(stages, vectors=0)
         elif len(query.split()) == 1:  # one word is a name to look up, more than a meaning
@@ -106,7 +109,7 @@ class Ranker:
         if stages.demote_copies:
             order = originals_first(order, max(k, SHORTLIST))
         head = order[:shortlist]
-        if stages.rerank and (logits := self._models.relevance(query, list(map(readable, head)))):
+        if stages.rerank and (logits := self._models.logits(query, list(map(readable, head)))):
             signals["rerank"] = dict(zip(head, logits, strict=True))
             final = {p: scores[p] + stages.rerank * signals["rerank"][p] for p in head}
             order[:shortlist] = exact_first(best_first(final))
@@ -122,7 +125,8 @@ class Ranker:
             if nearest is not None:
                 signals["vectors"] = nearest
             elif not stages.keywords:  # a baseline that quietly used keywords would mislead
-                raise EncoderError(f"Can't rank by vectors alone. {self._models.why_no_vectors()}")
+                reason = self._models.why_no_vectors(query)
+                raise EncoderError(f"Can't rank by vectors alone. {reason}")
         if stages.file:
             candidates = [passage for signal in signals.values() for passage in signal]
             files = self._store.score_files(query, {passage.path for passage in candidates})

@@ -1,0 +1,92 @@
+"""One embedder's vectors beside the index, and what keeps them from being used."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from citescout.core.errors import EncoderError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress, unwatched
+from citescout.core.protocols import Embeddings
+from citescout.index.local import Index
+from citescout.ranking.vector_cache import VectorCache
+
+if TYPE_CHECKING:
+    from citescout.ranking.vectors import Vectors
+
+
+@dataclass
+class Shortfall:
+    """True while vectors can't take part in ranking."""
+
+    backlog: int = 0
+    """How many passages lack one."""
+    trouble: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.backlog or self.trouble)
+
+    @property
+    def reason(self) -> str:
+        some = f"About {self.backlog:,}" if self.backlog else "Some"
+        advice = f"{some} passages have no vector yet; `citescout index --embed` adds them."
+        return self.trouble or advice
+
+    @contextmanager
+    def noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except EncoderError as error:
+            self.trouble = str(error)
+
+
+class KeptVectors:
+    """Loads neither the model nor numpy until there is something to embed or to search."""
+
+    def __init__(self, index: Index, name: str, load: Callable[[Progress], Embeddings]) -> None:
+        self._index, self._file, self._load = index, index.directory / name, load
+        self._cache = VectorCache(self._file)
+        self._vectors: Vectors | None = None
+        self._lock = threading.Lock()
+        self.shortfall = Shortfall()
+
+    def was_wanted(self) -> bool:
+        """Whether any process has set out to embed, even if it found too much to do."""
+        return self._file.exists()
+
+    def nearest(
+        self, query: str, limit: int, within: Collection[str] | None, also: Sequence[Passage]
+    ) -> dict[Passage, float] | None:
+        if not self.shortfall:
+            with self.shortfall.noting_trouble():
+                return self._loaded(unwatched).search(query, limit, within, also)
+        return None
+
+    def embed(self, progress: Progress, limit: int | None) -> None:
+        shortfall, store = self.shortfall, self._index.store
+        if shortfall.trouble:
+            shortfall.trouble, self._vectors = "", None
+        with shortfall.noting_trouble():
+            if limit is not None and self._vectors is None:
+                # Where there is plainly too much to do, don't even load the model.
+                lacking = store.estimate_contents() - self._cache.largest()
+                if lacking > limit + store.count() // 10:
+                    shortfall.backlog = lacking
+                    return
+            shortfall.backlog = self._loaded(progress).embed(progress, limit)
+
+    def coverage(self) -> tuple[int, int]:
+        contents, known = self._index.store.contents(), set[int]()
+        with self.shortfall.noting_trouble():
+            known = self._cache.keys()
+        return sum(contents.copies(k) for k in contents if k in known), self._index.store.count()
+
+    def _loaded(self, progress: Progress) -> "Vectors":
+        with self._lock:
+            if self._vectors is None:
+                from citescout.ranking.vectors import Vectors
+
+                self._vectors = Vectors(self._index, self._cache, self._load(progress))
+            return self._vectors
