@@ -12,20 +12,25 @@ from citescout.evaluation.sets.question import Question
 
 RESAMPLES = 2000
 
+ANSWERS = "What the reader gets"
+HEADLINES = ("gold_cited", "abstention")
+"""Arms that answer are compared by these, whatever else they are compared by."""
+
 GROUPS = {
+    ANSWERS: (
+        *("gold_cited", "gold_quoted", "citation_precision"),
+        *("abstention", "answered_answerable", "refused_unanswerable", "sure", "sure_and_right"),
+    ),
     "Finding": (
         *("hit@1", "hit@5", "recall@5", "recall@10", "adaptive_recall", "pooled_recall"),
         *("map", "mrr", "ndcg@10", "evidence"),
     ),
-    "Answering": (
-        *("answer_match", "answer_terms", "citation_validity", "citation_precision"),
-        *("abstention", "answered_answerable", "refused_unanswerable"),
-    ),
+    "Wording": ("answer_match", "answer_terms", "citation_validity"),
     "Where gold is lost": ("gold_seen", "gold_read", "gold_cited"),
     "Model-judged": ("judged_correct", "judged_supported"),
     "Spending": ("tokens", "tool_share", "text_tokens", "files_read", "cost", "seconds"),
 }
-METRICS = tuple(name for names in GROUPS.values() for name in names)
+METRICS = tuple(dict.fromkeys(name for names in GROUPS.values() for name in names))
 
 Samples = dict[str, tuple[float, float]]
 """A score and its weight, by the question's id."""

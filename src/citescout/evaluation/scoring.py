@@ -1,7 +1,7 @@
 """Scores one outcome against one question. docs/evaluation.md defines each figure."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from statistics import fmean
 
@@ -20,6 +20,8 @@ ADAPTIVE_FLOOR = 10
 SHORT_ANSWER = 58
 """Characters up to which a right answer can be expected to hold the reference word for word."""
 CHARS_PER_TOKEN = 4
+ANSWER_BUDGET = 1500
+"""Characters of cited lines, about what a reader takes in."""
 
 _TREC_NAMES = {
     "success_1": "hit@1",
@@ -77,21 +79,14 @@ class Scorer:
         if answers:
             scores |= self._answer(outcome.reply)
         if answers and retrieves:
-            scores |= self._sources(outcome)
+            scores |= self._sources(outcome) | self._confidence(outcome.reply)
         if retrieves and outcome.usage.total_tokens:
             scores["tool_share"] = outcome.tool_tokens / outcome.usage.total_tokens
         return scores
 
     def _evidence(self, passages: Sequence[Passage]) -> Scores:
-        reached = self._reached(passages)
-        shares = []
-        for gold in self._question.gold:
-            if gold.lines:
-                first, last = gold.lines
-                lines = dict(enumerate(self._lines(gold.path)[first - 1 : last], first))
-                found = [line for n, line in lines.items() if (gold.path, n) in reached]
-                shares.append(_size(found) / _size(lines.values()))
-        if shares:
+        reached = self._reached(passages, self._budget)
+        if shares := self._gold_shares(reached):
             return {"evidence": fmean(shares)}
         if not self._is_quotable():
             return {}
@@ -99,10 +94,21 @@ class Scorer:
         text = " ".join(reached[place] for place in in_gold)
         return {"evidence": float(_holds(text, self._question.answer))}
 
-    def _reached(self, passages: Sequence[Passage]) -> dict[tuple[str, int], str]:
+    def _gold_shares(self, reached: Container[tuple[str, int]]) -> list[float]:
+        """For each gold that names lines, how much of their text was reached."""
+        shares = []
+        for gold in self._question.gold:
+            if gold.lines:
+                first, last = gold.lines
+                lines = dict(enumerate(self._lines(gold.path)[first - 1 : last], first))
+                found = [line for n, line in lines.items() if (gold.path, n) in reached]
+                shares.append(_size(found) / _size(lines.values()))
+        return shares
+
+    def _reached(self, passages: Places, budget: int) -> dict[tuple[str, int], str]:
         """The lines that someone reads who goes down the passages until the budget runs out."""
         reached: dict[tuple[str, int], str] = {}
-        left = self._budget
+        left = budget
         for passage in passages:
             lines = self._lines(passage.path)[passage.first_line - 1 : passage.last_line]
             for number, line in enumerate(lines, passage.first_line):
@@ -142,6 +148,22 @@ class Scorer:
             for stage, found in stages.items():
                 touched = (any(map(gold.is_touched_by, found)) for gold in question.gold)
                 scores[f"gold_{stage}"] = fmean(touched)
+        if shares := self._gold_shares(self._taken_in(cited)):
+            scores["gold_quoted"] = fmean(shares)
+        return scores
+
+    def _taken_in(self, cited: Sequence[Citation]) -> Container[tuple[str, int]]:
+        """The first line counts however long it is, since a paragraph may be one line."""
+        true = [citation for citation in cited if self._is_true(citation)]
+        first = {(citation.path, citation.first_line) for citation in true[:1]}
+        return first | self._reached(true, ANSWER_BUDGET).keys()
+
+    def _confidence(self, reply: Reply | None) -> Scores:
+        """How often the status is `answered`, and how often that can be relied on."""
+        question, is_sure = self._question, reply is not None and reply.status == "answered"
+        scores = {"sure": float(is_sure)} if question.answerable else {}
+        if reply and is_sure and (question.gold or not question.answerable):
+            scores["sure_and_right"] = float(any(map(question.has_as_gold, reply.citations)))
         return scores
 
     def _is_true(self, citation: Citation) -> bool:

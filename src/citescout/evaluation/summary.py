@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from citescout.evaluation.alarms import alarms_of
-from citescout.evaluation.metrics import METRICS, Estimate, estimate, paired, samples_of
+from citescout.evaluation.metrics import HEADLINES, METRICS, Estimate, estimate, paired, samples_of
 from citescout.evaluation.requirements import Requirement
 from citescout.evaluation.run import ArmRun, Run
 from citescout.evaluation.sets.question import Question
@@ -83,6 +83,8 @@ class Summary:
     judge_tokens: int
     jobs: int
     arms: list[ArmSummary]
+    answer_comparisons: list[Comparison]
+    """By the headline metrics, between the arms that answer."""
     comparisons: list[Comparison]
     checks: list[Check]
     warnings: list[str]
@@ -100,6 +102,13 @@ def summarise(run: Run, metric: str, requirements: Sequence[Requirement] = ()) -
     questions = run.questions.questions
     arms = {name: _arm(arm, questions, metric) for name, arm in run.arms.items()}
     pairs = (compare(run, metric, arm, baseline) for baseline, arm in combinations(run.arms, 2))
+    answering = [name for name, arm in run.arms.items() if arm.arm.answers]
+    headlines = (
+        compare(run, headline, arm, baseline)
+        for headline in HEADLINES
+        if headline != metric
+        for baseline, arm in combinations(answering, 2)
+    )
     verdicts = [r.verdict for arm in run.arms.values() for r in arm.records.values() if r.verdict]
     warnings = list(run.warnings)
     if ungraded := [verdict.error for verdict in verdicts if verdict.error]:
@@ -123,6 +132,7 @@ def summarise(run: Run, metric: str, requirements: Sequence[Requirement] = ()) -
         judge_tokens=sum(verdict.usage.total_tokens for verdict in verdicts),
         jobs=run.plan.jobs,
         arms=list(arms.values()),
+        answer_comparisons=list(filter(None, headlines)),
         comparisons=list(filter(None, pairs)),
         checks=[_check(run, requirement, arms) for requirement in requirements],
         warnings=warnings,

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citescout.cli.eval import sets
+from citescout.cli.eval import gaps, sets
 from citescout.cli.eval.options import add_jobs, at_least_one, comma_separated, visible_progress
 from citescout.cli.options import (
     ASKING,
@@ -34,8 +34,13 @@ METRIC = "recall@5"
 def add_to(commands: Commands) -> None:
     shared = (name for name in (*SOURCE, "ranking", *ASKING) if name != "mode")
     parser = add_command(commands, "eval", evaluate_set, *shared)
-    parser.epilog = "To make a set, see `citescout eval make -h` and `citescout eval from-git -h`."
-    sets.add_to(parser.add_verbs())
+    parser.epilog = (
+        "To make a set, see `citescout eval make -h` and `citescout eval from-git -h`. "
+        "To list what the docs leave unanswered, see `citescout eval gaps -h`."
+    )
+    verbs = parser.add_verbs()
+    sets.add_to(verbs)
+    gaps.add_to(verbs)
     add = parser.add_argument
     add(
         "set",
@@ -53,7 +58,12 @@ def add_to(commands: Commands) -> None:
         help="grep, keyword, vector, hybrid, rag, fanout, direct, files, closed-book or oracle, "
         f"each with any settings of its own, as in fanout+effort=low (default: {ARMS})",
     )
-    add("--metric", default=METRIC, help=f"what to compare arms by (default: {METRIC})")
+    add(
+        "--metric",
+        default=METRIC,
+        help=f"what to compare all arms by, and what a --require means if it names no metric "
+        f"(default: {METRIC})",
+    )
     add(
         "--require",
         action="append",

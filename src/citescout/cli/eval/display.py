@@ -6,7 +6,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from citescout.cli.output import inline
-from citescout.evaluation.report.tables import Table, facts_of, finding_of, tables_of
+from citescout.evaluation.report.tables import Table, facts_of, finding_of, headlines_of, tables_of
 from citescout.evaluation.summary import Summary
 
 UNLIMITED = 1000
@@ -19,7 +19,7 @@ def print_summary(summary: Summary) -> None:
     facts = " · ".join(facts_of(summary))
     console.print(Text.assemble((inline(summary.set), "bold"), (f" · {inline(facts)}", "dim")))
     console.print("Ranges are 95% bootstrap intervals.", style="dim")
-    for table in tables_of(summary):
+    for table in (*headlines_of(summary), *tables_of(summary)):
         drawn = _drawn(table, " ")
         console.line()
         console.print(drawn if console.measure(drawn).maximum <= room else _drawn(table, "\n"))

@@ -24,6 +24,10 @@ def mode_arm(deps: Dependencies) -> Attempt:
     return lambda question: put(graph, question, reads_evidence=reads_evidence)
 
 
+def answer_to(graph: Graph, question: Question) -> Answer:
+    return Answer.from_dict(graph.invoke({"messages": _conversation(question)})["answer"])
+
+
 def put(graph: Graph, question: Question, *, reads_evidence: bool = True) -> Outcome:
     recorder = Recorder()
     state = graph.invoke({"messages": _conversation(question)}, {"callbacks": [recorder]})

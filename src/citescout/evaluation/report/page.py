@@ -7,7 +7,7 @@ from jinja2 import Environment, StrictUndefined
 from citescout.evaluation.metrics import shown
 from citescout.evaluation.records import Record
 from citescout.evaluation.report.plot import plot_of
-from citescout.evaluation.report.tables import facts_of, finding_of, tables_of
+from citescout.evaluation.report.tables import facts_of, finding_of, headlines_of, tables_of
 from citescout.evaluation.run import Run
 from citescout.evaluation.summary import Summary
 
@@ -21,6 +21,7 @@ def render_page(run: Run, summary: Summary) -> str:
         run=run,
         summary=summary,
         facts=facts_of(summary),
+        headlines=headlines_of(summary),
         tables=tables_of(summary),
         plot=plot_of(summary),
         finding_of=finding_of,
@@ -36,4 +37,8 @@ def _gist(record: Record, metric: str) -> tuple[str, bool]:
         return "failed", True
     if "refused_unanswerable" in scores:
         return ("refused", False) if scores["refused_unanswerable"] else ("answered", True)
+    if scores.get("answered_answerable") == 0:
+        return "refused", True
+    if (cited := scores.get("gold_cited")) is not None:
+        return {0.0: "cites no gold", 1.0: "cites the gold"}.get(cited, "cites some"), not cited
     return (shown(metric, scores[metric]), not scores[metric]) if metric in scores else ("", False)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from citescout.evaluation.metrics import GROUPS, Estimate, shown, shown_interval
-from citescout.evaluation.summary import Check, Summary
+from citescout.evaluation.metrics import ANSWERS, GROUPS, HEADLINES, Estimate, shown, shown_interval
+from citescout.evaluation.summary import Check, Comparison, Summary
 
 
 @dataclass(frozen=True)
@@ -21,21 +21,16 @@ class Table:
     """By their headings."""
 
 
+def headlines_of(summary: Summary) -> list[Table]:
+    """What leads the report: whether answers cite the gold, and whether refusals are right."""
+    differences = (_differences(metric, summary.answer_comparisons) for metric in HEADLINES)
+    return [table for table in (_group(summary, ANSWERS), *differences) if table.rows]
+
+
 def tables_of(summary: Summary) -> list[Table]:
-    spends = any(arm.tokens_per_node for arm in summary.arms)
-    figures = {
-        arm.name: {m: e for m, e in arm.metrics.items() if spends or m not in ("tokens", "cost")}
-        for arm in summary.arms
-    }
-    groups = [
-        _by_arm(
-            f"{title} by {summary.judge}" if title == "Model-judged" else title,
-            {arm: {m: _cell(m, own[m]) for m in names if m in own} for arm, own in figures.items()},
-            names,
-        )
-        for title, names in GROUPS.items()
-    ]
-    tables = [*groups, *_breakdowns(summary), _differences(summary)]
+    """What follows the headlines."""
+    groups = [_group(summary, title) for title in GROUPS if title != ANSWERS]
+    tables = [*groups, *_breakdowns(summary), _differences(summary.metric, summary.comparisons)]
     return [table for table in tables if table.rows]
 
 
@@ -60,6 +55,17 @@ def finding_of(check: Check) -> str:
     return "; ".join(filter(None, parts))
 
 
+def _group(summary: Summary, title: str) -> Table:
+    spends = any(arm.tokens_per_node for arm in summary.arms)
+    names = [name for name in GROUPS[title] if spends or name not in ("tokens", "cost")]
+    cells = {
+        arm.name: {name: _cell(name, arm.metrics[name]) for name in names if name in arm.metrics}
+        for arm in summary.arms
+    }
+    judged = f" by {summary.judge}" if title == "Model-judged" else ""
+    return _by_arm(title + judged, cells, names)
+
+
 def _breakdowns(summary: Summary) -> Iterator[Table]:
     metric, arms = summary.metric, summary.arms
     kinds = {a.name: {kind: _cell(metric, e) for kind, e in a.by_kind.items()} for a in arms}
@@ -79,17 +85,18 @@ def _breakdowns(summary: Summary) -> Iterator[Table]:
     yield _by_arm("Gold by rank of passage", ranks, [f"top {k}" for k in cutoffs])
 
 
-def _differences(summary: Summary) -> Table:
+def _differences(metric: str, comparisons: Sequence[Comparison]) -> Table:
     rows = {
         f"{c.arm} − {c.baseline}": [
             _cell(c.metric, c.difference, signed=True),
             Cell(f"{c.wins}/{c.losses}/{c.difference.n - c.wins - c.losses}"),
             Cell(c.verdict),
         ]
-        for c in summary.comparisons
+        for c in comparisons
+        if c.metric == metric
     }
     columns = ["difference", "higher/lower/level", "verdict"]
-    return Table(f"Paired differences in {summary.metric}", columns, rows)
+    return Table(f"Paired differences in {metric}", columns, rows)
 
 
 def _by_arm(

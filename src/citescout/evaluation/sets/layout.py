@@ -10,7 +10,7 @@ from citescout.documents.folder import Folder
 from citescout.evaluation.sets.beir import beir_rows, is_beir, unpack_corpus
 from citescout.evaluation.sets.parsing import parse_questions
 from citescout.evaluation.sets.question import Question
-from citescout.evaluation.sets.rows import read_rows
+from citescout.evaluation.sets.rows import line_rows, read_rows
 from citescout.evaluation.storage import read_versioned, write_versioned
 
 VERSION = 1
@@ -28,7 +28,7 @@ class QuestionSet:
     description: str = ""
 
 
-def read_set(source: Path) -> QuestionSet:
+def read_set(source: Path, *, needs_gold: bool = True) -> QuestionSet:
     """From a set's folder, a BEIR folder, or a file of questions."""
     source = source.expanduser()
     if not source.exists():
@@ -39,7 +39,10 @@ def read_set(source: Path) -> QuestionSet:
     if is_beir(source):
         questions, corpus = parse_questions(beir_rows(source)), unpack_corpus(source)
     else:
-        questions = parse_questions(read_rows(_file_in(source) if source.is_dir() else source))
+        file = _file_in(source) if source.is_dir() else source
+        is_list = not needs_gold and file.suffix.lower() == ".txt"
+        rows = line_rows(file) if is_list else read_rows(file)
+        questions = parse_questions(rows, needs_gold=needs_gold)
         corpus = folder / CORPUS if (folder / CORPUS).is_dir() else None
     if not questions:
         raise UsageError(f"{source} has no questions. Add some.")

@@ -22,13 +22,13 @@ _WHOLE = re.compile(r"\d{1,9}(?:\.0)?")  # data frames write 5 as 5.0 or "5"
 _SEPARATOR = re.compile(r"[;|\n]")
 
 
-def parse_questions(rows: Iterable[Row]) -> tuple[Question, ...]:
+def parse_questions(rows: Iterable[Row], *, needs_gold: bool = True) -> tuple[Question, ...]:
     """Raises one `UsageError` that names the bad rows, so that they can be fixed together."""
     questions: dict[str, Question] = {}
     problems = []
     for number, row in enumerate(rows, 1):
         try:
-            question = _question(row, default_id=f"q{number}")
+            question = _question(row, default_id=f"q{number}", needs_gold=needs_gold)
         except ValueError as problem:
             problems.append(f"{row.origin}: {problem}")
             continue
@@ -44,7 +44,7 @@ def refuse(problems: list[str]) -> None:
         raise UsageError("\n".join([*problems[:LISTED], *more]))
 
 
-def _question(row: Row, default_id: str) -> Question:
+def _question(row: Row, default_id: str, *, needs_gold: bool) -> Question:
     fields = row.fields
     text = checked(_text(fields, "question"))
     kind = "_".join(re.findall(r"[^\W_]+", _text(fields, "kind").lower()))
@@ -53,7 +53,7 @@ def _question(row: Row, default_id: str) -> Question:
     if lines := _text(fields, "lines"):
         gold = _with_lines(gold, lines)
     answer = _text(fields, "answer")
-    if answerable and not gold and not answer:
+    if needs_gold and answerable and not gold and not answer:
         raise ValueError("there is no gold and no answer. Give one, or set answerable to false.")
     if gold and not answerable:
         raise ValueError("an unanswerable question has gold. Remove it, or set answerable to true.")

@@ -36,6 +36,13 @@ def read_rows(file: Path) -> Iterator[Row]:
         yield Row(origin, {field_name(name): value for name, value in fields.items()})
 
 
+def line_rows(file: Path) -> Iterator[Row]:
+    """A file with a question on each line, and nothing else."""
+    for number, line in enumerate(read_text(file, _ADVICE).splitlines(), 1):
+        if line.strip():
+            yield Row(f"{file}, line {number}", {"question": line})
+
+
 def field_name(label: str) -> str:
     name = "_".join(re.findall(r"[^\W_]+", label.lower()))
     return _SYNONYMS.get(name, name)
