@@ -1,15 +1,21 @@
-"""Judges whether passages answer a question where no cross-encoder can read them."""
+"""Judges whether passages answer a question where the English cross-encoder can't read them."""
 
 from collections.abc import Sequence
 
 from citescout.core.answer import Status
 from citescout.core.passage import Passage
-from citescout.documents.sentences import is_source
+from citescout.documents.sentences import is_source, readable
 from citescout.evidence.questions import Topic, terms_of
-from citescout.index.words import is_latin
+from citescout.index.common_words import ENGLISH_WORDS
+from citescout.index.languages import ENGLISH, language_of
+from citescout.index.words import is_latin, words
 from citescout.library import Library
 
 _READ = 5
+_PER_WORDS = 8.0
+"""What holding all of a question's words is worth, in the multilingual cross-encoder's logits."""
+_BARS, _BARS_ACROSS_LANGUAGES = (1.5, 6.0), (-2.5, 2.0)
+"""The support below which a question is refused, and that from which its answer is sure."""
 
 
 def by_word_overlap(
@@ -20,7 +26,9 @@ def by_word_overlap(
     *,
     is_fact: bool,
 ) -> Status:
-    """Without the cross-encoder, all there is to go by is how many of the words were found."""
+    """By how many of the words were found, and by the multilingual cross-encoder if it serves."""
+    if library.logits(question, []) is not None:
+        return _by_support(library, question, pieces, evidence)
     whole = _overlap(Topic.of(library, question), evidence[:_READ])
     by_part = [_overlap(Topic.of(library, part), evidence) for part in pieces]
     # What lowers the bar also means fewer shared words, as do code and scripts indexed by pairs.
@@ -30,10 +38,29 @@ def by_word_overlap(
     return "answered" if min(by_part, default=whole) >= 0.55 else "partial"
 
 
+def _by_support(
+    library: Library, question: str, pieces: Sequence[str], evidence: Sequence[Passage]
+) -> Status:
+    def support(query: str, passages: Sequence[Passage]) -> float:
+        logits = library.logits(query, [readable(passage) for passage in passages]) or [0.0]
+        return max(logits) + _PER_WORDS * _overlap(Topic.of(library, query), passages)
+
+    least, sure = _BARS_ACROSS_LANGUAGES if _is_foreign_to(library, question) else _BARS
+    whole = support(question, evidence[:_READ])
+    by_part = [support(part, evidence[: 2 * _READ]) for part in pieces]
+    if max([whole, *by_part]) < least:
+        return "not_found"
+    return "answered" if min(by_part, default=whole) >= sure else "partial"
+
+
+def _is_foreign_to(library: Library, question: str) -> bool:
+    """Whether even the right passage will share no more than names and figures with it."""
+    language = language_of(question)
+    is_assumed = language == ENGLISH and ENGLISH_WORDS.isdisjoint(words(question))
+    return not is_assumed and language not in library.index.store.languages()
+
+
 def _overlap(topic: Topic, passages: Sequence[Passage]) -> float:
     """Half by rarity and half by count, since in a small folder any word may happen to be rare."""
     size = max(1, len(topic.weights))
-    return max(
-        (topic.covered_by(p) + len(terms_of(p).intersection(topic.weights)) / size) / 2
-        for p in passages
-    )
+    return max((topic.covered_by(p) + len(topic.held_in(terms_of(p))) / size) / 2 for p in passages)

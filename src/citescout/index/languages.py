@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
-from citescout.index.common_words import ENGLISH_WORDS, TELLING_WORDS
+from citescout.index.common_words import AMBIGUOUS_WORDS, ENGLISH_WORDS, TELLING_WORDS
 
 ENGLISH, OTHER = "english", "other"
 """The rest go by Tantivy's names for them. `OTHER` is any language that we can't name."""
@@ -74,7 +74,7 @@ def script_language(word: str) -> str | None:
 
 def is_function_word(word: str, language: str) -> bool:
     """`word` is in lower case, with its accents."""
-    if word in TELLING_WORDS.get(language, ()):
+    if word in TELLING_WORDS.get(language, ()) or word in AMBIGUOUS_WORDS.get(language, ()):
         return True
     return language in _WITH_STOP_LIST and not _stop_filter(language).analyze(word)
 
@@ -91,16 +91,18 @@ def _by_script(text: str, english: int) -> str | None:
 
 def _by_words(prose: set[str], english: set[str], *, asks: bool) -> str:
     accented = {word for word in prose if not word.isascii() and not script_language(word)}
-    unborrowed = {w for w in accented if any(c > "z" and c not in _IN_LOAN_WORDS for c in w)}
-    candidates = [language for language, words in TELLING_WORDS.items() if prose & words]
-    if not candidates and len(unborrowed) < 2:
+    is_unborrowed = any(c > "z" and c not in _IN_LOAN_WORDS for word in accented for c in word)
+    common = {
+        language: {word for word in prose if is_function_word(word, language)}
+        for language, telling in TELLING_WORDS.items()
+        if prose & telling or len(prose & AMBIGUOUS_WORDS[language]) + is_unborrowed > 1
+    }
+    if not common and not (is_unborrowed and len(accented) > 1):
         return ENGLISH
-    common = {lang: {w for w in prose if is_function_word(w, lang)} for lang in candidates}
     best = max(common, key=lambda k: len(common[k]) + len(prose & TELLING_WORDS[k]), default=OTHER)
     own = common.get(best, set())
     signs, against = len((own | accented) - english), len(english - own)
-    is_plain = signs > 2 * against and (signs > 1 or asks or bool(own & english))
-    return best if is_plain else ENGLISH
+    return best if signs > 2 * against and (signs > 1 or asks) else ENGLISH
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 from typing import Any
 
 from citescout.core.passage import Passage
@@ -14,6 +15,8 @@ from citescout.ranking.kept_vectors import KeptVectors, Shortfall
 
 EMBED_ACROSS_LANGUAGES = 2_000
 """The most passages that a question waits for when its words can't be found in the docs."""
+_MULTILINGUAL_READING = 12_000
+"""Characters a search. That cross-encoder has twice the layers of the English one."""
 
 
 class Models(ABC):
@@ -52,6 +55,12 @@ class Models(ABC):
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """`logits` for English alone, since each cross-encoder has a scale of its own."""
         return self.logits(query, texts) if self.is_english(query) else None
+
+    def affordable(self, query: str, shortlist: list[Passage]) -> list[Passage]:
+        """As many of the first passages as the cross-encoder has time for."""
+        sizes = accumulate((len(passage.text) for passage in shortlist[:-1]), initial=0)
+        count = sum(size < _MULTILINGUAL_READING for size in sizes)
+        return shortlist if self.is_english(query) else shortlist[:count]
 
     def load_cross_encoder(self, query: str, progress: Progress) -> None:
         self._defaults(query).cross_encoder(progress)

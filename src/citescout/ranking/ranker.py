@@ -20,7 +20,8 @@ CANDIDATES = 100
 """How many passages each of the cheap signals puts forward."""
 SHORTLIST = 30
 """How many the cross-encoder reads."""
-_MULTILINGUAL_SHORTLIST = 10  # that cross-encoder has twice the layers
+_MULTILINGUAL_TRUST = 4
+"""How much more a logit weighs in other languages, where the cheap signals are weaker."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Ranker:
         self, query: str, k: int, stages: Stages, within: object, shortlist: int
     ) -> tuple[list[Passage], dict[str, dict[Passage, int]]]:
         if stages.rerank and not self._models.is_english(query):
-            shortlist = min(shortlist, _MULTILINGUAL_SHORTLIST)
+            stages = replace(stages, rerank=stages.rerank * _MULTILINGUAL_TRUST)
         if stages.keywords and not self._models.can_embed(query):
             stages = replace(stages, vectors=0)
         elif len(query.split()) == 1:  # one word is a name to look up, more than a meaning
@@ -108,11 +109,11 @@ class Ranker:
         order = exact_first(list(scores))
         if stages.demote_copies:
             order = originals_first(order, max(k, SHORTLIST))
-        head = order[:shortlist]
+        head = self._models.affordable(query, order[:shortlist])
         if stages.rerank and (logits := self._models.logits(query, list(map(readable, head)))):
             signals["rerank"] = dict(zip(head, logits, strict=True))
             final = {p: scores[p] + stages.rerank * signals["rerank"][p] for p in head}
-            order[:shortlist] = exact_first(best_first(final))
+            order[: len(head)] = exact_first(best_first(final))
         order[:SHORTLIST] = prose_first(order[:SHORTLIST], query)
         return order, {name: _ranks(signal) for name, signal in signals.items()}
 

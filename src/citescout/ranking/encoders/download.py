@@ -1,4 +1,4 @@
-"""Fetches a model from Hugging Face, checks that it is the one we measured, and converts it, once."""
+"""Fetches a model from Hugging Face, checks it against its pin, and converts it, once."""
 
 import hashlib
 import io
