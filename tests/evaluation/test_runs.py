@@ -125,3 +125,12 @@ def test_a_wrong_key_stops_the_run(cli, write_rows, provider, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "wrong")
     output = cli("q.jsonl", "--docs", "docs", "--arms", "closed-book", expect=1)
     assert "rejected the key" in output.err
+
+
+def test_the_report_leads_with_the_answers_and_a_bare_margin_is_still_recall(cli, write_rows):
+    arguments = "--arms", "grep,rag,fanout", "--require", "rag>=0.5", "--report", "r.html"
+    printed = cli("q.jsonl", "--docs", "docs", *arguments).out
+    titles = "What the reader gets", "differences in gold_cited", "in abstention", "Finding"
+    for report in (printed, Path("r.html").read_text(encoding="utf-8")):
+        assert sorted(titles, key=report.index) == list(titles)
+    assert "rag>=0.5: recall@5 1.000" in printed

@@ -46,3 +46,29 @@ def test_grep_prefers_rare_words_in_any_form(write_docs):
     library.index.refresh()
     assert Grep(library).search("What is the server's policy?", 1)[0].path == "z.md"
     assert [found.path for found in Grep(library).search("cats", 5)] == ["y.md"]
+
+
+@pytest.mark.parametrize(
+    ("status", "lines", "expected"),
+    [
+        ("answered", [(2, 3)], [1, 1, 1, 1]),
+        ("partial", [(3, 3)], [1, 0.25, 0, None]),
+        ("answered", [(1, 1)], [0, 0, 1, 0]),
+        ("answered", [(1, 3)], [1, 0, 1, 1]),
+    ],
+    ids=["whole", "a part", "the wrong lines", "buried"],
+)
+def test_an_answer_is_scored_by_what_a_reader_takes_in(write_docs, status, lines, expected):
+    reader = Library(Folder([write_docs({"a.md": "filler " * 300 + "\nbbb\nc\n"})])).reader
+    cited = [Citation(1, "a.md", *span, reader.lines("a.md", *span).text) for span in lines]
+    scorer = Scorer(reader, Question("", "", (Gold("a.md", (2, 3)),)), 8000)
+    scores = scorer.score(Outcome([], Reply(status, "", cited)), retrieves=True, answers=True)
+    assert (
+        list(map(scores.get, ("gold_cited", "gold_quoted", "sure", "sure_and_right"))) == expected
+    )
+
+
+def test_a_sure_answer_to_an_unanswerable_question_is_wrong(docs):
+    scorer = Scorer(Library(Folder([docs])).reader, Question("", "", answerable=False), 8000)
+    scores = scorer.score(Outcome([], Reply("answered", "Yes.")), retrieves=True, answers=True)
+    assert (scores["sure_and_right"], scores.get("sure")) == (0, None)

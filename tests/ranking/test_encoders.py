@@ -109,3 +109,12 @@ def test_without_a_network_keywords_serve_and_say_so(docs, tmp_path):
         )
     assert "Ranking by keywords alone. Can't download" in output
     assert "security/keys.md:5-8" in output
+
+
+def test_a_long_text_is_scored_by_its_best_part(encoders):
+    """The English model stands in for the multilingual one, which is five times the download."""
+    question = "How many people live in Berlin?"
+    text = "The museums are closed on Mondays. " * 70 + "Berlin has 3,520,031 inhabitants."
+    windowed = encoders.WindowedCrossEncoder(encoders.CROSS_ENCODER)
+    [long, short] = windowed.score(question, [text, "Cats purr."])
+    assert long > 0 > max(short, *encoders.cross_encoder().score(question, [text]))

@@ -17,11 +17,10 @@ from citescout.index.common_words import AMBIGUOUS_WORDS, ENGLISH_WORDS, TELLING
 ENGLISH, OTHER = "english", "other"
 """The rest go by Tantivy's names for them. `OTHER` is any language that we can't name."""
 
-_WITH_STOP_LIST = frozenset(
+WITH_STOP_LIST = frozenset(
     """danish dutch finnish french german hungarian italian norwegian portuguese russian spanish
     swedish""".split()  # noqa: SIM905
 )
-WITH_STEMMER = _WITH_STOP_LIST | {"arabic", "greek", "romanian", "tamil", "turkish"}
 
 _SCRIPTS = {
     "ARABIC": "arabic",
@@ -76,7 +75,7 @@ def is_function_word(word: str, language: str) -> bool:
     """`word` is in lower case, with its accents."""
     if word in TELLING_WORDS.get(language, ()) or word in AMBIGUOUS_WORDS.get(language, ()):
         return True
-    return language in _WITH_STOP_LIST and not _stop_filter(language).analyze(word)
+    return language in WITH_STOP_LIST and not _stop_filter(language).analyze(word)
 
 
 def _by_script(text: str, english: int) -> str | None:
@@ -91,13 +90,14 @@ def _by_script(text: str, english: int) -> str | None:
 
 def _by_words(prose: set[str], english: set[str], *, asks: bool) -> str:
     accented = {word for word in prose if not word.isascii() and not script_language(word)}
-    is_unborrowed = any(c > "z" and c not in _IN_LOAN_WORDS for word in accented for c in word)
+    unborrowed = {w for w in accented if any(c > "z" and c not in _IN_LOAN_WORDS for c in w)}
     common = {
         language: {word for word in prose if is_function_word(word, language)}
         for language, telling in TELLING_WORDS.items()
-        if prose & telling or len(prose & AMBIGUOUS_WORDS[language]) + is_unborrowed > 1
+        if prose & telling or len(prose & AMBIGUOUS_WORDS[language] | unborrowed) > 1
     }
-    if not common and not (is_unborrowed and len(accented) > 1):
+    common = {language: own for language, own in common.items() if own}
+    if not common and not (unborrowed and len(accented) > 1):
         return ENGLISH
     best = max(common, key=lambda k: len(common[k]) + len(prose & TELLING_WORDS[k]), default=OTHER)
     own = common.get(best, set())

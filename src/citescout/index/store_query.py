@@ -1,13 +1,13 @@
 """Builds the store's Tantivy queries, from words and never from Tantivy's query syntax."""
 
 from collections.abc import Callable
-from os.path import commonprefix
 
 from tantivy import Occur, Order, Query, Schema, Searcher
 
 from citescout.index.languages import ENGLISH
 from citescout.index.query_terms import TermWeights, is_lone_character
-from citescout.index.words import Phrase, one_edit_from, stem
+from citescout.index.stems import beginnings, stem
+from citescout.index.words import Phrase, one_edit_from
 
 BODY = "body"
 
@@ -35,11 +35,10 @@ class QueryBuilder(TermWeights[Query]):
         return list({f: n for each in languages for f, n in self._same_stem(word, each)}.items())
 
     def _same_stem(self, word: str, language: str) -> list[tuple[str, int]]:
-        root = stem(word, language)
-        prefix = commonprefix([word, root.removesuffix("i").removesuffix("e")])  # noqa: RUF071
-        if len(word) < 3 or not prefix:
+        if len(word) < 3:
             return [(word, self._count(word))]
-        found = self._searcher.terms_with_prefix(BODY, prefix)
+        root, listed = stem(word, language), self._searcher.terms_with_prefix
+        found = [term for start in beginnings(word, language) for term in listed(BODY, start)]
         return [(f, n) for f, n in found if len(f) < len(root) + 9 and stem(f, language) == root]
 
     def _meant(self, word: str) -> str | None:

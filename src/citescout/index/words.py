@@ -14,13 +14,8 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 from citescout.documents.formats.encoded import unescaped
-from citescout.index.languages import (
-    ENGLISH,
-    WITH_STEMMER,
-    is_function_word,
-    language_of,
-    script_language,
-)
+from citescout.index.languages import ENGLISH, is_function_word, language_of
+from citescout.index.stems import stem as stem  # callers take it from here
 
 Phrase = tuple[str, ...]
 
@@ -135,13 +130,6 @@ def key_terms(text: str) -> list[str]:
     return [stem(word) for word in key_words(text)]
 
 
-@lru_cache(maxsize=100_000)
-def stem(word: str, language: str = ENGLISH) -> str:
-    """A word's script overrules `language`, so Russian or Greek is stemmed wherever it stands."""
-    language = script_language(word) or language
-    return "".join(_stemmer(language if language in WITH_STEMMER else ENGLISH).analyze(word))
-
-
 def is_latin(text: str) -> bool:
     """Whether it is mostly in the one script that the English models can read."""
     letters = [character for character in text if character.isalpha()]
@@ -165,11 +153,6 @@ def _function_words(text: str) -> frozenset[str]:
         return FUNCTION_WORDS
     written = _BETWEEN_WORDS.split(unicodedata.normalize("NFC", text).lower())
     return FUNCTION_WORDS.union(*(words(w) for w in written if is_function_word(w, language)))
-
-
-@cache
-def _stemmer(language: str) -> TextAnalyzer:
-    return TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(language)).build()
 
 
 def _spelled_out(text: str) -> str:
