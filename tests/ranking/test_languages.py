@@ -103,3 +103,10 @@ def test_an_inflection_covers_a_word_and_is_no_typo(library_of):
     [other] = library.index.store.passages_of("b.md")
     topic = Topic.of(library, "Sicherung Buch")
     assert (topic.covered_by(other), topic.typos, topic.unknown) == (1, {}, frozenset())
+
+
+def test_the_slower_cross_encoder_reads_fewer_long_passages(library_of, loaded):
+    pages = {f"{n}.md": " ".join(f"Hund{n}x{i}" for i in range(90)) for n in range(10, 40)}
+    library = library_of(pages, "hybrid")
+    assert len(library.search([QUESTION], 30)) == 30
+    assert len(loaded["multilingual_cross_encoder"].read) == 14

@@ -15,8 +15,8 @@ from citescout.ranking.kept_vectors import KeptVectors, Shortfall
 
 EMBED_ACROSS_LANGUAGES = 2_000
 """The most passages that a question waits for when its words can't be found in the docs."""
-_MULTILINGUAL_READING = 12_000
-"""Characters a search. That cross-encoder has twice the layers of the English one."""
+_MULTILINGUAL_READING = 400
+"""Bytes, which go with tokens in any script, for each place in a shortlist."""
 
 
 class Models(ABC):
@@ -56,11 +56,13 @@ class Models(ABC):
         """`logits` for English alone, since each cross-encoder has a scale of its own."""
         return self.logits(query, texts) if self.is_english(query) else None
 
-    def affordable(self, query: str, shortlist: list[Passage]) -> list[Passage]:
-        """As many of the first passages as the cross-encoder has time for."""
-        sizes = accumulate((len(passage.text) for passage in shortlist[:-1]), initial=0)
-        count = sum(size < _MULTILINGUAL_READING for size in sizes)
-        return shortlist if self.is_english(query) else shortlist[:count]
+    def shortlist(self, query: str, order: list[Passage], places: int) -> list[Passage]:
+        """The first passages, up to `places` of them, to rerank. The multilingual model is slow."""
+        if self.is_english(query):
+            return order[:places]
+        starts = accumulate((len(passage.text.encode()) for passage in order), initial=0)
+        room = places * _MULTILINGUAL_READING
+        return [p for p, start in zip(order[:places], starts, strict=False) if start < room]
 
     def load_cross_encoder(self, query: str, progress: Progress) -> None:
         self._defaults(query).cross_encoder(progress)

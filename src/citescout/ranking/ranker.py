@@ -109,7 +109,7 @@ class Ranker:
         order = exact_first(list(scores))
         if stages.demote_copies:
             order = originals_first(order, max(k, SHORTLIST))
-        head = self._models.affordable(query, order[:shortlist])
+        head = self._models.shortlist(query, order, shortlist)
         if stages.rerank and (logits := self._models.logits(query, list(map(readable, head)))):
             signals["rerank"] = dict(zip(head, logits, strict=True))
             final = {p: scores[p] + stages.rerank * signals["rerank"][p] for p in head}
