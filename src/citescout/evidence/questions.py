@@ -50,7 +50,7 @@ class Topic:
         weights, spellings, unknown, typos, inflections = {}, {}, set(), {}, {}
         store = library.index.store
         for word in key_words(text):
-            known, rarity = store.lookup(word)
+            known, rarity = library.lookup(word)
             term = stem(known or word)
             weights[term], spellings[term] = rarity, known or word
             if not known:
