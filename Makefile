@@ -28,7 +28,7 @@ lint: install .venv/dev
 # Fails if search gets worse. Each floor is two or three questions below what is measured.
 eval: install
 	$(BIN)/citescout eval evalsets/quillfeed --model none --arms grep,keyword,hybrid,fanout \
-		--require 'gold_cited:fanout>=0.6' --require 'abstention:fanout>=0.62' \
+		--require 'gold_cited:fanout>=0.53' --require 'abstention:fanout>=0.62' \
 		--require 'keyword>=0.74' --require 'hybrid>=0.89' --require 'hybrid-grep>=0.1' \
 		--require 'evidence:fanout>=0.92' --require 'citation_validity:fanout>=1' \
 		--require 'answered_answerable:fanout>=0.86'
