@@ -114,7 +114,10 @@ def test_without_a_network_keywords_serve_and_say_so(docs, tmp_path):
 def test_a_long_text_is_scored_by_its_best_part(encoders):
     """The English model stands in for the multilingual one, which is five times the download."""
     question = "How many people live in Berlin?"
-    text = "The museums are closed on Mondays. " * 70 + "Berlin has 3,520,031 inhabitants."
+    halves = ["Cats purr at night. " * 45, "Berlin has 3,520,031 inhabitants. " * 26]
     windowed = encoders.WindowedCrossEncoder(encoders.CROSS_ENCODER)
-    [long, short] = windowed.score(question, [text, "Cats purr."])
-    assert long > 0 > max(short, *encoders.cross_encoder().score(question, [text]))
+    text = "".join(halves)
+    assert windowed._windows(question, text, 2) == halves
+    first, second, short = encoders.cross_encoder().score(question, [*halves, "Cats purr."])
+    assert windowed.score(question, [text, "Cats purr."]) == [second, short]
+    assert second > first
