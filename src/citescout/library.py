@@ -212,6 +212,18 @@ class Library:
             "Give --docs DIR without --index-url."
         )
 
+    def logits(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        """`relevance` in any language. To order texts by, since each model has its own scale."""
+        return self._models.logits(query, texts) if self._stages.rerank else None
+
+    def get_ready_for(self, query: str, progress: Progress = unwatched) -> tuple[str, ...]:
+        """After `refresh`, load what the query's language needs. Returns notices about that."""
+        if self._stages.rerank:
+            self._models.load_cross_encoder(query, progress)
+        if self._stages.vectors:
+            self.index.guarded(lambda: self._models.get_ready_for(query, progress))
+        return self._models.notices(query) if self._stages.vectors or self._stages.rerank else ()
+
 
 def open_library(settings: Settings) -> Library:
     """The shared index if one is named, and otherwise the folder's own."""
