@@ -29,7 +29,7 @@ def open_question(
     if not said or not is_question(said[-1]):
         raise UsageError("There is no question. End the messages with one from the user.")
     turn = _turn(said, uuid4().hex, time.time())
-    warnings = _get_ready(library, refresh)
+    warnings = _get_ready(library, turn["question"], refresh)
     turn["started"] = time.time()  # indexing is not held against the deadline
     given = [message.text for message in state["messages"] if isinstance(message, SystemMessage)]
     return {
@@ -74,10 +74,11 @@ def _turn(messages: Sequence[AnyMessage], id: str, started: float) -> Turn:
     return Turn(id=id, question=question, query=standalone(question, earlier), started=started)
 
 
-def _get_ready(library: Library, refresh: bool) -> list[str]:
+def _get_ready(library: Library, question: str, refresh: bool) -> list[str]:
     """Finds out that there is nothing to search before any tokens are spent on it."""
     if refresh:
-        return warnings_of(library.refresh(progress_reporter()))
+        progress = progress_reporter()
+        return [*warnings_of(library.refresh(progress)), *library.get_ready_for(question, progress)]
     if not library.allowed(library.folder.walk().files) and not library.scope.is_limited:
         raise no_documents(library.source)
     return []

@@ -105,6 +105,7 @@ class Scout:
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
         self._refresh()
+        self._log([notice for query in queries for notice in self._library.get_ready_for(query)])
         within = self._settings.updated({"paths": paths or None}).paths
         return [hit.passage for hit in self._library.search(queries, k, within)]
 

@@ -33,7 +33,8 @@ def search(options: Options) -> None:
     library = library_of(options)
     with progress_bars() as progress:
         report = library.refresh(progress)
-    for warning in warnings_of(report):
+        notices = [notice for query in queries for notice in library.get_ready_for(query, progress)]
+    for warning in dict.fromkeys([*warnings_of(report), *notices]):
         warn(warning)
     hits = library.search(queries, options.k)
 
