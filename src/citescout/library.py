@@ -127,6 +127,7 @@ class Library:
         report = self.index.refresh(progress)
         if not report.passages:
             raise no_documents(self.source, len(report.skipped))
+        self._part_to_search()  # a mistyped filter is found before any tokens are spent
         self.relevance("", [])  # loads the cross-encoder, so that a failure is in this report
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
