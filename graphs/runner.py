@@ -119,9 +119,9 @@ class Runner:
         if options.thread is not None:
             if not (thread := str(options.thread).encode(errors="replace").decode()).strip():
                 raise UsageError("The thread's name is empty. Give a name, or leave it out.")
-            options = self._in_threads_scope(thread, options)
             with self._lock:
                 held = self._threads.turn(thread)
+            options = _in_threads_scope(held.saver, thread, options)
             notes = {"docs": self._library.source.identity, _SCOPE: _scope_of(options)}
             own = RunnableConfig(configurable={"thread_id": thread}, metadata=notes)
             saver = held.saver
@@ -138,20 +138,18 @@ class Runner:
         config = with_lean_trace(merge_configs(options.config, own), settings.mode)
         return Run(graph, messages, config, held, approve, options.response_format)
 
-    def _in_threads_scope(self, thread: str, options: Options) -> Options:
-        """A follow-up that names no scope has that of the question before it."""
-        if options.settings.get("scope") is not None:
-            return options
-        with self._lock:
-            stored = self._threads.get_tuple(
-                {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
-            )
-        scope = json.loads(str(stored.metadata.get(_SCOPE, "null"))) if stored else None
-        return replace(options, settings={**options.settings, "scope": scope})
-
     @cached_property
     def _threads(self) -> ThreadStore:
         return open_threads(self._settings.threads_url)
+
+
+def _in_threads_scope(saver: BaseCheckpointSaver[str], thread: str, options: Options) -> Options:
+    """A follow-up that names no scope has that of the question before it."""
+    if options.settings.get("scope") is not None:
+        return options
+    stored = saver.get_tuple({"configurable": {"thread_id": thread, "checkpoint_ns": ""}})
+    scope = json.loads(str(stored.metadata.get(_SCOPE, "null"))) if stored else None
+    return replace(options, settings={**options.settings, "scope": scope})
 
 
 def _scope_of(options: Options) -> str:
