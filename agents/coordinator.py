@@ -33,7 +33,7 @@ def create_coordinator(deps: Dependencies) -> Graph:
             CitedAnswerMiddleware(
                 NODE,
                 deps.library,
-                deps.checker,
+                deps.writer,
                 model=deps.model.name,
                 instructions=deps.extensions.instructions,
                 formatter=create_formatter(deps),

@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from langchain_core.tools import BaseTool, tool
@@ -16,12 +15,12 @@ from citescout.agents.tools import doc_tools
 from citescout.citations.checker import Checker
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
-from citescout.core.passage import Passage
 from citescout.library import Library
 from citescout.llm.budget import Budget
 from citescout.llm.models import Model
 from citescout.llm.pricing import Prices
 from citescout.llm.sizes import BYTES_PER_TOKEN
+from citescout.middleware.tool_calls import Beside
 from citescout.middleware.write_up import Writer
 from citescout.prompts import Prompts
 
@@ -63,13 +62,17 @@ class Dependencies:
     def tools(self) -> list[BaseTool]:
         """Those that search and read the docs, and then the user's."""
         theirs = [t if isinstance(t, BaseTool) else tool(t) for t in self.extensions.tools]
-        tools = [*doc_tools(self.library, self.beside), *(citable(self.library, t) for t in theirs)]
+        tools = [
+            *doc_tools(self.library, self.beside),
+            *(c for t in theirs for c in citable(self.library, t)),
+        ]
         if repeated := [n for n, count in Counter(t.name for t in tools).items() if count > 1]:
             raise UsageError(f"There is a tool called {repeated[0]} already. Rename yours.")
         return tools
 
-    def beside(self, query: str, found: Sequence[Passage]) -> Sequence[Passage]:
-        return beside(self.library, self.extensions.retrievers, query, found)
+    @property
+    def beside(self) -> Beside:
+        return partial(beside, self.library, self.extensions.retrievers)
 
     @property
     def prices(self) -> Prices:

@@ -25,7 +25,7 @@ def create_direct(deps: Dependencies) -> Graph:
             CitedAnswerMiddleware(
                 NODE,
                 deps.library,
-                deps.checker,
+                deps.writer,
                 model=deps.model.name,
                 instructions=deps.extensions.instructions,
                 formatter=create_formatter(deps),

@@ -28,7 +28,7 @@ def create_explorer(deps: Dependencies) -> Graph:
             CitedAnswerMiddleware(
                 NODE,
                 deps.library,
-                deps.checker,
+                deps.writer,
                 model=deps.model.name,
                 instructions=deps.extensions.instructions,
                 formatter=create_formatter(deps),

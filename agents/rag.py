@@ -1,7 +1,5 @@
 """`rag` mode: one retrieval and one model call, with no agent loop."""
 
-from collections.abc import Callable, Sequence
-
 from langchain.agents import create_agent
 
 from citescout.agents.dependencies import Dependencies, Graph
@@ -13,21 +11,20 @@ from citescout.evidence.shares import consolidate
 from citescout.llm.sizes import affordable
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
-from citescout.middleware.one_search import OneSearchMiddleware
+from citescout.middleware.one_search import Gather, OneSearchMiddleware
 from citescout.middleware.prompt_caching import PromptCachingMiddleware
 from citescout.middleware.reporting import traced_search
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
+from citescout.middleware.tool_calls import Warn
 from citescout.middleware.usage import UsageMiddleware
 
 
-def create_rag(
-    deps: Dependencies, node: str = "rag", gather: Callable[[str], Sequence[Passage]] | None = None
-) -> Graph:
+def create_rag(deps: Dependencies, node: str = "rag", gather: Gather | None = None) -> Graph:
     """`gather` gives the evidence for a query, in place of the search."""
 
-    def search(query: str) -> list[Passage]:
+    def search(query: str, warn: Warn) -> list[Passage]:
         found = traced_search(query, lambda: first_search(deps.library, query, query))
-        findings = [Finding(query, tuple(deps.beside(query, found)))]
+        findings = [Finding(query, tuple(deps.beside(query, found, warn)))]
         evidence = consolidate(deps.library, findings, deps.evidence_chars)
         return affordable(evidence, deps.evidence_tokens)
 
@@ -37,7 +34,7 @@ def create_rag(
             CitedAnswerMiddleware(
                 node,
                 deps.library,
-                deps.checker,
+                deps.writer,
                 model=deps.model.name,
                 instructions=deps.extensions.instructions,
                 formatter=create_formatter(deps),

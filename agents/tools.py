@@ -38,8 +38,10 @@ def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[...
         queries, skip = list(dict.fromkeys(queries))[:MOST_QUERIES], min(max(skip, 0), 100)
         end = skip + (RESULTS if len(queries) == 1 else RESULTS_EACH)
         rows, seen, has_more = [], list[Passage](), False
+        warnings: list[str] = []
         for query in queries:
-            found = beside(query, traced_search(query, partial(_search, library, query, end + 1)))
+            found = traced_search(query, partial(_search, library, query, end + 1))
+            found = beside(query, found, warnings.append)
             page = [passage for passage in found[skip:end] if passage not in seen]
             shown = results(page, query, library.index.description)
             rows += [one_line(f"For {query}:")] * (len(queries) > 1)
@@ -48,7 +50,9 @@ def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[...
             rows += [f"Also, from above: {' '.join(repeats)}"] * bool(repeats)
             seen, has_more = seen + page, has_more or len(found) > end
         rows += [f"More: skip={end}."] * has_more
-        return "\n".join(rows) or "Give at least one query.", artifact(seen=seen, queries=queries)
+        behind = artifact(seen=seen, queries=queries)
+        behind["warnings"] = warnings
+        return "\n".join(rows) or "Give at least one query.", behind
 
     def read_docs(ids: list[str], neighbours: int = 0) -> Output:
         """Read sections by id, or lines as path:first-last; `neighbours` adds passages around."""

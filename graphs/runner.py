@@ -116,8 +116,9 @@ class Runner:
         own = RunnableConfig()
         held: ThreadTurn | nullcontext[None] = nullcontext()
         saver: BaseCheckpointSaver[str] | None = None
-        if options.thread is not None:
-            if not (thread := str(options.thread).encode(errors="replace").decode()).strip():
+        in_config = (options.config or {}).get("configurable", {}).get("thread_id")
+        if (name := in_config if options.thread is None else options.thread) is not None:
+            if not (thread := str(name).encode(errors="replace").decode()).strip():
                 raise UsageError("The thread's name is empty. Give a name, or leave it out.")
             with self._lock:
                 held = self._threads.turn(thread)

@@ -95,7 +95,8 @@ async def _serve(runtime: ServerRuntime[Any], build: _Build, **fixed: str) -> Gr
 
 
 def _user_scope(user: Any) -> Any:
-    return user[USER_SCOPE] if user is not None and USER_SCOPE in user else None
+    """A field that is there and `None`, as from a lookup that missed, allows nothing."""
+    return (user[USER_SCOPE] or []) if user is not None and USER_SCOPE in user else None
 
 
 def _settings(chosen: dict[str, Any], fixed: dict[str, str]) -> Settings:

@@ -22,6 +22,7 @@ _PLUMBING = re.compile(
     r"model|tools|task|summarise|(?:CitedAnswer|Usage|ThreadSummary|SubAgent|FanOut|ModelGuard"
     r"|\w*PromptCaching|Search|OneSearch|ToolLoop|SingleCall|TodoList|Approval)Middleware\.\w+"
 )
+_HOOK = re.compile(r"\.(?:before|after|a?wrap)_(?:agent|model|model_call|tool_call)$")
 _ID_LENGTH = 36
 
 
@@ -83,6 +84,8 @@ class _LeanClient:
             node, query = self._searchers[key]
             run["name"], run["inputs"] = f"{node}: {excerpt(query, '', 80)}", {"query": query}
             run["outputs"] = outputs and _picks(outputs.get("findings", {}).get(node, {}))
+        elif _HOOK.search(run.get("name") or ""):  # the user's, with all of the thread in its state
+            run["inputs"], run["outputs"] = {}, outputs and {"changed": sorted(outputs)}
         elif key == self._root and (answer := outputs.get("answer")):
             run["outputs"] = {"answer": answer, "usage": answer["usage"]}
             run["extra"].setdefault("metadata", {}).update(mode=self._mode, **_summary(answer))

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware
+from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from citescout.citations.briefing import notes_on
-from citescout.citations.checker import Checker
 from citescout.citations.conclusion import Conclusion, written_answer
+from citescout.citations.footnotes import Cited
 from citescout.citations.quoted_answer import quoted_answer
 from citescout.core.answer import Answer, Part
 from citescout.core.ledger import Entry, Turn
@@ -20,7 +21,8 @@ from citescout.evidence.previews import excerpt, sources_in
 from citescout.library import Library
 from citescout.llm.history import this_turn
 from citescout.llm.retry import was_cut_short
-from citescout.middleware._steps import in_thread
+from citescout.llm.steps import Request
+from citescout.middleware._steps import AsyncHandler, Handler, Response, Result, in_thread
 from citescout.middleware.question import current_turn, open_question
 from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import (
@@ -31,6 +33,7 @@ from citescout.middleware.state import (
     from_rows,
     queries_of,
 )
+from citescout.middleware.write_up import Writer
 
 NOT_FOUND = "The documents don't seem to answer this."
 UNFINISHED = "No answer could be given; the warnings say why."
@@ -50,7 +53,7 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         self,
         node: str,
         library: Library,
-        checker: Checker,
+        writer: Writer,
         *,
         model: str,
         instructions: str = "",
@@ -59,7 +62,8 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
     ) -> None:
         self._node = node
         self._library = library
-        self._checker = checker
+        self._writer = writer
+        self._checker = writer.checker
         self._model = model
         self._instructions = instructions
         self._formatter = formatter
@@ -72,10 +76,18 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
 
     abefore_agent = in_thread(before_agent)
 
+    def wrap_model_call(self, request: Request, handler: Handler) -> Result:
+        return _remembered(handler(request))
+
+    async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
+        return _remembered(await handler(request))
+
     def after_agent(self, state: State, runtime: Runtime[Any]) -> Update:
         turn, last = current_turn(state), state["messages"][-1]
         reply = last if isinstance(last, AIMessage) and not last.tool_calls else AIMessage("")
         answer, ledger = self._answer({**state, "turn": turn}, reply), state["ledger"]
+        if answer.extractive:  # which no middleware has seen
+            answer = replace(answer, text=self._writer.redacted_output(answer.text, runtime))
         if self._formatter:
             answer, ledger = self._formatter(answer, turn, ledger)
         own = {key: entry for key, entry in ledger.items() if entry["turn"] == turn["id"]}
@@ -96,12 +108,14 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         if was_cut_short(reply):
             warnings["The answer was cut short at the model's output limit."] = True
         conclusion, extractive = self._conclude(state, reply.text)
+        if extractive and reply.text.strip() and reply.text != state.get("written"):
+            # A guardrail's refusal or a limit's notice stands, and quotations mustn't undo it.
+            conclusion, extractive = Conclusion("not_found", Cited(reply.text, [], [])), False
+            warnings["Middleware gave this reply in the model's place."] = True
         status, cited, hindered = conclusion.status, conclusion.cited, any(warnings.values())
         if extractive and reply.text.strip():
-            is_stopped = not reply.response_metadata and not reply.usage_metadata  # by middleware
-            left_out = "Nothing found supports the model's answer, so it was left out."
-            warnings[excerpt(reply.text, "") if is_stopped else left_out] = True
-            hindered = hindered or is_stopped or status == "answered"
+            warnings["Nothing found supports the model's answer, so it was left out."] = True
+            hindered = hindered or status == "answered"
         is_found = status != "not_found"
         parts = [Part(part.query, part.found and is_found) for part in conclusion.parts]
         if hindered:  # even `not_found` would claim too much for a search that was cut short
@@ -145,6 +159,10 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
             usage_metadata=reply.usage_metadata,
             response_metadata=notes,
         )
+
+
+def _remembered(response: Response) -> Result:
+    return ExtendedModelResponse(response, Command(update={"written": response.result[0].text}))
 
 
 def _cleared(messages: list[AnyMessage]) -> list[ToolMessage]:

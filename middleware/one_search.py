@@ -13,15 +13,16 @@ from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
 from citescout.middleware.reporting import report
 from citescout.middleware.state import State, Update, to_rows
+from citescout.middleware.tool_calls import Warn
 from citescout.middleware.write_up import Writer
+
+Gather = Callable[[str, Warn], Sequence[Passage]]
 
 
 class OneSearchMiddleware(StepsMiddleware):
     """Searches before the model is called, and then has the answer written."""
 
-    def __init__(
-        self, node: str, gather: Callable[[str], Sequence[Passage]], writer: Writer
-    ) -> None:
+    def __init__(self, node: str, gather: Gather, writer: Writer) -> None:
         self._node = node
         self._gather = gather
         self._writer = writer
@@ -29,9 +30,11 @@ class OneSearchMiddleware(StepsMiddleware):
     def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
         query, started = state["turn"]["query"], time.time()
         report(Activity(self._node, "search", query))
-        evidence = self._gather(query)
+        warnings: list[str] = []
+        evidence = self._gather(query, warnings.append)
         report(Activity(self._node, "write", f"{len(evidence)} passages"))
         return {
+            "warnings": dict.fromkeys(warnings, True),
             "rounds": [[query]],
             "evidence": to_rows(evidence),
             "ledger": work_done(state["turn"], self._node, "search", query, started),

@@ -41,6 +41,7 @@ def open_question(
         "findings": Overwrite({}),
         "evidence": [],
         "sources": [],
+        "written": "",
         "outage": {},
         "ignores_tools": False,
         "settled": False,
@@ -53,7 +54,10 @@ def open_question(
 
 def current_turn(state: State) -> Turn:
     """With the question as it stands now, since the user's middleware may have redacted it."""
-    return _turn(state["messages"], state["turn"]["id"], state["turn"]["started"])
+    turn: Turn = state["turn"]
+    if not any(map(is_question, state["messages"])):  # or have summarised it away
+        return turn
+    return _turn(state["messages"], turn["id"], turn["started"])
 
 
 def briefed(request: Request, prompts: Prompts) -> Request:

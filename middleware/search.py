@@ -30,7 +30,13 @@ from citescout.middleware.state import (
     queries_of,
     to_rows,
 )
-from citescout.middleware.tool_calls import Beside, announce, passages_in, with_sound_calls
+from citescout.middleware.tool_calls import (
+    Beside,
+    announce,
+    passages_in,
+    warn_of_results,
+    with_sound_calls,
+)
 from citescout.prompts import Prompts
 
 SEARCHER = "searcher"
@@ -85,14 +91,15 @@ class SearchMiddleware(StepsMiddleware):
         found = Found(query=query, round=len(state["rounds"]), passages=[], picked=[], error="")
         # By its place in the plan, since a user may have edited the query.
         planned = queries_of(state)[int(node.split()[1]) - 1 :][:1]
-        found["is_part"] = found["round"] == 1 and bool(set(planned) & {*state.get("parts", ())})
+        found["is_part"] = bool(set(planned) & {*state.get("parts", ())})
         update: Update = {"findings": {node: found}}
+        warnings: list[str] = []
         try:
             passages = traced_search(query, lambda: first_search(self._library, question, query))
-            passages = self._beside(query, passages)
+            passages = self._beside(query, passages, warnings.append)
         except Exception as error:  # noqa: BLE001 (the other searchers' work must not be lost)
             found["error"] = describe(error)
-            update["warnings"] = {f"The search of {node} failed ({found['error']}).": True}
+            warnings.append(f"The search of {node} failed ({found['error']}).")
             update["failures"] = {node: f"the search failed ({found['error']})"}
         else:
             found["passages"] = to_rows(passages)
@@ -100,6 +107,7 @@ class SearchMiddleware(StepsMiddleware):
             shown = results(passages[:PREVIEWS], query, self._library.index.description)
             content = f"{asked}Find: {query}\n\n{shown}"
             update["messages"] = [task.model_copy(update={"content": content})]
+        update["warnings"] = dict.fromkeys(warnings, True)
         return update | {"ledger": work_done(turn, node, "search", query, started)}
 
     def steps(self, request: Request) -> Steps[Outcome]:
@@ -110,6 +118,7 @@ class SearchMiddleware(StepsMiddleware):
         calls = sum(isinstance(message, AIMessage) for message in since)
         returned = [message for message in since if isinstance(message, ToolMessage)]
         read, seen = passages_in(returned)
+        warn_of_results(returned)
         if not calls and not self._needs_model(state, found):
             return _finish(node, found, [])
         messages, is_last = (

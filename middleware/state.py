@@ -56,6 +56,8 @@ class QuestionState(AgentState[Any]):
     """The best passages so far, best first."""
     sources: NotRequired[Annotated[Rows, PrivateStateAttr]]
     """The passages that the model has been shown, in the order of their numbers."""
+    written: NotRequired[Annotated[str, PrivateStateAttr]]
+    """The text of the last model step, to tell it from what other middleware puts in its place."""
     outage: NotRequired[Annotated[dict[str, str], OmitFromInput, OmitFromOutput]]
     """For each model that is not to be tried again in this question, the reason."""
     ignores_tools: NotRequired[Annotated[bool, OmitFromInput, OmitFromOutput]]

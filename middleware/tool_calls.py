@@ -1,7 +1,7 @@
 """Tool calls on their way out, and the passages that their results carry back."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolCall, ToolMessage
@@ -12,7 +12,7 @@ from citescout.core.events import Activity
 from citescout.core.passage import Passage
 from citescout.llm.faults import NoReplyError
 from citescout.llm.history import with_calls
-from citescout.llm.meter import spelled
+from citescout.llm.meter import current_meter, spelled
 from citescout.llm.steps import Request, Steps
 from citescout.middleware.reporting import report
 from citescout.middleware.state import Rows, from_rows, to_rows
@@ -30,13 +30,15 @@ class Artifact(TypedDict):
     seen: Rows
     """Shown as previews."""
     queries: list[str]
+    warnings: NotRequired[list[str]]
 
 
-Beside = Callable[[str, Sequence[Passage]], Sequence[Passage]]
+Warn = Callable[[str], object]
+Beside = Callable[[str, Sequence[Passage], Warn], Sequence[Passage]]
 """Takes a query and what it found in the folder, and adds what the user's retrievers find."""
 
 
-def alone(query: str, found: Sequence[Passage]) -> Sequence[Passage]:
+def alone(query: str, found: Sequence[Passage], warn: Warn) -> Sequence[Passage]:
     return found
 
 
@@ -49,8 +51,14 @@ def artifact(
 def artifact_of(result: ToolMessage) -> Artifact:
     """Empty if the tool failed, or is somebody else's."""
     found: Any = result.artifact
-    is_ours = isinstance(found, dict) and found.keys() == Artifact.__required_keys__
+    is_ours = isinstance(found, dict) and found.keys() >= Artifact.__required_keys__
     return cast(Artifact, found) if is_ours else artifact()
+
+
+def warn_of_results(results: Iterable[ToolMessage]) -> None:
+    for result in results:
+        for warning in artifact_of(result).get("warnings", ()):
+            current_meter().warn(warning, partial=True)
 
 
 def passages_in(results: Iterable[ToolMessage]) -> tuple[list[Passage], list[Passage]]:

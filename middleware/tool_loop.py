@@ -21,6 +21,7 @@ from citescout.middleware.tool_calls import (
     passages_in,
     planned_by_code,
     planned_in,
+    warn_of_results,
     with_sound_calls,
 )
 from citescout.middleware.write_up import Writer, unless_echo
@@ -79,7 +80,9 @@ class ToolLoopMiddleware(StepsMiddleware):
 
     def steps(self, request: Request) -> Steps[Outcome]:
         state: State = request.state
-        if not planned_in(this_turn(state["messages"])):
+        since = this_turn(state["messages"])
+        warn_of_results(message for message in since if isinstance(message, ToolMessage))
+        if not planned_in(since):
             if reply := (yield from self._models_own_step(request)):
                 if not reply.tool_calls:
                     sources = from_rows(state["sources"])

@@ -6,6 +6,7 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, PIIMiddleware
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+from langgraph.runtime import Runtime
 
 from citescout.citations.checker import Checker
 from citescout.citations.conclusion import Conclusion, written_answer
@@ -113,6 +114,15 @@ class Writer:
         if reply.tool_calls or reply.invalid_tool_calls:
             raise NoReplyError("the model kept searching")
         return reply
+
+    def redacted_output(self, text: str, runtime: Runtime[Any]) -> str:
+        """Quotations, as the user's `PIIMiddleware` would have left a model's answer."""
+        for middleware in self.middleware:
+            if isinstance(middleware, PIIMiddleware):
+                state: Any = {"messages": [AIMessage(text)]}
+                if (update := middleware.after_model(state, runtime)) and "messages" in update:
+                    text = update["messages"][-1].text
+        return text
 
     def _redacted(self, passages: str, request: Request) -> str:
         """These passages are no tool's result, so `PIIMiddleware` would otherwise miss them."""

@@ -21,6 +21,8 @@ MARKS = {
 SCOPES = {
     "public/**": {"public/a.md", "public/deep/b.md"},
     "public": {"public/a.md", "public/deep/b.md"},
+    "public/*": {"public/a.md"},
+    "*": {"e.md"},
     "*.md": {"e.md"},
     "staff/**": {"staff/public/d.md"},
     "**/{b,c}.md": {"public/deep/b.md", "Public/c.md"},
@@ -116,3 +118,11 @@ def test_a_follow_up_keeps_the_scope_and_sees_no_answer_from_another(docs, model
     ]
     assert "dugong" not in repr((model.requests(), answers))
     assert {passage.path for passage in answers[1].evidence} == SCOPES["public/**"]
+
+
+def test_a_link_does_not_give_away_its_target(docs):
+    (docs / "public/link.md").symlink_to(docs / "e.md")
+    scout = Scout(docs, scope=["public/**"])
+    assert scout.ask(QUESTION).warnings[-1] == "Not searched: public/link.md (can't be read)."
+    with pytest.raises(UsageError, match="not one of the documents"):
+        scout.read("public/link.md")

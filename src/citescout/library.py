@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from citescout.config.address import Address
 from citescout.config.settings import Settings
@@ -13,6 +13,7 @@ from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings
 from citescout.documents.filters import narrowed, passing
 from citescout.documents.folder import Folder
+from citescout.documents.formats.kinds import NO_DOCUMENT
 from citescout.documents.reader import Match, Reader
 from citescout.documents.scope import Scope
 from citescout.index.local import Index, IndexReport
@@ -132,12 +133,16 @@ class Library:
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready(progress, limit))
-        named = {"skipped": report.skipped, "left_out": report.left_out, "remarks": report.remarks}
-        seen: dict[str, Any] = {
-            name: {path: why for path, why in files.items() if self.scope.allows(path)}
-            for name, files in named.items()
+        report = replace(report, notices=(*report.notices, *self._notices()))
+        if not self.scope.is_limited:
+            return report
+        # Even a reason may name a file outside the scope, such as a link's target.
+        skipped = {
+            path: why if why in NO_DOCUMENT else "can't be read"
+            for path, why in report.skipped.items()
+            if self.scope.allows(path)
         }
-        return replace(report, notices=(*report.notices, *self._notices()), **seen)
+        return replace(report, skipped=skipped, left_out={}, remarks={})
 
     def embed(
         self, progress: Progress = unwatched, limit: int | None = EMBED_WHEN_INDEXING

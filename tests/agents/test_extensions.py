@@ -1,6 +1,7 @@
 """Each hook of `Scout`, through the public API."""
 
 import asyncio
+import json
 from dataclasses import dataclass
 
 import pytest
@@ -10,15 +11,18 @@ from langchain.agents.middleware import (
     PIIMiddleware,
     TodoListMiddleware,
     ToolCallLimitMiddleware,
+    after_agent,
 )
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
-from langchain_core.tools import create_retriever_tool, tool
+from langchain_core.tools import StructuredTool, Tool, create_retriever_tool, tool
+from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 
 from citescout import Scout, UsageError
 from tests.support.checks import QUESTION, WAYS, ask_by, assert_true_citations
 from tests.support.script import Reply, by_role, cooperative, picking, tasks
+from tests.test_scope import spans
 
 MODES = ["fanout", "direct", "rag", "files"]
 GATEWAY = "How many requests does the gateway accept per minute?"
@@ -140,8 +144,8 @@ def test_human_in_the_loop_can_edit_and_reject_searches(docs, model):
 
 def test_call_limits_hold_and_the_answer_says_so(docs, model):
     answer = Scout(docs, model, middleware=[ModelCallLimitMiddleware(run_limit=1)]).ask(QUESTION)
-    assert (answer.status, answer.extractive) == ("partial", True)
-    assert "run limit (1/1)" in answer.warnings[0]
+    assert (answer.status, answer.claims) == ("partial", [])
+    assert "run limit (1/1)" in answer.text
     assert len(model.requests("coordinator")) == 1
     limit = ToolCallLimitMiddleware(tool_name="task", run_limit=1)
     answer = Scout(docs, model, middleware=[limit]).ask(QUESTION)
@@ -183,17 +187,24 @@ def wiki_documents(query: str) -> list[Document]:
     return [PAGE]
 
 
+BARE = Tool("wiki", wiki, "The wiki.")
+SCORED = StructuredTool.from_function(lambda query: [(PAGE, 0.9)], name="wiki", description="Wiki.")
 ARTIFACTS = create_retriever_tool(
     Wiki(), "wiki", "The wiki.", response_format="content_and_artifact"
 )
 
 
-@pytest.mark.parametrize("theirs", [wiki, wiki_documents, ARTIFACTS])
-def test_what_a_searchers_tool_returns_can_be_cited(docs, model, theirs):
+@pytest.mark.parametrize("theirs", [wiki, wiki_documents, ARTIFACTS, BARE, SCORED])
+def test_what_a_searchers_tool_returns_can_be_cited_and_a_scope_holds_for_it(docs, model, theirs):
     def searcher(request):
-        return picking(request) if request.results else Reply(calls=[("wiki", {"query": "rate"})])
+        (name,) = json.loads(request.tools["wiki"])["parameters"]["required"]
+        return picking(request) if request.results else Reply(calls=[("wiki", {name: "rate"})])
 
-    model.script = by_role(searcher=searcher)
+    model.script, trace = by_role(searcher=searcher), RunCollectorCallbackHandler()
+    scoped = Scout(docs, model, tools=[theirs], scope=["security/**"])
+    scoped.ask(GATEWAY, config={"callbacks": [trace]})
+    assert model.requests("searcher")[-1].results == ["No matches."]
+    assert FACT not in "".join(spans(trace.traced_runs[0]))
     scout = Scout(docs, model, tools=[theirs])
     for answer in (scout.ask(GATEWAY), asyncio.run(scout.aask(GATEWAY))):
         assert (answer.citations[0].quote, answer.citations[0].origin) == (FACT, "wiki")
@@ -221,3 +232,36 @@ def test_the_messages_read_as_a_conversation(docs, model):
     *steps, last = Scout(docs, model).graph().invoke({"messages": [QUESTION]})["messages"]
     assert max(len(message.text) for message in steps) <= 200
     assert "status: answered" in last.text.split("\n")
+
+
+@pytest.mark.parametrize("mode", ["fanout", "direct", "rag"])
+def test_a_retriever_that_is_down_loses_nothing_from_the_folder(docs, model, mode):
+    class Down(BaseRetriever):
+        def _get_relevant_documents(self, query, *, run_manager):
+            raise ConnectionError("refused")
+
+    answer = Scout(docs, model, retrievers=[Down()]).ask(QUESTION, mode)
+    assert answer.warnings == ["The retriever Down failed (ConnectionError: refused)."]
+    assert (answer.status, answer.citations[0].path) == ("partial", "security/keys.md")
+
+
+@pytest.mark.parametrize("mode", ["fanout", "rag"])
+def test_a_guardrails_refusal_is_not_undone_by_quotations(docs, model, mode):
+    @after_agent
+    def guardrail(state, runtime):
+        return {"messages": [state["messages"][-1].model_copy(update={"content": "Not allowed."})]}
+
+    answer = Scout(docs, model, middleware=[guardrail]).ask(QUESTION, mode)
+    assert (answer.status, answer.text, answer.citations) == ("partial", "Not allowed.", [])
+
+
+def test_quotations_are_redacted_as_an_answer_would_be(write_docs):
+    docs = write_docs({"a.md": "For a refund of an invoice, write to desk@example.org today."})
+    scout = Scout(docs, middleware=[PIIMiddleware("email", apply_to_output=True)])
+    assert "write to [REDACTED_EMAIL] today" in scout.ask("refund of an invoice").text
+
+
+def test_a_thread_can_be_named_in_the_config(docs, model):
+    scout, config = Scout(docs, model), {"configurable": {"thread_id": "t"}}
+    first, second = (scout.ask(QUESTION, "rag", config=config).usage for _ in range(2))
+    assert second.thread.total_tokens == first.total_tokens + second.total_tokens

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout import Part, Scout
@@ -131,3 +132,20 @@ def test_the_model_sees_only_the_calls_that_it_made(docs, model):
     assert calls == ["revoking keys", "revoke a key"]
     assert last.results[1].startswith("Not run")
     assert any("24 hours" in text for text in last.passages.values())
+
+
+THREE = "How long are backups kept? What is the refund policy? How are keys rotated?"
+
+
+@pytest.mark.parametrize("fanout", [2, 6])
+def test_no_part_is_lost_for_being_short_or_for_want_of_width(docs, fanout):
+    assert [part.found for part in Scout(docs, fanout=fanout).ask(THREE).parts] == [
+        True,
+        False,
+        True,
+    ]
+
+
+def test_a_question_that_the_model_forgot_is_searched_and_named(docs, model):
+    model.script = by_role(coordinator=[tasks("how long backups are kept", "rotating keys")])
+    assert Scout(docs, model).ask(THREE).parts[-1].query == "What is the refund policy?"

@@ -8,7 +8,7 @@ import fnmatch
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from citescout.core.errors import UsageError
@@ -106,6 +106,11 @@ class Patterns:
             if (is_folder or not rule.folders_only) and _glob(rule.steps[-1]).match(name):
                 return not rule.negated
         return False
+
+    def match_file(self, path: str) -> bool:
+        """Whether the file at `path` itself matches."""
+        *folders, name = path.split("/")
+        return reduce(Patterns.inside, folders, self).match(name)
 
     def match_path(self, path: str) -> bool:
         """Whether the file at `path` matches, or any folder above it."""

@@ -60,7 +60,9 @@ class Reader(ABC):
             return self._read(path)
         except UnreadableError as error:
             name = path.encode(errors="backslashreplace").decode()
-            raise UsageError(f"Can't read {name}: {error}. Use a path from a search.") from error
+            # The reason may name a file outside the scope, such as a link's target.
+            why = NOT_A_DOCUMENT if self._scope.is_limited and not is_url(path) else error
+            raise UsageError(f"Can't read {name}: {why}. Use a path from a search.") from error
 
     def url_of(self, path: str) -> str:
         """Where on the web a document came from; nothing if it didn't, or has just gone."""

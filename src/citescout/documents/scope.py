@@ -35,14 +35,20 @@ class Scope:
 
     @cached_property
     def _decisions(self) -> Callable[[str], bool]:
-        rules = [(group, Patterns.exact(group)) for group in self.groups]
+        rules = [(group, Patterns.exact(_with_contents(group))) for group in self.groups]
 
         @lru_cache(maxsize=100_000)
         def decide(path: str) -> bool:
             path = _normal(path)  # a name may hold `[`, so it may also be given as it stands
-            return all(f"/{path}" in group or rule.match_path(path) for group, rule in rules)
+            return all(f"/{path}" in group or rule.match_file(path) for group, rule in rules)
 
         return decide
+
+
+def _with_contents(globs: Sequence[str]) -> list[str]:
+    """A folder's name stands for all that is in it, but `*` stays at its own level."""
+    named = [glob.rstrip("/") for glob in globs if not set("*?") & set(glob.rpartition("/")[2])]
+    return [*globs, *(f"{name}/**" for name in named)]
 
 
 def _normal(path: str) -> str:

@@ -43,9 +43,14 @@ def first_round(
     queries = distinct(wanted, [question], width - 1)
     pieces, named = parts(library, question), _parts_among(library, question, queries)
     if pieces and not named:
-        named = distinct(pieces, [question], width - 1)
+        named = distinct(pieces, [question], len(pieces))  # any beyond the width wait a round
+        queries = distinct([*named, *queries], [question], width - 1)
         named = named if len(named) > 1 else []
-        queries = distinct([*(named or pieces), *queries], [question], width - 1)
+    elif pieces:
+        asked = {term for query in wanted for term in key_terms(query)}
+        forgotten = [p for p in pieces if p.endswith("?") and asked.isdisjoint(key_terms(p))]
+        added = distinct(forgotten, [question, *queries], width - 1 - len(queries))
+        queries, named = [*queries, *added], [*named, *added]
     if not pieces and (room := min(width - 1 - len(queries), _WORDINGS)):
         found = first_search(library, question, question)
         is_open = bool(found) and not settles(library, question, found[0])
@@ -113,8 +118,7 @@ def _sequels(library: Library, question: str, findings: Sequence[Finding]) -> It
         searched = {finding.query: finding.passages for finding in findings}
         for part in pieces:
             if part not in searched:
-                if max(map(Topic.of(library, part).covered_by, leaders)) < 0.6:
-                    yield part
+                yield part
             elif scene and not is_clear(library, part, searched[part]):
                 yield f"{part.rstrip('?.')} {scene}"
     elif not settles(library, question, leaders[0]):

@@ -108,7 +108,7 @@ def parts(library: Library, question: str) -> list[str]:
     clauses = [c for item in items for piece in _NEW_CLAUSE.split(item) for c in _conjuncts(piece)]
     clauses = [clause.strip() for clause in clauses if _says_something(clause)]
     # Beside two full clauses, a short one such as "Which flags do I need?" only rounds them off.
-    if len(full := [c for n, c in enumerate(clauses) if _is_full(c, is_first=not n)]) > 1:
+    if len(full := [c for n, c in enumerate(clauses) if _is_full(c, clauses[:n])]) > 1:
         clauses = full
     if len(clauses) < 2:
         return []
@@ -130,9 +130,11 @@ def scene_of(question: str) -> str:
     return scene[0]
 
 
-def _is_full(clause: str, *, is_first: bool) -> bool:
-    may_round_off = not is_first and (bool(_ASKS.match(clause)) or points_back(clause))
-    return len(key_words(clause)) > (2 if may_round_off else 1)
+def _is_full(clause: str, earlier: list[str]) -> bool:
+    """Whether it has a subject of its own, rather than asking about what was just described."""
+    follows_a_statement = not all(map(_ASKS.search, earlier))
+    leans = bool(earlier) and (points_back(clause) or (follows_a_statement and _ASKS.match(clause)))
+    return len(key_words(clause)) > (2 if leans else 1)
 
 
 def _says_something(clause: str) -> bool:

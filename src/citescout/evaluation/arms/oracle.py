@@ -18,7 +18,7 @@ def oracle_arm(deps: Dependencies) -> Attempt:
     """`rag` mode with a perfect search: the same writer, budget and checks."""
 
     def attempt(question: Question) -> Outcome:
-        return put(create_rag(deps, NODE, lambda _: _gold_passages(deps, question)), question)
+        return put(create_rag(deps, NODE, lambda *_: _gold_passages(deps, question)), question)
 
     return attempt
 
