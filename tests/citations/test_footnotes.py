@@ -101,7 +101,7 @@ def test_unmarked_sentences_are_attributed_or_flagged():
         "- Penguins waddle on ice [unsupported].\n- Backups run every night [2]"
     )
     assert cited.warnings == [
-        '"- Penguins waddle on ice." is unsupported: the source doesn\'t say this.'
+        '"Penguins waddle on ice." is unsupported: the source doesn\'t say this.'
     ]
     assert cited.doubtful
 

@@ -50,6 +50,7 @@ _ADVICE = re.compile(
     r"[^,;]*\b(?:documentation|docs|manual|guide|reference|website|support|administrator"
     r"|maintainers|vendor|(?:more|further|full) (?:details|information)|for details)\b"
     r"|^(?:please )?(?:let (?:me|us) know|feel free|hope th|thanks\b|thank you|sorry\b)"
+    r"|^(?:yes|no)(?: to| on| for) (?:all|both|each)(?: \w+)?\W*$"
     r"|^(?:that|this)(?:['’]s| is)(?:n['’]t| not)?(?: quite)? (?:true|correct|right)\W*$"
     r"|^(?:hi|hello|dear|(?:best|kind) regards)\b[^.]{0,30}$"
     r"|^here(?:['’]s| is| are) (?:how|what|the|an?|some)\b[^:]*$",
@@ -57,6 +58,10 @@ _ADVICE = re.compile(
 )
 _EXACT = re.compile(r"\d|`|--\w")
 _TITLE = re.compile(rf"#{{1,6}} .*|{_MARKER}(\*\*|__)[^*_.]+\1|.*\n\s*(?:=+|-+)", re.DOTALL)
+_LABEL = re.compile(
+    rf"\s*{_MARKER}(?:(\*\*|__)(?:(?!\1).){{1,80}}(?:[:.]\1|\1(?::| [-–—]))"
+    r"|(?:(?:[\w'’-]+|`[^`]+`) ){0,3}(?:[\w'’-]+|`[^`]+`):)\s+"
+)
 
 
 def is_claim(sentence: str, *, is_item: bool = False) -> bool:
@@ -67,6 +72,12 @@ def is_claim(sentence: str, *, is_item: bool = False) -> bool:
     if _ABOUT_THE_SOURCES.search(text) or (_ADVICE.match(text) and not _EXACT.search(sentence)):
         return False
     return len(key_words(text)) >= (1 if is_item or _EXACT.search(sentence) else 2)
+
+
+def without_label(sentence: str) -> str:
+    """What follows a label such as "**Wheel only:**", which names a topic or a goal."""
+    label = _LABEL.match(sentence)
+    return sentence[label.end() :] if label else sentence
 
 
 def asserted(sentence: str) -> str:

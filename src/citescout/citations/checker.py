@@ -113,8 +113,8 @@ class Checker:
         for statement in judgement.statements:
             notes.add_near(statement.source, statement.quote)
         citations = self.linked(notes.citations()) if is_searched else notes.citations()
-        text = sentence.text.strip()
-        return Claim(text, judgement.verdict, citations, judgement.reason, sentence.line)
+        verdict, reason = judgement.verdict, judgement.reason
+        return Claim(sentence.wording, verdict, citations, reason, sentence.line)
 
     def _read(self, progress: Progress, premise: str, claim: str) -> Reading | None:
         if not self._uses_model:

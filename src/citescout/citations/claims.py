@@ -45,6 +45,12 @@ class Sentence:
     """Whether `claim` had to be pieced together, from a row's header or an item's lead-in."""
     line: int = 1
 
+    @property
+    def wording(self) -> str:
+        """As a `Claim` gives it: without the bullet or the number of an item."""
+        item = _ITEM.match(self.text)
+        return self.text[item.end() if item else 0 :].strip()
+
 
 Claim = Sentence
 

@@ -128,10 +128,14 @@ def rival(figure: Figure, claim: str, statement: str) -> Figure | None:
             return False
         if figure.unit and other.unit:
             return figure.unit[0] == other.unit[0] or bool(figure.values & other.values)
-        beside = (figure.noun, other.noun), (figure.before, other.before)
-        return any(_same_word(*pair) for pair in beside)
+        return _same_place(figure, other)
 
     return next(filter(is_rival, figures(statement)), None)
+
+
+def stands_in(figure: Figure, text: str) -> bool:
+    """Whether the text has the figure beside the same word, as "23 May" and not just any 23."""
+    return any(_agree(figure, other) and _same_place(figure, other) for other in figures(text))
 
 
 def figures(text: str, *, articles: bool = False) -> Iterator[Figure]:
@@ -189,6 +193,10 @@ def _agree(claimed: Figure, given: Figure) -> bool:
 
 def _is_number(value: Decimal | str) -> bool:
     return str(value).count(".") < 2
+
+
+def _same_place(one: Figure, other: Figure) -> bool:
+    return _same_word(one.noun, other.noun) or _same_word(one.before, other.before)
 
 
 def _same_word(one: str, other: str) -> bool:

@@ -5,21 +5,26 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile, product
 from typing import TypeVar
 
 from citescout.citations.claims import Sentence, sentences
 from citescout.citations.marks import without_bibliography
+from citescout.citations.names import spans
 from citescout.citations.premises import Statement, quoted, ranked, share
 from citescout.citations.verdicts import Judge, Judgement
 from citescout.core.citation import Citation
 from citescout.core.claim import FLAGGED, Claim
 from citescout.core.passage import Passage
 from citescout.evidence.previews import excerpt
+from citescout.index.words import FUNCTION_WORDS, holds_phrase, words
 
 LONGEST_QUOTE = 700
 """Characters. Quotes from one passage share a citation as long as it stays this short."""
 ATTRIBUTED_SHARE = 0.6
 """How many of a claim's words some lines must hold to be cited on that ground alone."""
+BARE_ANSWER = 4
+"""Words. An opening this short is a name or a figure, which the model can't judge alone."""
 
 Holds = Callable[[Passage], bool]
 """Whether a passage's text is in its file now."""
@@ -66,6 +71,7 @@ def cite_written(
         pool = [passage for passage in pool if not notes.has_changed(passage)]
         weighed = in_parallel(lambda s: weigh(s, marked[s], pool), asserting)  # noqa: B023
         judgements = dict(zip(asserting, weighed, strict=True))
+        judgements |= _bare_answer(judgements)
         if all(notes.is_current(s.source) for j in judgements.values() for s in j.statements):
             break
 
@@ -77,12 +83,12 @@ def cite_written(
         suffix = "".join(f"[{number}]" for number in numbers[sentence])
         if judgement and judgement.verdict in FLAGGED:
             suffix += f"[{judgement.verdict}]"
-            brief = excerpt(sentence.text, "", 80)
+            brief = excerpt(sentence.wording, "", 80)
             notes.warn(f'"{brief}" is {judgement.verdict}: {judgement.reason}.')
         written.append(with_marks(sentence, suffix))
     citations = notes.citations()
     claims = [
-        Claim(s.text.strip(), j.verdict, [citations[n - 1] for n in numbers[s]], j.reason, s.line)
+        Claim(s.wording, j.verdict, [citations[n - 1] for n in numbers[s]], j.reason, s.line)
         for s in asserting
         for j in [judgements[s]]
     ]
@@ -99,12 +105,24 @@ def in_parallel(weigh: Callable[[_Item], Judgement], items: Iterable[_Item]) -> 
         yield from threads.map(weigh, items)
 
 
+def _bare_answer(judgements: dict[Sentence, Judgement]) -> dict[Sentence, Judgement]:
+    """An opening such as "23 May 1915." rests on the later sentence that says it in full."""
+    for lead, later in product(list(judgements)[:1], list(judgements)[1:]):
+        phrase = tuple(dropwhile(FUNCTION_WORDS.__contains__, words(lead.claim)))
+        is_bare = not lead.marks and 0 < len(phrase) <= BARE_ANSWER
+        is_backed = judgements[later].verdict == "supported"
+        if is_bare and is_backed and holds_phrase(later.claim, phrase):
+            return {lead: judgements[later]}
+    return {}
+
+
 def _backing(
     sentence: Sentence, judgement: Judgement | None, marked: Sequence[Passage]
 ) -> list[Statement]:
     """What to cite. A writer's mark stays unless the claim is better supported without it."""
     claim = sentence.claim or sentence.text
-    own = [each for source in marked for each in quoted(claim, ranked(claim, [source]))]
+    code = spans(sentence.text)
+    own = [each for source in marked for each in quoted(claim, ranked(claim, [source], code))]
     if judgement is None or judgement.verdict in FLAGGED:
         return own
     found = list(judgement.statements)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citescout.index.words import terms
+from citescout.documents.sentences import plain
+from citescout.index.words import key_words, terms
 
 _SPAN = re.compile(r"(`+)(.+?)\1", re.DOTALL)
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
@@ -17,6 +18,7 @@ _IN_PROSE = re.compile(
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _COMMAND = re.compile(r"^\s*(?:\$ )?([a-z][\w-]*) ([a-z][a-z-]*)(?=\s|$)", re.MULTILINE)
 _FILE = re.compile(r".+\.(?:[a-z]{2}|txt|toml|json|ya?ml|csv|log|html|cfg|ini|pem|zip|com|org)")
+_INSTRUCTING = frozenset(["add", "call", "e", "g", "pass", "put", "run", "set", "under", "use"])
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,25 @@ def lacking(claim: str, sources: str, *, is_code: bool = False) -> list[Name]:
     """Those that are fixed come first."""
     sources = sources.replace("\\", "")
     if is_code:
-        found = list(_in_code(_COMMENT.sub("", _unfenced(claim)), sources))
+        found = list(_in_code(_COMMENT.sub("", unfenced(claim)), sources))
     else:
         found = [name for _, code in _SPAN.findall(claim) for name in _in_span(code, sources)]
         bare = re.sub(r"\w+://\S+", " ", _LINK_TARGET.sub("", _SPAN.sub(" ", claim)))
         found += [Name(text, True) for text in _IN_PROSE.findall(_PLACEHOLDER.sub(" ", bare))]
     absent = (name for name in dict.fromkeys(found) if not stands_in(name.text, sources))
     return sorted(absent, key=lambda name: not name.is_fixed)
+
+
+def spans(claim: str) -> list[str]:
+    """The code in a sentence, as it would stand in a source: without the placeholders."""
+    code = (span for ticks, span in _SPAN.findall(claim) if len(ticks) < 3)
+    return [text for span in code for part in _PLACEHOLDER.split(span) if (text := plain(part))]
+
+
+def is_only_code(claim: str) -> bool:
+    """Whether a sentence gives something to type, and says nothing of what that does."""
+    prose = key_words(f"run {_SPAN.sub(' ', claim)}")
+    return bool(spans(claim)) and _INSTRUCTING.issuperset(prose)
 
 
 def without_code(claim: str) -> str:
@@ -58,7 +72,7 @@ def stands_in(name: str, text: str) -> bool:
     return name.isalpha() and name.islower() and set(terms(name)) <= set(terms(text))
 
 
-def _unfenced(block: str) -> str:
+def unfenced(block: str) -> str:
     return re.sub(r"^\s*(?:`{3,}|~{3,}).*$", "", block, flags=re.MULTILINE)
 
 

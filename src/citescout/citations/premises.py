@@ -4,9 +4,10 @@ import math
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from citescout.citations.names import unfenced
 from citescout.core.passage import Passage
 from citescout.documents.sentences import is_source, plain, statements
 from citescout.documents.tables import cells, is_row, is_rule, table_heads
@@ -14,6 +15,7 @@ from citescout.index.words import key_terms, terms
 
 _LONGEST = 350
 """Characters. A longer statement, such as a block of code, is read in pieces."""
+_RANKED = 12
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,14 @@ class Statement:
         return _is_heading(self.quote)
 
 
-def ranked(claim: str, sources: Sequence[Passage], limit: int = 12) -> list[Statement]:
-    """The statements that bear most on the claim. Each is chosen for what it adds."""
-    left = [statement for source in sources for statement in statements_of(source)]
-    wanted = set(key_terms(claim))
+def ranked(claim: str, sources: Sequence[Passage], code: Sequence[str] = ()) -> list[Statement]:
+    """The statements that bear most on the claim. Each is chosen for what it adds.
+
+    Each piece of the claim's `code` counts as one more term, since `uv build --wheel` has the same
+    words as a sentence on how uv builds a wheel.
+    """
+    left = [_with_code(each, code) for source in sources for each in statements_of(source)]
+    wanted = {*key_terms(claim), *(f"`{span}`" for span in code)}
     counts = Counter(term for statement in left for term in statement.terms & wanted)
     weights = {term: math.log(1 + len(left) / count) for term, count in counts.items()}
     chosen: list[Statement] = []
@@ -47,7 +53,7 @@ def ranked(claim: str, sources: Sequence[Passage], limit: int = 12) -> list[Stat
         # A neighbour often names what "it" is, or goes on with the same thought.
         return gain + 0.7 * any(_adjacent(statement, other) for other in chosen[:2])
 
-    while left and len(chosen) < limit:
+    while left and len(chosen) < _RANKED:
         chosen.append(best := max(left, key=worth))
         left.remove(best)
         wanted -= best.terms
@@ -114,6 +120,11 @@ def statements_of(source: Passage) -> tuple[Statement, ...]:
     )
 
 
+def _with_code(statement: Statement, code: Sequence[str]) -> Statement:
+    held = {f"`{span}`" for span in code if span in statement.text}
+    return replace(statement, terms=statement.terms | held)
+
+
 def _in_words(source: Passage) -> Iterator[tuple[Passage, str]]:
     headers = {head.names for head in table_heads(source)}
     title = plain(source.heading.rpartition(" > ")[2])
@@ -126,7 +137,7 @@ def _in_words(source: Passage) -> Iterator[tuple[Passage, str]]:
         elif header and is_row(quote):
             yield quote, row_in_words(cells(header, header), cells(quote, header))
         elif not _is_heading(quote):
-            yield from ((part, part.text) for part in _few_lines_each(quote))
+            yield from ((part, unfenced(part.text)) for part in _few_lines_each(quote))
         elif (heading := plain(quote.text).strip("# ")) != title:
             yield quote, f"{heading}:"
 

@@ -3,20 +3,15 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product
 
-from citescout.citations import figures, names
-from citescout.citations.assertions import asserted
+from citescout.citations.assertions import asserted, without_label
+from citescout.citations.case import UNRELATED, Case
 from citescout.citations.claims import Sentence
 from citescout.citations.language import is_english
-from citescout.citations.premises import Statement, premise, quoted, ranked, share, within
-from citescout.citations.scores import OVERRULES, Reading, Signals
+from citescout.citations.premises import Statement, premise, quoted, share, within
+from citescout.citations.scores import CONTRADICTED, OVERRULES, Reading, Signals
 from citescout.core.claim import FLAGGED, Verdict
 from citescout.core.passage import Passage
-from citescout.documents.sentences import plain
-from citescout.evidence.previews import excerpt
-from citescout.index.words import terms
 
 Read = Callable[[str, str], Reading | None]
 """Gives the models a premise and a claim. `None` means that they are off, or can't be had."""
@@ -27,12 +22,11 @@ NARROW_PREMISE = 280
 """For a second reading before a claim is flagged, since a sentence nearby can mislead the model."""
 LONGEST_CLAIM = 700
 """Characters. More wouldn't fit in the model beside its premise."""
-UNRELATED = 0.15
-"""Sources that have fewer of a claim's words than this are about something else."""
+SHORTEST_PART = 4
+"""Words. A shorter part of a sentence says too little to be judged alone."""
 
 _NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|without|unless|except|only)\b|n['’]t", re.I)
-_PROPER_NOUN = re.compile(r"(?<=[\w,] )[A-Z]\w+")
-_NOT_SAID = "the source doesn't say this"
+_CLAUSE_BREAK = re.compile(r"(?:;|, (?:and|but|while)|; and) (?=[^`]*(?:`[^`]*`[^`]*)*$)")
 
 _Ruling = tuple[Verdict, str]
 
@@ -60,8 +54,9 @@ class Judge:
         first = self.judge(sentence, marked)
         if first.verdict == "supported":
             return first
-        closest = quoted(sentence.claim, ranked(sentence.claim, pool))
-        lacked = self._lacking_names(sentence, marked) != self._lacking_names(sentence, pool)
+        own, whole = (Case(sentence, each, self.question) for each in (marked, pool))
+        closest = quoted(sentence.claim, whole.best)
+        lacked = own.lacking_names != whole.lacking_names
         if not lacked and all(statement.source in marked for statement in closest):
             return first
         second = self.judge(sentence, pool)
@@ -69,14 +64,13 @@ class Judge:
         return second if second.verdict == "supported" or is_better else first
 
     def judge(self, sentence: Sentence, sources: Sequence[Passage]) -> Judgement:
-        best = ranked(sentence.claim, sources)
-        if not best:
+        case = Case(sentence, sources, self.question)
+        if not case.best:
             return Judgement("unsupported", "no source was found for it")
-        case = _Case(sentence, best, self._known(sources))
         verdict, reason = _exactly(case) or self._by_meaning(case)
-        return Judgement(verdict, reason, quoted(sentence.claim, within(best, PREMISE)))
+        return Judgement(verdict, reason, quoted(sentence.claim, within(case.best, PREMISE)))
 
-    def _by_meaning(self, case: "_Case") -> _Ruling:
+    def _by_meaning(self, case: Case) -> _Ruling:
         claim, shown = case.sentence.claim, premise(within(case.best, PREMISE))
         if not (is_english(claim) and is_english(shown)):
             return "unclear", "only English can be judged"
@@ -84,72 +78,39 @@ class Judge:
             return "unclear", "it is too long to judge"
         if self.read is None or (reading := self.read(shown, claim)) is None:
             return _by_words(case)
-        lacks_figure = any(not figure.is_spelled for figure in case.lacking_figures)
-        signals = Signals(reading, case.shared_words, lacks_figure, bool(case.lacking_nouns))
+        signals = Signals(reading, case.shared_words, case.lacks_figure, bool(case.lacking_nouns))
+        again = None
         if signals.verdict in FLAGGED:
             again = self.read(premise(within(case.best, NARROW_PREMISE)), claim)
             if again and again.entails > OVERRULES:
                 signals = replace(signals, reading=again)
         if (verdict := signals.verdict) == "supported":
             return verdict, "it follows from the source"
-        if verdict == "contradicted":
-            return verdict, _conflict(case, figures.lacking(claim, case.best[0].text)) or (
-                f'the source says "{excerpt(quoted(claim, case.best)[0].text, claim, 160)}"'
-            )
-        # The model learnt from sentences, and sees little support for a row or a bare item.
-        is_excused = case.sentence.is_fragment and case.shared_words >= UNRELATED
-        if verdict == "unsupported" and (lacks_figure or not is_excused):
-            return verdict, case.gap or _NOT_SAID
-        return "unclear", case.gap or "the source is close, but may not say all of this"
+        if case.is_only_code:
+            return "unclear", "the source has these names, but may not give them this use"
+        is_doubted = verdict == "unclear" or _misleads_model(case, verdict, again)
+        if is_doubted or self._passes_in_parts(case):
+            return "unclear", case.gap or "the source is close, but may not say all of this"
+        if verdict == "unsupported":
+            return verdict, case.gap or case.unsaid
+        return verdict, case.conflict(case.misplaced_figures) or case.disagreement
 
-    def _lacking_names(self, sentence: Sentence, sources: Sequence[Passage]) -> list[names.Name]:
-        return _Case(sentence, (), self._known(sources)).lacking_names
+    def _passes_in_parts(self, case: Case) -> bool:
+        """Whether it is only the way in which a claim is put together that the model objects to.
 
-    def _known(self, sources: Sequence[Passage]) -> str:
-        parts = (f"{source.heading}\n{source.text}" for source in sources)
-        return "\n\n".join([*parts, self.question])
-
-
-@dataclass(frozen=True)
-class _Case:
-    """A claim beside its sources."""
-
-    sentence: Sentence
-    best: Sequence[Statement]
-    known: str
-    """All of the sources' text."""
-
-    @cached_property
-    def lacking_names(self) -> list[names.Name]:
-        return names.lacking(self.sentence.text, self.known, is_code=self.sentence.is_code)
-
-    @cached_property
-    def lacking_figures(self) -> list[figures.Figure]:
-        prose = asserted(names.without_code(self.sentence.text))
-        return figures.lacking(prose, plain(self.known))
-
-    @cached_property
-    def lacking_nouns(self) -> list[str]:
-        held = set(terms(self.known))
-        nouns = _PROPER_NOUN.findall(asserted(self.sentence.text))
-        return [noun for noun in nouns if not held.issuperset(terms(noun))]
-
-    @cached_property
-    def shared_words(self) -> float:
-        return share(self.sentence.claim, self.known)
-
-    @property
-    def gap(self) -> str:
-        """Names something that the sources lack, if a person could look for it."""
-        absent = [
-            *(figure.with_unit for figure in self.lacking_figures),
-            *(f"`{name.text}`" for name in self.lacking_names),
-            *self.lacking_nouns,
-        ]
-        return f"the source doesn't mention {absent[0]}" if absent else ""
+        It takes a label such as "No `uv run`:" for a denial, and can't join two passages.
+        """
+        whole = case.sentence
+        text = without_label(whole.text)
+        is_joined = len({each.source for each in quoted(whole.claim, case.best)}) > 1
+        parts = _CLAUSE_BREAK.split(text) if is_joined else [text]
+        if parts == [whole.text] or any(len(part.split()) < SHORTEST_PART for part in parts):
+            return False
+        judged = (self.judge(Sentence(part, claim=asserted(part)), case.sources) for part in parts)
+        return all(judgement.verdict not in FLAGGED for judgement in judged)
 
 
-def _exactly(case: _Case) -> _Ruling | None:
+def _exactly(case: Case) -> _Ruling | None:
     """The verdict, where it takes no model to reach one."""
     if absent := case.lacking_names:
         reason = f"the source doesn't mention `{absent[0].text}`"
@@ -157,31 +118,38 @@ def _exactly(case: _Case) -> _Ruling | None:
             return "unsupported" if absent[0].is_fixed else "unclear", reason
     if case.sentence.is_code:
         return "supported", "every name in the code is in the source"
-    if reason := _conflict(case, case.lacking_figures):
+    if reason := case.conflict(case.lacking_figures):
         return "contradicted", reason
     if any(_bare(case.sentence.claim) == _bare(asserted(each.text)) for each in case.best[:3]):
         return "supported", "the source says so word for word"
     return None
 
 
-def _by_words(case: _Case) -> _Ruling:
+def _misleads_model(case: Case, verdict: Verdict, again: Reading | None) -> bool:
+    """Whether the claim is of a kind that the model flags though it is true."""
+    if case.lacks_figure:
+        return False
+    if verdict == "unsupported":
+        # The model learnt from sentences, and sees little support for a row or a bare item.
+        return case.sentence.is_fragment and case.shared_words >= UNRELATED
+    if case.conflict(case.misplaced_figures):
+        return case.has_figure_elsewhere
+    # Two values of one option look like a contradiction, so with code both readings must see it.
+    is_unconfirmed = bool(case.code and again and again.contradicts <= CONTRADICTED)
+    return is_unconfirmed or case.uses_askers_name
+
+
+def _by_words(case: Case) -> _Ruling:
     """What can be said with no model, which is little unless the words are all or none the same."""
-    if any(not figure.is_spelled for figure in case.lacking_figures):
+    if case.lacks_figure:
         return "unsupported", case.gap
     if case.shared_words < UNRELATED:
-        return "unsupported", _NOT_SAID
+        return "unsupported", case.unsaid
     claim, closest = case.sentence.claim, case.best[0]
     agrees = len(_NEGATION.findall(claim)) == len(_NEGATION.findall(closest.text))
     if agrees and share(claim, premise([closest])) == 1:
         return "supported", "one sentence of the source has all of its words"
     return "unclear", case.gap or "it takes the entailment model to judge this"
-
-
-def _conflict(case: _Case, lacking: Sequence[figures.Figure]) -> str:
-    for figure, statement in product(lacking, case.best[:2]):
-        if rival := figures.rival(figure, case.sentence.claim, statement.text):
-            return f"the source says {rival.with_unit}, not {figure.with_unit}"
-    return ""
 
 
 def _bare(text: str) -> str:
