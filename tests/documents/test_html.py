@@ -51,10 +51,40 @@ def test_both_readers_keep_the_figures_apart(page, text):
         ("<table><tr><td>Menu<td><h1>Title</h1>Text</table>", "Menu # Title Text"),
         ("<table><tr><td><td>a<tr><td>b<td>", "| | a | b |"),
         ("<table><tr><td colspan=99>All<tr><td>a<td>b</table>", "| All | a | b"),
+        (
+            '<table><tr><td>SSO<td><i class="fa fa-times"></i><td><i class="bi-check"></i>',
+            "| SSO | ✗ | ✓",
+        ),
+        ('<table><tr><td><svg aria-label="No"/><td><svg><title>Yes</title></svg>', "| No | Yes"),
+        ('<table><tr><td>a<td class="key" style="display:none">3<td>4</table>', "| a | 4"),
+        (
+            '<table><tr style="text-decoration:line-through"><td>a<td>4<tr><td>b<td>5',
+            "| ~~a~~ | ~~4~~ | b | 5",
+        ),
+        ('<p style="text-decoration:line-through">40<ul><li>45</ul>', "~~40~~ - 45"),
+        ("<div role=table><div role=row><span role=cell>5</span><span role=cell>10", "| 5 | 10"),
+        ('50<a href="#fn1">1</a> and 50<span class="sup">2</span>', "50 [note 1] and 50^2"),
+        ("2<sup>n+1</sup><center>5</center><center>6</center>", "2^(n+1) 5 6"),
+        ('<ul><li data-checked="true">Done<li class="unchecked">Open</ul>', "- ☒ Done - ☐ Open"),
+        ('<ol style="list-style-type: upper-roman"><li>Go</ol>', "- I. Go"),
     ],
 )
 def test_a_file_means_what_it_shows(page, text):
     assert " ".join(read_document("a.html", page.encode()).text.split()) == text
+
+
+def test_a_row_names_its_group_but_not_the_note_on_the_row_before():
+    def rows(*texts):
+        body = "".join(f"<tr><td{' colspan=2' * ('<' not in text)}>{text}" for text in texts)
+        page = f"<table><tr><th>Plan<th>Price{body}</table>"
+        return read_document("a.html", page.encode()).text.split("\r")
+
+    assert rows("Europe", "Tin<td>5", "Asia", "Tin<td>7")[-3:] == [
+        "| Tin | 5 | Europe",
+        "| Asia",
+        "| Tin | 7 | Asia",
+    ]
+    assert rows("Tin<td>5", "Net", "Gold<td>7", "Gross", "Lead<td>9")[-1] == "| Lead | 9"
 
 
 def test_cells_stay_on_their_lines_and_so_does_what_follows():

@@ -50,14 +50,15 @@ def ask(write_docs):
 
 
 @pytest.mark.parametrize("name", TABLES)
-@pytest.mark.parametrize("n", [0, 110])
-def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(ask, name, n):
+def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(write_docs, name):
     page = f"Some pumps.\n\n{TABLES[name]}\nThat is all.\n"
-    answer = ask({name: page}, f"What is the flow of the PX-{100 + n}?")
-    row = f"| PX-{100 + n} | {n} | {500 + n} [1] |"
-    assert answer.text == f"| Model | Weight | Flow |\n|---|---|---|\n{row}"
-    [cited] = answer.citations
-    assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
+    scout = Scout(write_docs({name: page}), "none", ranking="keyword")
+    for n in 0, 110:
+        answer = scout.ask(f"What is the flow of the PX-{100 + n}?")
+        row = f"| PX-{100 + n} | {n} | {500 + n} [1] |"
+        assert answer.text == f"| Model | Weight | Flow |\n|---|---|---|\n{row}"
+        [cited] = answer.citations
+        assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
 
 
 MERGED = {

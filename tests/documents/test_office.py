@@ -117,14 +117,48 @@ def test_a_number_is_as_displayed(value, code, text):
     assert displayed(value, code) == text
 
 
-def workbook(*rows):
+def workbook(*rows, bold=(), table=""):
     from openpyxl import Workbook
+    from openpyxl.styles import Font
+    from openpyxl.worksheet.table import Table
 
     book, file = Workbook(), BytesIO()
     for row in rows:
         book.active.append(row)
+    for cell in (cell for number in bold for cell in book.active[number]):
+        cell.font = Font(bold=True)
+    if table:
+        book.active.add_table(Table(displayName="Rates", ref=table))
     book.save(file)
     return file.getvalue()
+
+
+PLANS = ["Plan", "Seats", "Price"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "style", "header", "last"),
+    [
+        ([["Report", "March"], PLANS, ["a", 1, 2]], {"bold": [1, 2]}, PLANS, "| a | 1 | 2"),
+        ([PLANS, ["a", 1, 2], [], ["b", "n/a", "free"], ["c", 3, 4]], {}, PLANS, "| c | 3 | 4"),
+        ([["Zone", "1-5"], ["a", 1]], {"table": "A1:B2"}, ["Zone", "1-5"], "| a | 1"),
+        (
+            [[None, 2025, None, 2026], ["Area", "In", "Out", "In", "Out"], ["a", 1, 2, 3, 4]],
+            {},
+            ["Area", "2025 In", "2025 Out", "2026 In", "2026 Out"],
+            "| a | 1 | 2 | 3 | 4",
+        ),
+        (
+            [PLANS, ["Europe"], ["a", 1, 2], ["Asia"], ["a", 3, 4]],
+            {"bold": [2, 4]},
+            [*PLANS, "Group"],
+            "| a | 3 | 4 | Asia",
+        ),
+    ],
+)
+def test_a_row_of_a_sheet_has_the_right_header(rows, style, header, last):
+    row = split(read_here("a.xlsx", workbook(*rows, **style)))[-1]
+    assert (row.heading, row.text) == (f"Sheet > {', '.join(header)}", last)
 
 
 def test_a_formula_that_was_never_calculated_is_a_remark():
@@ -166,6 +200,7 @@ def math(tag, **parts):
     return f"<m:oMath><m:{tag}>{inner}</m:{tag}></m:oMath>"
 
 
+AT_MOST = 'SYMBOL 163 \\f "Symbol"'
 CHOICES = '<w:result w:val="1"/><w:listEntry w:val="Tin"/><w:listEntry w:val="Gold"/>'
 
 
@@ -186,11 +221,51 @@ CHOICES = '<w:result w:val="1"/><w:listEntry w:val="Tin"/><w:listEntry w:val="Go
         (math("f", num="a+1", den="2b"), "(a+1)/(2b)"),
         (math("sSup", e="10", sup="-3"), "10^(-3)"),
         (math("rad", e="2"), "√2"),
+        (sign("begin") + f"<w:r><w:instrText>{AT_MOST}</w:instrText></w:r>" + sign("end"), "≤"),
+        (f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>{run('30')}</w:sdt>", "[not filled in]"),
     ],
 )
 def test_word_shows(xml, text):
     styles = '<w:style w:styleId="Secret"><w:rPr><w:vanish/></w:rPr></w:style>'
     assert read_here("a.docx", word(f"<w:p>{xml}</w:p>", styles=styles)).text == text
+
+
+def table(*rows, style=""):
+    cells = ("".join(f"<w:tc><w:p>{run(text)}</w:p></w:tc>" for text in row) for row in rows)
+    body = "".join(f"<w:tr>{row}</w:tr>" for row in cells)
+    return f"<w:tbl><w:tblPr>{style}</w:tblPr>{body}</w:tbl>"
+
+
+def test_a_header_that_the_tables_style_makes_bold_may_hold_figures():
+    first = '<w:tblStylePr w:type="firstRow"><w:rPr><w:b/></w:rPr></w:tblStylePr>'
+    look = '<w:tblStyle w:val="Grid"/><w:tblLook w:val="04A0"/>'
+    body = table(["kg", "1-5", "6-10"], ["Zone", "4", "7"], style=look)
+    content = word(body, styles=f'<w:style w:styleId="Grid">{first}</w:style>')
+    assert read_here("a.docx", content).text.startswith("| kg | 1-5 | 6-10\n|---")
+
+
+def test_a_table_within_a_cell_keeps_its_names():
+    body = f"<w:tbl><w:tr><w:tc/><w:tc>{table(PLANS, ['Tin', '', '3'])}</w:tc></w:tr></w:tbl>"
+    assert read_here("a.docx", word(body)).text == "| | Plan: Tin, Price: 3"
+
+
+def test_a_sign_that_cannot_be_read_is_a_remark():
+    field = sign("begin") + "<w:r><w:instrText>EQ \\f(1,2)</w:instrText></w:r>" + sign("end")
+    body = f'<w:p>{field}<w:r><w:sym w:font="Marlett" w:char="F061"/></w:r></w:p>'
+    remark = read_here("a.docx", word(body)).remark
+    assert "1 equation field" in remark and "1 unknown symbol" in remark
+
+
+@pytest.mark.parametrize(
+    ("rtf", "text"),
+    [
+        (rb"\mac caf\'8e", "café"),
+        (rb"\deff1{\fonttbl{\f0 Symbol;}{\f1 Arial;}}a \plain b", "a b"),
+        (rb'{\field{\*\fldinst SYMBOL 163 \\f "Symbol"}{\fldrslt}}5', "≤5"),
+    ],
+)
+def test_rtf_shows(rtf, text):
+    assert read_here("a.rtf", rb"{\rtf1" + rtf + b"}").text == text
 
 
 def test_a_field_that_never_ends_hides_nothing_after_it():
@@ -231,6 +306,21 @@ def test_mail_is_decoded_with_its_attachments(encoding):
     ]
     assert found[-1] == ("attachment prices.xls, sheet Prices, row 8", "| Lyon | 12")
     assert "attachment a.zip is not read (an archive" in read_here("a.eml", bytes(mail)).remark
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"), [("iso-8859-1", "cp1252", "5 €"), ("gb2312", "gbk", "价格 镕")]
+)
+def test_mail_is_read_in_the_character_set_that_its_label_means(label, encoding, text):
+    mail = f"Subject: {text}\nContent-Type: text/plain; charset={label}\n\n{text}"
+    assert read_here("a.eml", mail.encode(encoding)).text == f"- Subject: {text}\n\n{text}"
+
+
+def test_an_invitation_keeps_its_calendar():
+    mail = EmailMessage()
+    mail.set_content("Please come.")
+    mail.add_alternative("LOCATION:Room 4", subtype="calendar")
+    assert read_here("a.eml", bytes(mail)).text == "Please come.\n\nLOCATION:Room 4\n"
 
 
 def outlook(**texts):

@@ -86,3 +86,30 @@ def test_without_ocr_the_notice_says_how_to_get_it(monkeypatch):
         read_here("a.pdf", scanned())
     remark = read_here("a.pdf", scanned(after=[["Typed."]])).remark
     assert remark.startswith("the scan on page 1 is not read; to read scans, run")
+
+
+def ruled(*rows, indent=0):
+    cells = [
+        f"BT /F 12 Tf {70 + 100 * column + indent * (not row)} {700 - 20 * row} Td ({text}) Tj ET"
+        for row, texts in enumerate(rows)
+        for column, text in enumerate(texts)
+        if text
+    ]
+    prose = f"BT /F 12 Tf 70 760 Td ({'These are the plans. ' * 4}) Tj ET "
+    return read_here("a.pdf", form(prose + " ".join(cells), has_fields=False))
+
+
+@pytest.mark.parametrize("indent", [0, 30])
+def test_an_empty_cell_shifts_no_figure(indent):
+    rows = ["Plan", "Seats", "Price"], ["Gold plus", "", "90"], ["Tin", "5", "10"]
+    document = ruled(*rows, indent=indent)
+    assert document.text.endswith(
+        "| Plan | Seats | Price\n|---|---|---\n| Gold plus | | 90\n| Tin | 5 | 10"
+    )
+    assert not document.remark
+
+
+def test_a_table_whose_columns_are_in_doubt_is_a_remark():
+    document = ruled(["Plan", "Seats", "Price"], ["Gold"], ["plus", "", "90"], ["Tin", "5", "10"])
+    assert "|" not in document.text
+    assert document.remark == "the columns of a table are lost on page 1"

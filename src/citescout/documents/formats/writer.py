@@ -14,12 +14,14 @@ from citescout.documents.formats.grid import (
     lay_out,
     names_of,
     texts_of,
+    with_groups,
 )
 
 EXTRACTED_TEXT = "extracted text"
 """The `place` in a file without fixed pages, so that a citation says what its lines are."""
 
 _NOISE = re.compile(r"[\0-\x08\x0e-\x1f\xad\ud800-\udfff\ufffe\uffff]")
+_PRIVATE = re.compile(r"[\uf020-\uf0ff]")  # characters that only their own font explains
 _SPACES = re.compile(r"[ \t\xa0]+")
 _BREAKS = re.compile(r" ?[\n-\r][ \n-\r]*")
 
@@ -47,6 +49,8 @@ def note_mark(label: object) -> str:
 
 def raised(before: str, text: str) -> str:
     """Raised text with a `^` if it needs one, or 10³ would read as 103. The `st` of 1st doesn't."""
+    if before[-1:].strip() and re.fullmatch(r"[-−]?\d*[a-z] ?[-+−] ?\w+", text):
+        return f"^({text})"
     is_exponent = re.match(r"[-+−–(]?\d|[a-z]$", text) and before[-1:].strip()
     return f"^{text}" if is_exponent else text
 
@@ -96,6 +100,7 @@ class Writer:
             if is_struck and (inner := words.strip()):
                 words = words.replace(inner, f"~~{inner}~~", 1)
             text += words
+        self.left_out["unknown symbol"] += len(_PRIVATE.findall(text))
         return text
 
     def go_to(self, place: str, heading: str | None = None) -> None:
@@ -125,8 +130,8 @@ class Writer:
             self._block(f"```\n{_NOISE.sub('', text).rstrip()}\n```")
 
     def table(self, rows: Sequence[Row]) -> None:
-        grid = [row for row in lay_out(rows) if any(cell.text for cell in row)]
-        header = header_of(grid)
+        filled = [row for row in lay_out(rows) if any(cell.text for cell in row)]
+        grid = with_groups(filled, header := header_of(filled))
         lines = [table_row(texts_of(row)) for row in grid]
         if header:
             names = names_of(grid[header.start : header.stop])

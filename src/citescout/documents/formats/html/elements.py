@@ -13,10 +13,17 @@ NEVER_CLOSED = _names("""
     area base br col embed hr img input link meta source track wbr dd dt li option p td th tr
 """)
 PARAGRAPHS = _names("""
-    address article aside blockquote body details div dl fieldset figure footer form h1 h2 h3 h4 h5
-    h6 header hr main ol p pre section table ul
+    address article aside blockquote body center details div dl fieldset figure footer form h1 h2
+    h3 h4 h5 h6 header hr main ol p pre section table ul
 """)
 LINES = _names("br button caption dd dt figcaption legend li summary td textarea th tr")
+_CELL_ENDS = _names("td th tr tbody tfoot")
+ENDED_BY = {"p": PARAGRAPHS, "td": _CELL_ENDS, "th": _CELL_ENDS, "tr": _names("tr tbody tfoot")}
+ENDED_BY |= {"li": _names("li")}
+"""The tags that end an element whose own end tag is left out."""
+TABLE_ROLES = {"table": "table", "grid": "table", "row": "tr", "columnheader": "th"}
+TABLE_ROLES |= dict.fromkeys(("cell", "gridcell", "rowheader"), "td")
+"""The tag that a `div` with each role stands for."""
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 
 _NAVIGATION_ROLES = _names("navigation search contentinfo menu menubar")
@@ -33,6 +40,13 @@ _STYLE = re.compile(
 )
 _HIDDEN = re.compile(r"display: *none|visibility: *hidden|mso-hide: *all")
 _NOTE = re.compile(r"noteref|footnote-?(?:ref|anc)|fnref|sdendnote|sdfootnotesym|msofootnoteref")
+_RAISED_NAMES = _names("sup super superscript footnote fn")
+_ICON = re.compile(
+    r"(?:^|\s)(?:fa|bi|icon|glyphicon|lucide|feather|mdi|octicon|ti)-(?:circle-|square-)?"
+    r"(?:(?P<yes>check|checkmark|tick|ok)|times|xmark|x|close|cross|remove)2?(?![a-z])"
+)
+_NUMERALS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
+_NUMERALS |= {"lower-roman": "i", "upper-roman": "I"}
 _SWITCH = re.compile(r"toggle|(?:^|[\s_-])tab(?:s|bed)?(?![a-z])|(?:^|\s)(?:__|md-)")
 
 Attributes = dict[str, str]
@@ -83,11 +97,13 @@ def class_styles(css: str) -> dict[str, str]:
 
 
 def role_of(tag: str, attributes: Attributes, parent: Element, classes: dict[str, str]) -> str:
-    """`struck`, `raised`, `lowered`, `note`, `tablist`, `tab`, `tabpanel` or nothing."""
+    """`struck`, `struck block`, `raised`, `lowered`, `note`, a tab's or table's role, or none."""
     if not attributes:
         return _STYLES.get(tag, "")
     role, names = attributes.get("role", ""), attributes.get("class", "").lower()
     if role in ("tablist", "tab", "tabpanel"):
+        return role
+    if role in TABLE_ROLES and tag in ("div", "span"):
         return role
     if "tabbed-" in names:  # as MkDocs writes them
         return {"tabbed-labels": "tablist", "tabbed-block": "tabpanel"}.get(names.split()[0], "")
@@ -98,7 +114,11 @@ def role_of(tag: str, attributes: Attributes, parent: Element, classes: dict[str
     ):
         return "note"
     style = attributes.get("style", "").lower() + "".join(classes.get(n, "") for n in names.split())
-    styled = None if tag in PARAGRAPHS or tag in NEVER_CLOSED else _STYLE.search(style)
+    if tag in PARAGRAPHS or tag in NEVER_CLOSED:
+        return "struck block" * ("line-through" in style and (tag in ENDED_BY or tag == "div"))
+    if tag in ("span", "small") and not _RAISED_NAMES.isdisjoint(names.split()):
+        return "raised"  # by a stylesheet that we don't see
+    styled = _STYLE.search(style)
     return str(styled.lastgroup) if styled else _STYLES.get(tag, "")
 
 
@@ -119,9 +139,9 @@ def is_hidden(tag: str, attributes: Attributes) -> bool:
     style = attributes.get("style", "").lower()
     if attributes.get("hidden", "until-found") == "until-found" and not _HIDDEN.search(style):
         return False
-    if tag in NEVER_CLOSED and tag not in ("p", "li", "tr"):
+    if tag in NEVER_CLOSED and tag not in ENDED_BY:
         return False
-    return tag == "span" or attributes.keys().isdisjoint(("id", "class", "role"))
+    return tag in ("span", "td", "th") or attributes.keys().isdisjoint(("id", "class", "role"))
 
 
 def ticked(tag: str, attributes: Attributes) -> bool | None:
@@ -133,7 +153,27 @@ def ticked(tag: str, attributes: Attributes) -> bool | None:
         return attributes.get("aria-checked") == "true"
     if tag == "li" and "data-inline-task-id" in attributes:  # as Confluence exports a task
         return "checked" in attributes.get("class", "").split()
-    return None
+    if tag == "li" and "data-checked" in attributes:  # as editors on the web save one
+        return attributes["data-checked"] == "true"
+    states = {"checkbox-on": True, "checkbox-off": False}  # Notion's
+    if tag == "li":
+        states = {"checked": True, "unchecked": False}
+    return next((states[n] for n in attributes.get("class", "").split() if n in states), None)
+
+
+def icon_text(tag: str, attributes: Attributes) -> str:
+    """What an icon says. In a table of features it is the cell's whole answer."""
+    if tag not in ("i", "span", "svg"):
+        return ""
+    if icon := _ICON.search(attributes.get("class", "")):
+        return "✓" if icon["yes"] else "✗"
+    return attributes.get("aria-label", "") * (tag != "span" or attributes.get("role") == "img")
+
+
+def numerals_of(attributes: Attributes) -> str:
+    """How an ordered list writes its first item."""
+    styled = (first for name, first in _NUMERALS.items() if name in attributes.get("style", ""))
+    return next(styled, attributes.get("type", "1"))
 
 
 def count(attributes: Attributes, name: str, default: int = 1) -> int:

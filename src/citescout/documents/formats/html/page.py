@@ -81,16 +81,19 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in attrs}
-        if tag in NEVER_CLOSED and self._open[-1].tag == tag:
+        while tag in elements.ENDED_BY.get(self._open[-1].tag, ()):
             self._close()
         parent, element = self._open[-1], self._element(tag, attributes)
         is_hidden = element.dropped and elements.is_hidden(tag, attributes)
-        if tag not in NEVER_CLOSED or is_hidden or (tag, element.role) == ("li", "tab"):
+        is_kept = element.role == "struck block" or (tag, element.role) == ("li", "tab")
+        if tag not in NEVER_CLOSED or is_hidden or is_kept:
             self._open.append(element)
             self._inside.update((tag, element.role))
         self._is_chosen = "selected" in attributes and all(
             not outer.dropped or outer.tag in ("select", "optgroup") for outer in self._open[-3:]
         )
+        if self._tables and not parent.dropped and not is_hidden:
+            self._write_apart(elements.icon_text(tag, attributes))
         if element.dropped:
             return
         if self._math or tag == "math":
@@ -99,12 +102,12 @@ class Page(HTMLParser):
         self._part(tag)
         self._in_paragraph |= tag == "p"
         self._begin_role(element.role)
-        self._begin_in_table(tag, attributes)
+        self._begin_in_table(elements.TABLE_ROLES.get(element.role, tag), attributes)
         if tag in HEADINGS:
             self._level, self._marker = HEADINGS[tag], "#" * HEADINGS[tag] + " "
         elif tag == "ol":
             element.number = elements.count(attributes, "start")
-            element.numerals = attributes.get("type", "1")
+            element.numerals = elements.numerals_of(attributes)
         elif tag == "li":
             self._marker = _item_marker(parent, attributes)
         elif tag == "a":
@@ -138,7 +141,8 @@ class Page(HTMLParser):
         element = self._open[-1]
         if element.navigation:
             element.navigation.add(data.strip(), is_link=bool(self._inside["a"]))
-        if self._is_chosen:
+        is_icon_title = self._tables and element.tag == "title" and self._open[-2].tag == "svg"
+        if self._is_chosen or (is_icon_title and not self._open[-3].dropped):
             self._write_apart(data)
         if element.dropped or (is_linked and not data.strip(_ANCHOR_SIGNS)):
             return
@@ -147,12 +151,14 @@ class Page(HTMLParser):
             return
         if self._inside["tab"] and self._labels and self._labels[-1]:
             self._labels[-1][-1] += data
-        is_note = self._inside["note"] or (is_linked and self._inside["raised"])
+        is_apart = self._space or self._breaks or not self.parts
+        is_mark = self._inside["raised"] or (not is_apart and self.parts[-1][-1].isdigit())
+        is_note = self._inside["note"] or (is_linked and is_mark)
         if is_note and (label := _NOTE_LABEL.fullmatch(data)):
             data = note_mark(label[1]) if label[1] else ""
         elif data[:1].isalnum() and self.parts and _ENDS_IN_NOTE.search(self.parts[-1][-20:]):
             self._space = True
-        elif self._shift and self.parts and not (self._space or self._breaks):
+        elif self._shift and not is_apart:
             data = (raised if self._shift == "raised" else lowered)(self.parts[-1], data)
         self._shift = ""
         for offset, line in enumerate(data.split("\n")):
@@ -168,6 +174,8 @@ class Page(HTMLParser):
         if tag in elements.UNSEEN or elements.is_furniture(attributes) or self._frames_page(tag):
             self.left_out["embedded page"] += tag == "iframe" and not parent.dropped
             return Element(tag, dropped=True)
+        self.left_out["embedded object"] += tag in ("object", "embed") and not parent.dropped
+        self.left_out["drawing's label"] += tag == "text" and bool(self._inside["svg"])
         if attributes and elements.is_hidden(tag, attributes):
             self.left_out["hidden element"] += not parent.dropped
             return Element(tag, dropped=True)
@@ -222,7 +230,7 @@ class Page(HTMLParser):
             self._math[-2].append(self._math.pop())
         elif self._math:
             self._write_apart(from_mathml(self._math.pop()))
-        elif element.tag == "table" and self._tables:
+        elif elements.TABLE_ROLES.get(element.role, element.tag) == "table" and self._tables:
             self._end_table(self._tables.pop())
         elif element.tag == "pre" and self._code_start is not None and not self._inside["pre"]:
             self._append(self._break + "```")
@@ -233,7 +241,8 @@ class Page(HTMLParser):
             self._marker = self._marker.removesuffix("~~")
         elif element.role == "tabpanel":
             self._tab = ""
-        self._shift = ""
+        if element.role in ("raised", "lowered"):
+            self._shift = ""
         return element
 
     def _end_table(self, table: Table) -> None:
@@ -283,7 +292,8 @@ class Page(HTMLParser):
             self._code_start = start
         if self._tables and (cells := self._tables[-1].first_parts):
             next(reversed(cells)).is_bold &= bool(self._inside["b"] or self._inside["strong"])
-        self._append(gap + self._marker + words)
+        strike = "~~" * bool(self._inside["struck block"])
+        self._append(gap + self._marker + strike + words + strike)
         self._line, self._level, self._breaks, self._marker, self._tab = line, 0, 0, "", None
         self._space = len(words) < len(spaced) and spaced.endswith(" ")
 

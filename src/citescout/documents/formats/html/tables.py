@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from citescout.documents.formats.grid import Cell, Row, barred, header_of, lay_out, names_of
+from citescout.documents.formats.grid import (
+    Cell,
+    Row,
+    barred,
+    header_of,
+    lay_out,
+    names_of,
+    with_groups,
+)
 from citescout.documents.formats.html.elements import Attributes, count
 
 _LONGEST_CELL = 3000
@@ -81,6 +89,7 @@ class Table:
 def _lines(grid: Sequence[Row], written: dict[Cell, str], line_break: str) -> list[str]:
     """Takes out of `written` each cell whose line ends it has used."""
     header, lines, owed = header_of(grid), [], ""
+    grid = with_groups(grid, header)
     for number, row in enumerate(grid):
         if len(header) > 1 and number in header:  # tiers of names become one row
             ends = "\n" * sum(written.pop(cell, "").count("\n") for cell in row)

@@ -23,6 +23,9 @@ _OLD_OBJECT = re.compile(rb"\x5d\0..\x15\0\x12\0([\x05\x06\x08])\0", re.DOTALL)
 """The head of an OBJ record, which xlrd passes over."""
 _OLD_OBJECTS = {b"\x05": "chart", b"\x06": "text shape", b"\x08": "picture"}
 _UNREAD_PARTS = {"/media/": "picture", "/charts/chart": "chart", "/embeddings/": "embedded object"}
+_UNREAD_PARTS |= {"/ctrlProps/": "form control", "/diagrams/data": "diagram"}
+_PAGE_MARGIN = re.compile(rb"<(?:odd|even|first)(?:Header|Footer)>([^<]*)")
+_MARGIN_CODES = re.compile(rb'&amp;(?:(?:"|&quot;).*?(?:"|&quot;)|K\w{6}|\d+|.)|Page|of|\W')
 
 
 def read_workbook(path: str, content: bytes) -> Document:
@@ -46,13 +49,16 @@ def read_workbook(path: str, content: bytes) -> Document:
 
 def _sheets(content: bytes, writer: Writer) -> Iterator[Sheet]:
     import openpyxl
+    from openpyxl.worksheet.cell_range import CellRange
 
     package = Package(content, "workbook")
     for name in package.names:
         writer.left_out.update(noun for part, noun in _UNREAD_PARTS.items() if part in name)
         if re.search(r"/worksheets/[^/]+\.xml$", name):
-            found = _NEVER_CALCULATED.findall(package.read(name))
-            writer.left_out["uncalculated formula"] += len(found)
+            xml = package.read(name)
+            writer.left_out["uncalculated formula"] += len(_NEVER_CALCULATED.findall(xml))
+            margins = (_MARGIN_CODES.sub(b"", text) for text in _PAGE_MARGIN.findall(xml))
+            writer.left_out["printed header or footer"] += sum(map(bool, margins))
         elif re.search(r"/drawings/[^/]+\.xml$", name):
             writer.left_out["text shape"] += len(
                 package.xml(name).findall(".//sp/txBody/p/r/../..")
@@ -68,6 +74,11 @@ def _sheets(content: bytes, writer: Writer) -> Iterator[Sheet]:
                 sheet.cells[row - 1, column - 1] = Cell(text, is_bold=bool(cell.font.b))
             if cell.comment:
                 sheet.comments.append((row - 1, cell.comment.text))
+        for table in source.tables.values():
+            if table.headerRowCount != 0:
+                area = CellRange(table.ref)
+                for row, column in area.top:
+                    sheet.cells.get((row - 1, column - 1), Cell()).is_header = True
         for area in source.merged_cells.ranges:
             sheet.merge(area.min_row - 1, area.min_col - 1, area.size["rows"], area.size["columns"])
         yield sheet
@@ -83,6 +94,7 @@ def _text(cell: Any, epoch: datetime, writer: Writer) -> str:
         value = str(value).upper()
     elif isinstance(value, int | float):
         value = displayed(value, cell.number_format, epoch)
+        writer.left_out["hidden figure"] += bool(cell.value and not value)
     return writer.inline(
         Run(
             str(part).replace("_x000D_", ""),

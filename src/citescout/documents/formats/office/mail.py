@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from email.message import MIMEPart
@@ -18,8 +19,12 @@ from citescout.documents.formats.office.package import COMPOUND_FILE
 from citescout.documents.formats.office.rtf import read_rtf
 from citescout.documents.formats.writer import EXTRACTED_TEXT, Writer
 
-_SHOWN = ("Subject", "From", "To", "Cc", "Date")
+_SHOWN = ("Subject", "From", "To", "Cc", "Bcc", "Date")
 _ENCRYPTED = "an encrypted message; save it decrypted from your mail program"
+_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
+_SUPERSETS |= {"shift_jis": "cp932", "euc-kr": "cp949", "ks_c_5601-1987": "cp949"}
+_SUPERSETS |= {"iso-8859-9": "cp1254", "windows-874": "cp874", "iso-8859-8-i": "iso-8859-8"}
+"""What mailers mean by these labels. Read as Latin-1, a price would lose its `€`."""
 _COMPRESSED_RTF, _RECIPIENT_TYPE = 0x1009, 0x0C15  # properties of an MSG file
 
 
@@ -70,7 +75,7 @@ def _from_mime(content: bytes) -> _Mail:
     )
     if not message.keys():
         raise UnreadableError("a damaged message, or not one (it has no headers)")
-    mail = _Mail({name: str(message.get(name, "")) for name in _SHOWN})
+    mail = _Mail({name: _header(message, name) for name in _SHOWN})
     for part in _parts(message):
         kind, name = part.get_content_type(), part.get_filename()
         if kind == "message/rfc822":
@@ -87,6 +92,18 @@ def _from_mime(content: bytes) -> _Mail:
     return mail
 
 
+def _header(message: MIMEPart, name: str) -> str:
+    """Some mailers write it unencoded, in the character set of the body."""
+    text = str(message.get(name, ""))
+    if "\ufffd" not in text:
+        return text
+    raw = next(value for key, value in message.raw_items() if key.lower() == name.lower())
+    charset = next(filter(None, message.get_charsets()), "iso-8859-1")
+    with suppress(LookupError, UnicodeError):  # the marks of what is unreadable then stay
+        text = raw.encode("ascii", "surrogateescape").decode(_SUPERSETS.get(charset, charset))
+    return text
+
+
 def _parts(part: Any) -> Iterator[MIMEPart]:
     """Of alternatives, the HTML, since the plain one has lost its tables and its marks."""
     kind = part.get_content_type()
@@ -97,7 +114,10 @@ def _parts(part: Any) -> Iterator[MIMEPart]:
         return
     children = list(part.iter_parts())
     if kind == "multipart/alternative":
+        # An invitation's time and place may stand only in its calendar.
+        calendars = [child for child in children[1:] if child.get_content_subtype() == "calendar"]
         children = [child for child in children if child.get_body(("html",))][-1:] or children[:1]
+        children += calendars
     for child in children:
         yield from _parts(child)
 
@@ -108,8 +128,9 @@ def _bytes(part: MIMEPart) -> bytes:
 
 
 def _text(part: MIMEPart) -> str:
+    charset = part.get_content_charset("utf-8")
     try:
-        text = _bytes(part).decode(part.get_content_charset("utf-8"))
+        text = _bytes(part).decode(_SUPERSETS.get(charset, charset))
     except (LookupError, UnicodeError):  # mailers mislabel; the bytes then decide
         text = decode_text(_bytes(part))
     if "-----BEGIN PGP MESSAGE-----" in text[:100]:
@@ -140,7 +161,7 @@ def _from_outlook(content: bytes) -> _Mail:
         )
 
     sent = f"{message.sent_date:%a, %d %b %Y %H:%M} UTC" if message.sent_date else ""
-    values = message.subject, message.sender or "", recipients(1), recipients(2), sent
+    values = message.subject, message.sender or "", *map(recipients, (1, 2, 3)), sent
     mail = _Mail(dict(zip(_SHOWN, values, strict=True)))
     if text := message.html_body or message.body:
         mail.bodies.append(_body(text, is_html=bool(message.html_body)))

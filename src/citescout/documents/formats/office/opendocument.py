@@ -9,7 +9,7 @@ from citescout.core import limits
 from citescout.documents.formats import too_much_unpacked
 from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_mathml
-from citescout.documents.formats.grid import Cell
+from citescout.documents.formats.grid import Cell, in_one_line
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.office.package import Package, beside, encrypted, number
 from citescout.documents.formats.office.sheets import Sheet, write_sheet
@@ -49,7 +49,8 @@ class _OpenDocument:
             writer.left_out["tracked deletion"] = len(body.findall("tracked-changes/*/deletion"))
             self._write(body)
             for end in ("header", "footer"):
-                found = self._shared.findall(f"master-styles/*/{end}")
+                margins = self._shared.findall("master-styles/master-page/*")
+                found = [margin for margin in margins if margin.tag.startswith(end)]
                 self._asides += [(f"page {end}", self._text(element)) for element in found]
         for table in self._content.findall("body/spreadsheet/table"):
             write_sheet(writer, self._sheet(table))
@@ -88,9 +89,7 @@ class _OpenDocument:
         for child in container:
             if child.tag in ("p", "h", "table"):
                 yield child, self._outline_label(child), 0
-                floating, self._floating = self._floating, []
-                for shape in floating:
-                    yield from self._blocks(shape)
+                yield from self._anchored()
             elif child.tag == "list":
                 yield from self._items(child, child.get("style-name"), self._counters(child), 0)
             elif child.tag == "section" and child.get("display") == "none":
@@ -101,6 +100,12 @@ class _OpenDocument:
                 self._writer.left_out["embedded object"] += 1
             elif child.tag not in _NOT_SHOWN and child.get("class") != "page-number":
                 yield from self._blocks(child)
+
+    def _anchored(self) -> Iterator[tuple[Element, str | None, int]]:
+        """What the frames in the paragraph that was just read hold."""
+        floating, self._floating = self._floating, []
+        for shape in floating:
+            yield from self._blocks(shape)
 
     def _counters(self, found: Element) -> dict[int, int]:
         style, counts = f"style {found.get('style-name')}", dict[int, int]()
@@ -125,6 +130,7 @@ class _OpenDocument:
                         self._label(style, counts, depth, item) if is_labelled else None,
                         depth,
                     )
+                    yield from self._anchored()
                 is_labelled &= child.tag == "soft-page-break"
 
     def _outline_label(self, block: Element) -> str | None:
@@ -157,7 +163,7 @@ class _OpenDocument:
         lines, is_bold = [], True
         for block, label, _ in self._blocks(container):
             if block.tag == "table":
-                lines += [f"{', '.join(cell.text for cell in row)};" for row in self._rows(block)]
+                lines.append(in_one_line(self._rows(block)))
             else:
                 runs = list(self._runs(block, style))
                 is_bold &= all(run.bold for run in runs if run.text.strip())

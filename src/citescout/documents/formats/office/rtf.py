@@ -13,7 +13,7 @@ from citescout.core.errors import UnreadableError
 from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_omml
 from citescout.documents.formats.grid import Cell
-from citescout.documents.formats.office.symbols import in_font
+from citescout.documents.formats.office.symbols import field_symbol, in_font
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
 
 _TOKEN = re.compile(
@@ -35,7 +35,7 @@ _ASIDES |= {f"{end}{page}": f"page {end}" for end in ("header", "footer") for pa
 _UNSHOWN = {"fonttbl", "stylesheet", "fldinst", "formfield", "ffl", "sv"}
 """Groups that show no text, but hold something that we need."""
 _CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
-_CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
+_CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 77: 10000}
 
 
 @dataclass
@@ -70,7 +70,8 @@ class _Rtf:
         self._asides: list[tuple[str, list[Run]]] = []
         self._form: dict[str, int] = {}
         self._choices: list[list[Run]] = []
-        self._table = _Table()
+        self._table, self._default_font = _Table(), 0
+        self._instruction: list[Run] = []
 
     def read(self, content: bytes) -> Document:
         position = 0
@@ -147,7 +148,11 @@ class _Rtf:
         elif word == "nosupersub":
             group.style = replace(group.style, raised=False, lowered=False)
         elif word == "plain":
-            group.style, group.font = Run(), 0
+            group.style, group.font = Run(), self._default_font
+        elif word == "deff":
+            group.font = self._default_font = number
+        elif word == "mac":
+            self._code_page = 10000
         elif word == "f":
             group.font = number
         elif word == "uc":
@@ -179,6 +184,11 @@ class _Rtf:
         elif word in _UNSHOWN:
             group.runs, group.kind = [], word
             self._choices += [group.runs] * (word == "ffl")
+            if word == "fldinst":
+                self._instruction = group.runs
+        elif word == "fldrslt" and (shown := field_symbol(self._take(self._instruction))):
+            group.runs.append(replace(group.style, text=shown))
+            group.runs, group.kind = [], "skipped"
         elif word in _SKIPPED or word in _UNREAD or (is_optional and not word.startswith("shp")):
             group.runs, group.kind = [], "skipped"
             if word in _UNREAD:

@@ -1,8 +1,10 @@
 """Sets out a sheet of any spreadsheet format, so that each row is cited by its number."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import median_low
 
 from citescout.core import limits
@@ -11,9 +13,11 @@ from citescout.documents.formats.grid import (
     Cell,
     Row,
     header_of,
+    is_bold,
     may_name_columns,
     names_of,
     texts_of,
+    with_groups,
 )
 from citescout.documents.formats.writer import Writer, table_row
 
@@ -21,6 +25,9 @@ _ROWS_ALONE = 5000
 """In a longer sheet a passage holds several rows, or that one sheet would swamp the index."""
 _SHARED_CHARACTERS = 900
 _MERGED_PLACES = 100_000
+_TOP_ROWS = 6
+_NO_FIGURE = re.compile(r"n/a|n\.a\.|tb[acd]|none|free|unlimited|on request|yes|[-–—]", re.I)
+"""What stands in for a figure, and so is a value and not the name of a column."""
 
 
 @dataclass
@@ -53,12 +60,14 @@ def write_sheet(writer: Writer, sheet: Sheet) -> None:
         columns = sorted({column for n in numbers for column in rows[n]})
         if len(numbers) * len(columns) > limits.UNPACKED_BYTES // 10:
             raise too_much_unpacked()
-        grid = [[rows[n].get(column) or Cell() for column in columns] for n in numbers]
+        grid: Sequence[Row] = [[rows[n].get(c) or Cell() for c in columns] for n in numbers]
+        grid = _with_tiers(grid)
         titles = _titles(grid)
         for n, row in zip(numbers[:titles], grid, strict=False):
             write(n, n, sheet.name, " ".join(w for cell in _filled(row) for w in cell.text.split()))
         numbers, grid = numbers[titles:], grid[titles:]
         header, heading, gap = _header(grid), sheet.name, "\n\n"
+        grid = with_groups(grid, range(header))
         if header:
             names = names_of(grid[:header])
             heading, gap = f"{sheet.name} > {', '.join(filter(None, names))}", "\n"
@@ -94,7 +103,10 @@ def _tables(rows: dict[int, dict[int, Cell]]) -> Iterator[list[int]]:
     """The numbers of each table's rows. After an empty row, a row of names begins a new table."""
     numbers, start = list(rows), 0
     for n in range(1, len(numbers)):
-        if numbers[n] > numbers[n - 1] + 1:
+        if all(cell.is_header for cell in rows[numbers[n]].values()) and n > start + 1:
+            yield numbers[start:n]
+            start = n
+        elif numbers[n] > numbers[n - 1] + 1:
             ahead = [_filled(list(rows[number].values())) for number in numbers[n : n + 4]]
             full = [row for row in ahead if len(row) > 1]
             if len(full) > 1 and _is_new_header(full[0], full[1]):
@@ -106,26 +118,52 @@ def _tables(rows: dict[int, dict[int, Cell]]) -> Iterator[list[int]]:
 
 def _is_new_header(row: Row, below: Row) -> bool:
     names, values = ([cell.text for cell in cells] for cells in (row, below))
-    is_bold, over_bold = (all(cell.is_bold for cell in cells) for cells in (row, below))
-    stands_out = is_bold or (
-        len(row) >= len(below) and not over_bold and not may_name_columns(values)
+    stands_out = is_bold(row) or (
+        len(row) >= len(below) and not is_bold(below) and not may_name_columns(values)
     )
-    return may_name_columns(names) and stands_out
+    return may_name_columns(names) and stands_out and not any(map(_NO_FIGURE.fullmatch, names))
+
+
+def _with_tiers(grid: Sequence[Row]) -> Sequence[Row]:
+    """Over `Units, Price, Units, Price`, a year holds for the empty cells to its right too.
+
+    Excel can centre it across them without merging, and a pivot table leaves them empty.
+    """
+    for n, (row, below) in enumerate(pairwise(grid[:_TOP_ROWS])):
+        names = [cell.text for cell in _filled(below)]
+        repeated = {name for name in names if names.count(name) > 1}
+        if not may_name_columns(names):
+            break
+        if len(repeated) > 1 and all(cell.columns == 1 for cell in row):
+            starts = [at for at, cell in enumerate(row) if cell.text and below[at].text in repeated]
+            if len(starts) > 1 and len({below[at].text for at in starts}) == 1:
+                tier = list(row)
+                for at in range(starts[0] + 1, len(row)):
+                    if not row[at].text and below[at].text in repeated:
+                        tier[at] = tier[at - 1]
+                        tier[at].columns += 1
+                return [*grid[:n], tier, *grid[n + 1 :]]
+    return grid
 
 
 def _titles(grid: Sequence[Row]) -> int:
     """How many rows stand above the table. Exports begin with a title, a date or an author."""
     widths = [sum(bool(cell.text) for cell in row) * (len(_filled(row)) > 1) for row in grid]
     usual = median_low([width for width in widths[:50] if width] or [1])
-    return next((n for n, width in enumerate(widths) if width > usual / 2), len(grid))
+    first = next((n for n, width in enumerate(widths) if width > usual / 2), len(grid))
+    if first + 2 < len(grid) and widths[first] < widths[first + 1]:
+        row, below = grid[first : first + 2]
+        names = [cell.text for cell in below]
+        is_named = below[0].is_header or (is_bold(below) and may_name_columns(names))
+        return first + (is_named and all(cell.columns == 1 for cell in row))
+    return first
 
 
 def _header(grid: Sequence[Row]) -> int:
     """How many rows name the columns. In a sheet even two columns usually have names."""
     if len(grid) > 1:
-        is_bold = all(cell.is_bold for cell in _filled(grid[0]))
         is_form = len(grid[0]) == 2 and grid[0][0].text.endswith(":")
-        if is_bold or (may_name_columns([cell.text for cell in grid[0]]) and not is_form):
+        if is_bold(grid[0]) or (may_name_columns([cell.text for cell in grid[0]]) and not is_form):
             for cell in grid[0]:
                 cell.is_header = True
     found = header_of(grid)

@@ -93,7 +93,11 @@ class _Slide:
     def _write_frame(self, frame: Element) -> None:
         part = self._slide.part.related_part
         if (table := frame.find(".//tbl")) is not None:
-            self._writer.table([list(self._cells(row)) for row in table.findall("tr")])
+            has_header = any(found.get("firstRow") in _TRUE for found in table.findall("tblPr"))
+            rows = [list(self._cells(row)) for row in table.findall("tr")]
+            for cell in rows[0] if has_header and rows else ():
+                cell.is_header = True
+            self._writer.table(rows)
         elif (chart := frame.find(".//chart")) is not None:
             self._writer.table(chart_rows(parsed(part(chart.get("id")).blob)))
         elif (diagram := frame.find(".//relIds")) is not None:

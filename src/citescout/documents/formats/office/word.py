@@ -10,12 +10,12 @@ from xml.etree.ElementTree import Element
 
 from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_omml
-from citescout.documents.formats.grid import Cell
+from citescout.documents.formats.grid import Cell, in_one_line
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.office.controls import control_text
 from citescout.documents.formats.office.drawings import chart_rows, diagram_lines
 from citescout.documents.formats.office.package import Package, number
-from citescout.documents.formats.office.symbols import in_font
+from citescout.documents.formats.office.symbols import field_symbol, in_font
 from citescout.documents.formats.office.word_styles import (
     Numbering,
     Properties,
@@ -41,10 +41,13 @@ class _Word:
         self._package, self._writer = package, writer
         main = dict(package.related("").values()).get("officeDocument", "word/document.xml")
         self._body, self._related = package.xml(main), package.related(main)
+        for control in self._body.iter("sdt"):
+            _drop_placeholder(control)
         self._styles = Styles(self._part("styles"))
         self._numbering = Numbering(self._part("numbering"), self._styles)
         self._marks: dict[str, dict[str, str]] = {"footnote": {}, "endnote": {}}
         self._fields: list[bool] = []  # for each open field, whether its result has begun
+        self._instruction = ""  # of the innermost field, until its result begins
         self._floating: list[Element] = []  # text boxes and charts, which follow their paragraph
 
     def read(self) -> Document:
@@ -126,7 +129,7 @@ class _Word:
                 is_bold &= all(run.bold for run in runs if run.text.strip())
                 lines.append((f"{listed[0] or '-'} " if listed else "") + self._writer.inline(runs))
             else:
-                lines += [f"{', '.join(cell.text for cell in row)};" for row in self._rows(block)]
+                lines.append(in_one_line(self._rows(block)))
         return Cell(cleaned(" ".join(lines)), is_bold=is_bold)
 
     def _rows(self, table: Element) -> list[list[Cell]]:
@@ -155,6 +158,9 @@ class _Word:
                     rows[-1].append(here.setdefault(column, cell))
                 column += width
             above = here
+        if rows and self._styles.has_bold_header(table):
+            for cell in rows[0]:
+                cell.is_bold = True
         return rows
 
     def _properties(self, paragraph: Element) -> Properties:
@@ -178,8 +184,6 @@ class _Word:
                 yield Run(from_omml(child))
             elif child.tag == "sdt" and (ticked := child.find("sdtPr/checkbox")) is not None:
                 yield Run(box(is_on(properties_of(ticked), "checked")))
-            elif child.tag == "sdt" and child.find("sdtPr/showingPlcHdr") is not None:
-                yield Run("[not filled in]")
             elif child.tag == "del":
                 self._writer.left_out["tracked deletion"] += 1
             elif child.tag not in _NOT_SHOWN:
@@ -191,6 +195,8 @@ class _Word:
         for child in _shown(run):
             if child.tag == "fldChar":
                 yield Run(self._field(child))
+            elif child.tag == "instrText":
+                self._instruction += child.text or ""
             elif child.tag in ("footnoteReference", "endnoteReference"):
                 yield Run(self._mark(child), hidden=is_on(style, "vanish"))
             elif child.tag == "ruby":
@@ -210,7 +216,8 @@ class _Word:
 
     def _field(self, sign: Element) -> str:
         """A field shows its result and not its formula. A box or a drop-down has neither."""
-        kind = sign.get("fldCharType")
+        kind, instruction, self._instruction = sign.get("fldCharType"), self._instruction, ""
+        self._writer.left_out["equation field"] += instruction.split()[:1] == ["EQ"]
         if kind == "begin":
             self._fields.append(False)
         elif self._fields:
@@ -220,7 +227,7 @@ class _Word:
             return box(is_on(state, "checked" if "checked" in state else "default"))
         choices = [entry.get("val", "") for entry in sign.findall("ffData/ddList/listEntry")]
         chosen = number(value(sign, "ffData/ddList/result") or value(sign, "ffData/ddList/default"))
-        return "".join(choices[chosen : chosen + 1])
+        return "".join(choices[chosen : chosen + 1]) or field_symbol(instruction) * (kind == "end")
 
     def _mark(self, reference: Element) -> str:
         kind = reference.tag.removesuffix("Reference")
@@ -246,6 +253,13 @@ class _Word:
                 self._writer.left_out["picture"] += 1
         self._writer.left_out["embedded object"] += drawing.tag == "object"
         return f" {' '.join(words)} " if any(words) else ""
+
+
+def _drop_placeholder(control: Element) -> None:
+    """A prompt such as `30 days, or as agreed` is no answer, in a line, a paragraph or a cell."""
+    if control.find("sdtPr/showingPlcHdr") is not None:
+        for position, text in enumerate(control.iter("t")):
+            text.text = "" if position else "[not filled in]"
 
 
 def _characters(element: Element, style: Properties) -> str:

@@ -60,6 +60,17 @@ class Styles:
             self._resolved[style, kind] = found
         return self._resolved[style, kind]
 
+    def has_bold_header(self, table: Element) -> bool:
+        """Whether the table's style makes its first row bold, as most of Word's own do."""
+        is_wanted = any(
+            look.get("firstRow", "0") not in _OFF or int(look.get("val", "0"), 16) & 0x20
+            for look in table.findall("tblPr/tblLook")
+        )
+        return is_wanted and any(
+            is_on(properties_of(style.find("tblStylePr[@type='firstRow']/rPr")), "b")
+            for style in self._lineage(value(table, "tblPr/tblStyle"))
+        )
+
     def _lineage(self, style: str) -> Iterator[Element]:
         seen = set()
         while style in self._styles and style not in seen:

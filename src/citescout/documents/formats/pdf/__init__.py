@@ -28,7 +28,7 @@ _NUMBERING = re.compile(r"^\W*(?:chapter|appendix|section)?[\W\d]*|\W")
 def read_pdf(path: str, content: bytes) -> Document:
     pdf = _open(content)
     left_out = Counter({"attached file": pdf.count_attachments()})
-    texts, scans, recognised = _pages(pdf, left_out)
+    texts, scans, recognised, flattened = _pages(pdf, left_out)
     hyphens = Hyphens(texts)
     pages = [_clean(hyphens.resolved(text)) for text in texts]
     if not any(pages):
@@ -55,6 +55,7 @@ def read_pdf(path: str, content: bytes) -> Document:
         blank and f"no text on {_listed(blank)} (blank or scanned)",
         scans and f"the scan on {_listed(scans)} is not read; {advice}",
         recognised and f"OCR read {_listed(recognised)}, and may have misread figures",
+        flattened and f"the columns of a table are lost on {_listed(flattened)}",
         remark_on(left_out),
     ]
     return Document(path, "\n\n".join(pages), sections, remark="; ".join(r for r in remarks if r))
@@ -73,14 +74,15 @@ def _open(content: bytes) -> Any:
     return pdf
 
 
-def _pages(pdf: Any, left_out: Counter[str]) -> tuple[list[str], list[int], list[int]]:
-    """The text of each; and the numbers of the scans that are not read, and of those that are."""
+def _pages(pdf: Any, left_out: Counter[str]) -> tuple[list[str], list[int], list[int], list[int]]:
+    """The text of each; and the numbers of unread scans, of read ones, and of flattened tables."""
     from citescout.documents.formats.pdf import ocr, pages
 
     left_out["XFA form"] += pages.has_xfa(pdf)
-    texts, scans, recognised = [], [], list[int]()
+    texts, scans, recognised, flattened = [], [], list[int](), list[int]()
     for number, page in enumerate(pdf, 1):
-        text, pictures = pages.text_of(page), pages.pictures_on(page)
+        (text, has_flat_table), pictures = pages.text_of(page), pages.pictures_on(page)
+        flattened += [number] * has_flat_table
         if not pages.is_scan(page, text, pictures):
             left_out["picture"] += len(pictures)
         elif CAN_OCR and len(recognised) < limits.OCR_PAGES:
@@ -92,7 +94,7 @@ def _pages(pdf: Any, left_out: Counter[str]) -> tuple[list[str], list[int], list
             scans.append(number)
         texts.append(text)
         page.close()
-    return texts, scans, recognised
+    return texts, scans, recognised, flattened
 
 
 def _clean(text: str) -> str:

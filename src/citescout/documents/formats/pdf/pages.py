@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
+from citescout.documents.formats.pdf.tables import Box, tables_in
 from citescout.documents.formats.writer import box
 
 _MAY_BE_RAISED = re.compile(r"(?<=[^\s(\[])(?=[-−–]?\d)")
@@ -25,22 +26,16 @@ _LABEL_DISTANCE = 25
 """Points. How far above a field its label may stand."""
 
 
-class _Box(NamedTuple):
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-
 class _Entry(NamedTuple):
     """What somebody has put on the page."""
 
-    at: _Box | None
+    at: Box | None
     text: str
     name: str = ""
 
 
-def text_of(page: Any) -> str:
+def text_of(page: Any) -> tuple[str, bool]:
+    """Its text, and whether a table in it has lost its columns."""
     found = page.get_textpage()
     text: str = found.get_text_range()
     if len(text) != (count := found.count_chars()) or not text.isascii():
@@ -57,10 +52,14 @@ def text_of(page: Any) -> str:
     for first, last in set(_struck(page, found)):  # a double line gives the same twice
         added[first] += "~~"
         added[last + 1] = "~~" + added[last + 1]
-    if entries := list(_entries(page)):
-        boxes = {
-            n: _Box(*found.get_charbox(n, loose=True)) for n, c in enumerate(text) if c.strip()
-        }
+    entries = list(_entries(page))
+    tables = list(tables_in(text, lambda n: Box(*found.get_charbox(n, loose=True))))
+    if any(entry.at for entry in entries):  # which would stand in the wrong cell
+        tables = [{} for _ in tables]
+    for at, mark in (item for marks in tables for item in marks.items()):
+        added[at] = mark + added[at] if mark[:1] == "|" else added[at] + mark
+    if entries:
+        boxes = {n: Box(*found.get_charbox(n, loose=True)) for n, c in enumerate(text) if c.strip()}
         for entry in entries:
             if entry.at and (offset := _beside(entry.at, boxes)) is not None:
                 added[offset] += f" {entry.text} "
@@ -70,7 +69,8 @@ def text_of(page: Any) -> str:
     pieces = (text[start:end] + added[end] for start, end in pairwise(cuts))
     text = "".join(pieces) + text[cuts[-1] :]
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    return re.sub(r"(?m)^ +| +(?=[ \r\n])", "", text) if entries else text
+    text = re.sub(r"(?m)^ +| +(?=[ \r\n])", "", text) if entries else text
+    return text, not all(tables)
 
 
 def pictures_on(page: Any) -> list[Any]:
@@ -84,7 +84,7 @@ def is_scan(page: Any, text: str, pictures: list[Any]) -> bool:
         return False
     if any(_is_invisible(found) for found in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT])):
         return False  # it has been through OCR already
-    areas = (_Box(*picture.get_bounds()) for picture in pictures)
+    areas = (Box(*picture.get_bounds()) for picture in pictures)
     covered = sum((at.right - at.left) * (at.top - at.bottom) for at in areas)
     return bool(covered > 0.6 * page.get_width() * page.get_height())
 
@@ -105,14 +105,14 @@ def _is_raised(found: Any, index: int) -> bool:
         heights.append(y.value)
     if (rise := heights[1] - heights[0]) < 1:
         return False
-    before, this = (_Box(*found.get_charbox(n, loose=True)) for n in (index - 1, index))
+    before, this = (Box(*found.get_charbox(n, loose=True)) for n in (index - 1, index))
     size = before.top - before.bottom
     return 0.15 * size < rise < 0.8 * size and this.left >= (before.left + before.right) / 2
 
 
 def _rejoined(found: Any, text: str, before: int, after: int) -> str:
     """PDFium takes the step down from raised text for a new line. No offset may move."""
-    left, right = (_Box(*found.get_charbox(n, loose=True)) for n in (before, after))
+    left, right = (Box(*found.get_charbox(n, loose=True)) for n in (before, after))
     if abs(left.bottom - right.bottom) > 1 or right.left < left.right:
         return text
     return text[: after - 2] + ("\0 " if text[after].isalnum() else "\0\0") + text[after:]
@@ -121,7 +121,7 @@ def _rejoined(found: Any, text: str, before: int, after: int) -> str:
 def _struck(page: Any, found: Any) -> Iterator[tuple[int, int]]:
     """The first and last character under each thin line that runs through the middle of text."""
     for path in islice(page.get_objects([pdfium.FPDF_PAGEOBJ_PATH], max_depth=1), _MOST_PATHS):
-        line = _Box(*path.get_bounds())
+        line = Box(*path.get_bounds())
         if line.top - line.bottom > 2.5 or line.right - line.left < 3:
             continue
         height = (line.top + line.bottom) / 2
@@ -131,7 +131,7 @@ def _struck(page: Any, found: Any) -> Iterator[tuple[int, int]]:
 
 
 def _is_crossed(found: Any, index: int, height: float) -> bool:
-    at = _Box(*found.get_charbox(index, loose=True))
+    at = Box(*found.get_charbox(index, loose=True))
     return 0.33 < (height - at.bottom) / ((at.top - at.bottom) or 1) < 0.6
 
 
@@ -145,7 +145,7 @@ def _entries(page: Any) -> Iterator[_Entry]:
         ):
             area = pdfium.FS_RECTF()
             pdfium.FPDFAnnot_GetRect(annotation, area)
-            at = _Box(area.left, min(area.bottom, area.top), area.right, max(area.bottom, area.top))
+            at = Box(area.left, min(area.bottom, area.top), area.right, max(area.bottom, area.top))
             note = _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents")
             if kind == pdfium.FPDF_ANNOT_WIDGET:
                 entry = _field(page.formenv, annotation, at)
@@ -158,7 +158,7 @@ def _entries(page: Any) -> Iterator[_Entry]:
         pdfium.FPDFPage_CloseAnnot(annotation)
 
 
-def _field(form: Any, widget: Any, at: _Box) -> _Entry:
+def _field(form: Any, widget: Any, at: Box) -> _Entry:
     if not form:  # the file has lost its list of fields, as merged ones do
         name, value = (_string(pdfium.FPDFAnnot_GetStringValue, widget, k) for k in (b"T", b"V"))
         state = _string(pdfium.FPDFAnnot_GetStringValue, widget, b"AS")
@@ -179,7 +179,7 @@ def _field(form: Any, widget: Any, at: _Box) -> _Entry:
     return _Entry(at, value, name)
 
 
-def _beside(field: _Box, boxes: dict[int, _Box]) -> int | None:
+def _beside(field: Box, boxes: dict[int, Box]) -> int | None:
     """Where in the text a field belongs: in its line, or else after a label just above it."""
     line = {
         n: at for n, at in boxes.items() if field.bottom <= (at.bottom + at.top) / 2 <= field.top
