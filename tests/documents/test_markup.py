@@ -9,6 +9,7 @@ import pytest
 from citescout import Scout
 from citescout.citations.quotations import cite_quoted
 from citescout.documents.formats import read_document
+from citescout.documents.formats.markup.tabs import tabs_in
 from citescout.evidence.quotes import Quote
 from tests.support.indexed import Indexed, passages
 
@@ -107,6 +108,12 @@ def test_a_quotation_from_a_tab_has_its_label(ask, name, more):
     page = each(TABS[name], plans) + "Prices are net.\n"
     assert "Gold:\n\nIt has up to 40 members" in ask({name: page}, "members on Gold").text
     assert ask({name: page}, "prices net").text == "Prices are net [1]."
+
+
+def test_a_tab_takes_the_label_that_its_group_lists():
+    values = "values={[{label: 'Tin', value: 'a'}, {value: 'b', label: 'Gold'}]}"
+    page = f"<Tabs {values}>\n" + each('<TabItem value="{}">\nx\n</TabItem>\n', "abc")
+    assert [tab.label for tab in tabs_in(page)] == ["Tin", "Gold", "c"]
 
 
 SOURCE = "a = 1\n# --8<-- [start:port]\nport = 80\n# --8<-- [end:port]\ndef f():\n    pass\nz = 2"

@@ -99,7 +99,7 @@ def ruled(*rows, indent=0):
     return read_here("a.pdf", form(prose + " ".join(cells), has_fields=False))
 
 
-@pytest.mark.parametrize("indent", [0, 30])
+@pytest.mark.parametrize("indent", [0, 40])
 def test_an_empty_cell_shifts_no_figure(indent):
     rows = ["Plan", "Seats", "Price"], ["Gold plus", "", "90"], ["Tin", "5", "10"]
     document = ruled(*rows, indent=indent)

@@ -22,6 +22,7 @@ _OPENING = re.compile(
 )
 _CLOSING_TAG = re.compile(r"</Tab(?:Item|s\.Tab)?>|\{\{[<%] /tab [>%]\}\}|\{% endtab %\}")
 _LABELS = [re.compile(rf"""{key}\{{?(["'])(.*?)\1""") for key in ("label=", "title=", "name=", "")]
+_ENTRY, _KEY = re.compile(r"\{[^{}]*\}"), re.compile(r"""(label|value): *(["'])(.*?)\2""")
 _MOST_TABS, _LONGEST_TAB = 1000, 50_000
 """In a page, and in characters: tabs that nothing closes would take quadratic time."""
 _TOGETHER = 1500
@@ -66,6 +67,8 @@ def _tabs(text: str) -> Iterator[Tab]:
         if found["attributes"]:
             named = next(filter(None, (key.search(found["attributes"]) for key in _LABELS)), None)
             label, closing = named[2] if named else "", _CLOSING_TAG
+            if "label=" not in found["attributes"]:
+                label = _listed_label(text, found.start(), label)
         elif found["fence"]:
             closing = re.compile(rf"\n[ \t]*{found['fence']}[ \t]*$", re.MULTILINE)
         else:
@@ -74,6 +77,16 @@ def _tabs(text: str) -> Iterator[Tab]:
         if label:
             last = end.end() if end else min(len(text), found.end() + _LONGEST_TAB)
             yield Tab(found.start(), found.end(), last, tidy(label))
+
+
+def _listed_label(text: str, start: int, value: str) -> str:
+    """Docusaurus may list the labels on the group, as `values={[{label: 'Gold', value: 'b'}]}`."""
+    group = text.rfind("<Tabs", max(start - _LONGEST_TAB, 0), start)
+    for entry in _ENTRY.findall(text, group, min(group + 2000, start)) if group >= 0 else ():
+        given = {key: words for key, _, words in _KEY.findall(entry)}
+        if given.get("value") == value:
+            return str(given.get("label", value))
+    return value
 
 
 def _groups(tabs: Sequence[Tab], text: str) -> list[list[Tab]]:

@@ -108,26 +108,26 @@ def _goes_on(line: _Line, row: _Line) -> bool:
     return _is_near(line, row, 1.3) and line[0].at.left > row[0].at.right
 
 
-def _columns(rows: Sequence[_Line]) -> list[float]:
-    """The right edge of each band in which cells overlap."""
-    edges: list[float] = []
+def _columns(rows: Sequence[_Line]) -> list[Box]:
+    """The bands in which cells overlap, from left to right."""
+    bands: list[Box] = []
     for at in sorted(cell.at for row in rows for cell in row):
-        if edges and at.left < edges[-1]:
-            edges[-1] = max(edges[-1], at.right)
+        if bands and at.left < bands[-1].right:
+            bands[-1] = bands[-1]._replace(right=max(bands[-1].right, at.right))
         else:
-            edges.append(at.right)
-    return edges
+            bands.append(at)
+    return bands
 
 
 def _places(rows: Sequence[_Line]) -> list[list[int]]:
     """The column of each cell. A name may be centred, and so stand beside its values."""
-    edges, names = _columns(rows[1:]), rows[0]
-    is_in_turn = len(names) == len(edges) and all(
-        edge < name.at.left and before.at.left < edge
-        for edge, (before, name) in zip(edges, pairwise(names), strict=False)
+    bands, names = _columns(rows[1:]), [cell.at for cell in rows[0]]
+    is_in_turn = len(names) == len(bands) and all(
+        bands[n - 1].right < names[n].left and names[n - 1].right < bands[n].left
+        for n in range(1, len(names))
     )
-    edges = edges if is_in_turn else _columns(rows)
-    places = [[sum(edge < cell.at.left for edge in edges) for cell in row] for row in rows]
+    bands = bands if is_in_turn else _columns(rows)
+    places = [[sum(band.right < cell.at.left for band in bands) for cell in row] for row in rows]
     return [list(range(len(names))), *places[1:]] if is_in_turn else places
 
 
