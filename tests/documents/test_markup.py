@@ -9,6 +9,7 @@ import pytest
 from citescout import Scout
 from citescout.citations.quotations import cite_quoted
 from citescout.documents.formats import read_document
+from citescout.documents.formats.markup.tabs import tabs_in
 from citescout.evidence.quotes import Quote
 from tests.support.indexed import Indexed, passages
 
@@ -50,14 +51,15 @@ def ask(write_docs):
 
 
 @pytest.mark.parametrize("name", TABLES)
-@pytest.mark.parametrize("n", [0, 110])
-def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(ask, name, n):
+def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(write_docs, name):
     page = f"Some pumps.\n\n{TABLES[name]}\nThat is all.\n"
-    answer = ask({name: page}, f"What is the flow of the PX-{100 + n}?")
-    row = f"| PX-{100 + n} | {n} | {500 + n} [1] |"
-    assert answer.text == f"| Model | Weight | Flow |\n|---|---|---|\n{row}"
-    [cited] = answer.citations
-    assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
+    scout = Scout(write_docs({name: page}), "none", ranking="keyword")
+    for n in 0, 110:
+        answer = scout.ask(f"What is the flow of the PX-{100 + n}?")
+        row = f"| PX-{100 + n} | {n} | {500 + n} [1] |"
+        assert answer.text == f"| Model | Weight | Flow |\n|---|---|---|\n{row}"
+        [cited] = answer.citations
+        assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
 
 
 MERGED = {
@@ -106,6 +108,12 @@ def test_a_quotation_from_a_tab_has_its_label(ask, name, more):
     page = each(TABS[name], plans) + "Prices are net.\n"
     assert "Gold:\n\nIt has up to 40 members" in ask({name: page}, "members on Gold").text
     assert ask({name: page}, "prices net").text == "Prices are net [1]."
+
+
+def test_a_tab_takes_the_label_that_its_group_lists():
+    values = "values={[{label: 'Tin', value: 'a'}, {value: 'b', label: 'Gold'}]}"
+    page = f"<Tabs {values}>\n" + each('<TabItem value="{}">\nx\n</TabItem>\n', "abc")
+    assert [tab.label for tab in tabs_in(page)] == ["Tin", "Gold", "c"]
 
 
 SOURCE = "a = 1\n# --8<-- [start:port]\nport = 80\n# --8<-- [end:port]\ndef f():\n    pass\nz = 2"
