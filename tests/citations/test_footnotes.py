@@ -6,7 +6,7 @@ from citescout.citations.claims import renumbered
 from citescout.citations.footnotes import cite_written
 from citescout.citations.quotations import cite_quoted
 from citescout.core.passage import Passage
-from citescout.evidence.quotes import Quote
+from citescout.evidence.quoting.quotes import Quote
 
 KEYS = Passage(
     "keys.md",

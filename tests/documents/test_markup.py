@@ -9,7 +9,7 @@ import pytest
 from citescout import Scout
 from citescout.citations.quotations import cite_quoted
 from citescout.documents.formats import read_document
-from citescout.evidence.quotes import Quote
+from citescout.evidence.quoting.quotes import Quote
 from tests.support.indexed import Indexed, passages
 
 NAMES = ("Model", "Weight", "Flow")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from citescout.citations.quotations import cite_quoted
 from citescout.core.passage import Passage
 from citescout.documents.sentences import statements
-from citescout.evidence.extractive import extract
+from citescout.evidence.quoting.extractive import extract
 from tests.conftest import HANDBOOK
 from tests.evidence.test_planning import CHAIN
 from tests.evidence.test_shares import evidence_for

@@ -4,8 +4,8 @@ import pytest
 
 from citescout.core.passage import Passage
 from citescout.documents.sentences import statements
-from citescout.evidence.extractive import extract
 from citescout.evidence.findings import Finding
+from citescout.evidence.quoting.extractive import extract
 from citescout.evidence.shares import consolidate
 from tests.evidence.test_extractive import cited_answer
 from tests.evidence.test_shares import evidence_for

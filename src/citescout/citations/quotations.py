@@ -13,7 +13,7 @@ from citescout.documents.formats.kinds import is_markdown
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.sentences import is_source, statements, tab_of
 from citescout.documents.tables import alone, as_markdown, is_row, rule_under
-from citescout.evidence.quotes import Quote
+from citescout.evidence.quoting.quotes import Quote
 
 _FENCED = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)\n[ \t]*(?P=fence)[`~]*[ \t]*$"
 _CODE = re.compile(rf"{_FENCED}|(?P<ticks>`+)[^\n]+?(?P=ticks)", re.MULTILINE)

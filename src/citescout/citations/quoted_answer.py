@@ -8,7 +8,7 @@ from citescout.citations.footnotes import Cited
 from citescout.citations.quotations import cite_quoted
 from citescout.core.answer import Part
 from citescout.core.passage import Passage
-from citescout.evidence.extractive import extract
+from citescout.evidence.quoting.extractive import extract
 from citescout.library import Library
 
 UNSURE = "These are the closest quotations. They may not answer all of the question."

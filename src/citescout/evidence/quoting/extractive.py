@@ -9,7 +9,7 @@ from citescout.documents.sentences import is_source, plain
 from citescout.documents.tables import is_row
 from citescout.evidence.answerability import answerability
 from citescout.evidence.questions import Topic, parts, terms_of
-from citescout.evidence.quotes import Quote, joined, quotes_in
+from citescout.evidence.quoting.quotes import Quote, joined, quotes_in
 from citescout.index.words import Phrase, holds_phrase, parse, terms, words
 from citescout.library import Library
 from citescout.ranking.duplicates import are_copies

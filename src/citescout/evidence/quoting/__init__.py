@@ -1,0 +1,1 @@
+"""Chooses what to quote when no model writes, and judges how far to trust it."""
