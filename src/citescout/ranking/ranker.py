@@ -13,6 +13,7 @@ from citescout.ranking.duplicates import originals_first
 from citescout.ranking.front_matter import prose_first
 from citescout.ranking.fusion import best_first, blend, fuse
 from citescout.ranking.models import Models
+from citescout.ranking.named import named_first, with_dates_as_filed
 
 Ranking = Literal["hybrid", "keyword", "vector"]
 
@@ -104,6 +105,7 @@ class Ranker:
         phrases = verbatim(query) if stages.keywords else ()
 
         def exact_first(passages: Sequence[Passage]) -> list[Passage]:
+            passages = named_first(passages, query) if stages.keywords else passages
             return sorted(passages, key=lambda p: -sum(holds_phrase(p.text, x) for x in phrases))
 
         order = exact_first(list(scores))
@@ -120,7 +122,8 @@ class Ranker:
     def _cheap_signals(
         self, query: str, limit: int, stages: Stages, within: object
     ) -> dict[str, dict[Passage, float]]:
-        signals = {"keywords": self._store.search(query, limit, within)} if stages.keywords else {}
+        words = with_dates_as_filed(query)
+        signals = {"keywords": self._store.search(words, limit, within)} if stages.keywords else {}
         if stages.vectors:
             nearest = self._models.nearest(query, limit, within, [*signals.get("keywords", ())])
             if nearest is not None:

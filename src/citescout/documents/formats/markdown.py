@@ -10,6 +10,7 @@ from functools import lru_cache
 from citescout.core.limits import HEADING_CHARACTERS
 from citescout.documents.formats.document import FRONT_MATTER, Document, Section, Span, Trail
 from citescout.documents.formats.kinds import Kind
+from citescout.documents.formats.markup.aliases import aliases_in
 from citescout.documents.formats.markup.html_rows import row_spans
 from citescout.documents.formats.markup.tabs import with_tabs
 
@@ -116,12 +117,14 @@ def _html_blocks(padded: str, table: Span) -> list[Span]:
 
 
 def _front_matter(padded: str) -> tuple[str, int]:
-    """The title that the front matter gives, and where it ends; 0 if there is none."""
+    """The front matter's aliases and title, and where it ends; 0 if there is none."""
     found = _FRONT_MATTER.match(padded)
     if found is None:
         return "", 0
-    title = _FRONT_TITLE.search(found["yaml"] or found["toml"])
-    return title[1].strip().strip("\"'") if title else "", found.end()
+    settings = found["yaml"] or found["toml"]
+    title = given[1].strip().strip("\"'") if (given := _FRONT_TITLE.search(settings)) else ""
+    aliases = ", ".join(aliases_in(settings))
+    return f"({aliases}) {title}" if aliases else title, found.end()
 
 
 def _underlined(padded: str, floor: int, mark: re.Match[str]) -> tuple[int, str] | None:
