@@ -224,3 +224,17 @@ def test_the_plain_chat_asks_before_the_web(plain, site):
     asked = plain(f"{QUESTION}\nn\ny\n\n", "--web", "--allow-private").err
     assert asked.count("Allow?") == 3
     assert site.paths == ["/asked"]
+
+
+@in_event_loop
+async def test_what_is_typed_while_it_is_busy_is_asked_next(docs, provider):
+    release = threading.Event()
+    provider.script = by_role(coordinator=lambda request: release.wait(30) and None)
+    async with chat(docs) as pilot:
+        await say(pilot, QUESTION)
+        pilot.app.query_one("Input").value = "When are invoices sent?"
+        await pilot.press("enter")
+        await sees(pilot, "next: When are invoices sent?")
+        release.set()
+        await sees(pilot, "of each month", "ready ·")
+        assert len(pilot.app.query("Exchange")) == 2

@@ -59,6 +59,7 @@ class ChatApp(App[None]):
         self._side, self._status = Side(), Static(id="status")
         self._input = Prompt(placeholder="Ask a question, or type /help")
         self._step = READY
+        self._waiting: list[str] = []  # typed while it was busy
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._transcript, self._side)
@@ -75,10 +76,14 @@ class ChatApp(App[None]):
     def _submit(self, event: Input.Submitted) -> None:
         if not (line := event.value.strip()):
             return
-        if self._step != READY and line not in ("/verbose", "/help", "/quit"):
-            self.notify("Still working. Wait, or press Esc to interrupt.")
-            return
         self._input.clear()
+        if self._step != READY and line not in ("/verbose", "/help", "/quit"):
+            self._waiting.append(line)
+            self._set_step(self._step)
+        else:
+            self._start(line)
+
+    def _start(self, line: str) -> None:
         if is_command(line):
             self._command(line)
         else:
@@ -108,6 +113,9 @@ class ChatApp(App[None]):
         return not (hidden and action in ("sources", "new_thread", "toggle_side", "page"))
 
     def action_interrupt(self) -> None:
+        if self._waiting and not self._input.value:  # not to be asked now, and not to be lost
+            self._input.value = " ".join(self._waiting)
+            self._waiting.clear()
         self.workers.cancel_group(self, "question")
         self._input.focus()
 
@@ -226,6 +234,9 @@ class ChatApp(App[None]):
         roots = talk.source.roots if isinstance(talk.source, Folder) else [talk.source]
         folder = ", ".join(root.name for root in roots)
         facts = inline(f"· {talk.mode} · {talk.model} · {folder} · thread {talk.thread}")
+        waiting = inline(f" · next: {self._waiting[0][:40]}") if self._waiting else ""
         self._status.update(
-            Text.assemble((step, "green" if step == READY else "yellow"), " ", facts)
+            Text.assemble((step, "green" if step == READY else "yellow"), waiting, " ", facts)
         )
+        if step == READY and self._waiting:
+            self._start(self._waiting.pop(0))
