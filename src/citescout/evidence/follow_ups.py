@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from citescout.evidence.intents import is_small_talk
 from citescout.evidence.questions import points_back
 from citescout.index.words import key_terms, key_words, stem
 
@@ -12,10 +13,22 @@ _CONTINUES = re.compile(
 )
 _ASKS_MEANING = re.compile(r"what (?:is|are) (?!the\b)", re.IGNORECASE)
 _BORROWED_FROM_THREAD = 8
+_THREAD_READ = 10
+
+_NEW_SUBJECT = re.compile(
+    r"(?i:(?:and )?(?:what|how) about|and)(?: the| for| on| in)? (?P<subject>[\w-]+(?: [\w-]+)?)\W*"
+)
+_NAME = re.compile(r"(?<= )[A-Z][\w-]+(?: [A-Z][\w-]+)*")
+_PLURAL = re.compile(
+    r"\b(?:are|were|(?:I|we|you|to) \w+)(?: the| my| our)? ((?:\w+ )?\w+[^\Ws]s)\b"
+)
 
 
 def standalone(question: str, earlier: Sequence[str]) -> str:
     """The question with what it takes for granted from the thread's earlier questions."""
+    earlier = [message for message in earlier if not is_small_talk(message)]
+    if earlier and (asked := _with_new_subject(question, earlier)):
+        return asked
     borrowed: list[str] = []
     later = question
     for previous in reversed(earlier):
@@ -25,6 +38,20 @@ def standalone(question: str, earlier: Sequence[str]) -> str:
     own = key_terms(question)
     context = [word for word in dict.fromkeys(borrowed) if stem(word) not in own]
     return f"{question} ({' '.join(context[:_BORROWED_FROM_THREAD])})" if context else question
+
+
+def _with_new_subject(question: str, earlier: Sequence[str]) -> str | None:
+    """The last question again, with a name in place of its name, or a plural of its plural."""
+    if (new := _NEW_SUBJECT.fullmatch(question.strip())) is None or points_back(question):
+        return None
+    subject, previous = new["subject"], standalone(earlier[-1], earlier[-_THREAD_READ:-1])
+    if subject[0].isupper() and (names := list(_NAME.finditer(previous))):
+        start, end = names[-1].span()
+    elif subject.islower() and subject.endswith("s") and (old := _PLURAL.search(previous)):
+        start, end = old.span(1)
+    else:
+        return None
+    return f"{previous[:start]}{subject}{previous[end:]}"
 
 
 def _is_follow_up(question: str) -> bool:
