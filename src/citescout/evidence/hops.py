@@ -18,6 +18,8 @@ from citescout.ranking.ranker import Stages
 _NAME = re.compile(
     r"`[^`\n]{3,60}`|\b(?:[A-ZÀ-Þ][\w-]+(?:(?: of| de)? [A-ZÀ-Þ][\w-]+)*|[a-z]+(?:_[a-z\d]+)+)"
 )
+_ONLY_ASKING = frozenset(words("between difference get happen happens mean means see use way"))
+"""Words that a passage can answer without, so that no chain is left to follow."""
 _NAMES_TRIED = 12
 _NAMES_FOLLOWED = 2
 _WORDS_ONLY = Stages(file=0, vectors=0, rerank=0, demote_copies=False)
@@ -28,7 +30,7 @@ def hop_query(library: Library, topic: Topic, trail: Sequence[Passage]) -> str |
     anchor = trail[-1]
     covered = {term for passage in trail for term in terms_of(passage)}
     rest = [word for term, word in topic.spellings.items() if term not in covered]
-    if not rest:
+    if all(word in _ONLY_ASKING or word.isdigit() for word in rest):
         return None
     left = Topic.of(library, " ".join(rest))
     promise = {}

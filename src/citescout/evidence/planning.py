@@ -87,13 +87,17 @@ def _hops(library: Library, question: str, found: Sequence[Passage]) -> Iterator
 
 
 def _wordings(library: Library, question: str, found: Sequence[Passage]) -> Iterator[str]:
-    """The question in the docs' own words."""
+    """The question as someone who knows the docs might type it: a few words, or a title."""
     topic = Topic.of(library, question)
-    core = topic.rarest(max(2, len(topic.weights) * 2 // 3))
+    core = topic.rarest(min(5, max(2, len(topic.weights) * 2 // 3)))
     vocabulary = _vocabulary(library, topic, found[:5])
-    # The first stays near the question. The second reaches pages that use few of its words.
-    yield " ".join([*core, *vocabulary[:4]])
-    yield " ".join([*topic.rarest(2), *vocabulary[:6]])
+    yield " ".join([*core, *vocabulary[:2]])
+    # A title reaches pages that use few of the question's words.
+    for title in (passage.heading.rpartition(" > ")[2] for passage in found[:5]):
+        if set(key_terms(title)) - topic.weights.keys():
+            lacking = [word for word in topic.rarest(2) if stem(word) not in key_terms(title)]
+            yield " ".join([title, *lacking])
+    yield " ".join([*topic.rarest(2), *vocabulary[2:4]])
 
 
 def _anchors(topic: Topic, found: Sequence[Passage]) -> list[Passage]:
