@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citescout.citations.claims import renumbered
 from citescout.citations.footnotes import cite_written
+from citescout.citations.marks import renumbered
 from citescout.citations.quotations import cite_quoted
 from citescout.core.passage import Passage
 from citescout.evidence.quoting.quotes import Quote

@@ -7,11 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from citescout.citations.assertions import asserted, is_claim
-from citescout.citations.marks import FENCE, SPAN, disarmed, marks_in, renumbered
+from citescout.citations.marks import FENCE, SPAN, marks_in
 from citescout.citations.premises import row_in_words
 from citescout.core.passage import Passage
-
-__all__ = ["Claim", "Sentence", "disarmed", "renumbered", "sentences", "without_marks"]
 
 _ABBREVIATIONS = "e.g i.e vs cf approx incl Mr Mrs Ms Dr Prof St Mt Jr Inc Ltd Co Fig"
 _NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(each)})" for each in _ABBREVIATIONS.split())
@@ -44,9 +42,6 @@ class Sentence:
     is_fragment: bool = False
     """Whether `claim` had to be pieced together, from a row's header or an item's lead-in."""
     line: int = 1
-
-
-Claim = Sentence
 
 
 def sentences(text: str, sources: Sequence[Passage]) -> list[Sentence]:

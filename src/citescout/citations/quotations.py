@@ -1,20 +1,27 @@
 """Sets out quotations from the evidence as an answer."""
 
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from citescout.citations.claims import Claim, disarmed
+from citescout.citations.claims import Sentence
 from citescout.citations.footnotes import Cited, Footnotes, Holds, with_marks
+from citescout.citations.marks import disarmed
+from citescout.citations.markup import as_read, closed, fenced
 from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.documents.formats.encoded import unescaped
 from citescout.documents.formats.kinds import is_markdown
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.sentences import is_source, statements, tab_of
-from citescout.documents.tables import alone, as_markdown, is_row, rule_under
+from citescout.documents.tables import alone, as_markdown, is_csv, is_row, rule_under
 from citescout.evidence.quoting.quotes import Quote
 
+CUT = "… This is cut short. For all of it, run"
+
+_BETWEEN = 200
+"""Characters that may stand unquoted among the lines of one citation."""
 _FENCED = r"^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)\n[ \t]*(?P=fence)[`~]*[ \t]*$"
 _CODE = re.compile(rf"{_FENCED}|(?P<ticks>`+)[^\n]+?(?P=ticks)", re.MULTILINE)
 _BLOCK_OR_LINE = re.compile(rf"{_FENCED}|^.*$", re.MULTILINE)
@@ -22,6 +29,8 @@ _OUR_MARK = re.compile(r"(?<!\\)\[(\d+)\](?:\\?[.!?:]| ?\|)?$")
 _DISARMED = r"\\\[\^?[\d\s,;–-]+\\\]"
 _PUNCTUATION = re.compile(rf"({_DISARMED})|[!-/:-@\[-`{{-~]")
 _PUNCTUATION_IN_ROW = re.compile(rf"({_DISARMED}|\\?\|)|[!-/:-@\[-`{{-~]")
+_IN_LABEL = re.compile(rf"({_DISARMED})|[*\\<\[\]~&]|\b_|_\b")
+_OURS = re.compile(rf"\*\*(?:\\.|[^*\\])+\*\*|{re.escape(CUT)} .*")
 _RULE = re.compile(r"(?:\|---)+\|?")
 _MARKUP_IN_WORD = re.compile(r"\w[*\\~<&]|[*\\~<&]\w|\b_")
 
@@ -35,25 +44,37 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Hol
         return next(holding, stretch)
 
     def marked(stretch: Passage, text: str) -> str:
-        claim = Claim(disarmed(text), is_code=text.endswith(("```", "~~~")))
-        return with_marks(claim, f"[{notes.add(source_of(stretch), [stretch])}]")
+        source = source_of(stretch)
+        quoted = sum(len(q.stretch.text) for q in followed if q.stretch.overlaps(source))
+        number = notes.add(source, [stretch], quoted + _BETWEEN)
+        sentence = Sentence(disarmed(text), is_code=text.endswith(("```", "~~~")))
+        return with_marks(sentence, f"[{number}]")
 
     def kind_of_quote(quote: Quote) -> tuple[Passage | None, bool, str]:
         return quote.header, quote.cites_header, tab_of(quote.stretch, source_of(quote.stretch))
 
+    def set_out(section: Sequence[Quote]) -> Iterator[str]:
+        for (header, cited, tab), group in groupby(section, kind_of_quote):
+            if tab and not section[0].stretch.heading.endswith(f" > {tab}"):
+                yield disarmed(f"{tab}:")
+            if header is None or not notes.is_current(source_of(header)):
+                yield from (marked(quote.stretch, _laid_out(quote.stretch)) for quote in group)
+                continue
+            names = as_markdown(header, header)
+            rows = [marked(header, names) if cited else disarmed(names), rule_under(header)]
+            rows += [marked(quote.stretch, as_markdown(quote.stretch, header)) for quote in group]
+            yield "\n".join(rows)
+
     paragraphs: list[str] = []
     followed = _with_included(quotes, evidence, notes)
     current = (quote for quote in followed if notes.is_current(source_of(quote.stretch)))
-    for (header, cited, tab), group in groupby(current, kind_of_quote):
-        paragraphs += [disarmed(f"{tab}:")] * bool(tab)
-        if header is None or not notes.is_current(source_of(header)):
-            texts = ((quote.stretch, _laid_out(quote.stretch)) for quote in group)
-            paragraphs += [marked(stretch, text) for stretch, text in texts]
-            continue
-        names = as_markdown(header, header)
-        rows = [marked(header, names) if cited else disarmed(names), rule_under(header)]
-        rows += [marked(quote.stretch, as_markdown(quote.stretch, header)) for quote in group]
-        paragraphs.append("\n".join(rows))
+    for _, group in groupby(current, lambda quote: (quote.stretch.path, quote.stretch.heading)):
+        section = list(group)
+        first = section[0].stretch
+        if first.heading and not (is_csv(first) or is_source(first)):
+            paragraphs.append(_label(first))
+        paragraphs += set_out(section)
+        paragraphs += dict.fromkeys(_rest(quote.cut_from) for quote in section if quote.cut_from)
     return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
 
 
@@ -81,16 +102,24 @@ def _with_included(
 def _laid_out(quote: Passage) -> str:
     """Its text for a reader: broken at each bare CR, with each row on one line, and code fenced."""
     if is_source(quote):
-        return _fenced(unescaped(quote.text) if ".json" in quote.path.lower() else quote.text)
+        return fenced(unescaped(quote.text) if ".json" in quote.path.lower() else quote.text)
     if is_row(quote) and len(statements(quote)) == 1:
         return alone(quote)
     text = quote.text.replace("\r", "\n")
-    return re.sub(r"\n+ ", " ", text.strip()) if is_row(quote) else text.strip()
+    if is_row(quote):
+        return re.sub(r"\n+ ", " ", text.strip())
+    return closed(as_read(quote.path, text)) or text.strip()
 
 
-def _fenced(code: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`{3,}", code)), default=2) + 1)
-    return "\n".join([fence, code.replace("\r", "\n").strip("\n"), fence])
+def _label(stretch: Passage) -> str:
+    """The last two headings above it, which say what "this option" or "step 2" is about."""
+    return f"**{disarmed(_escaped(' › '.join(stretch.heading.split(' > ')[-2:]), _IN_LABEL))}**"
+
+
+def _rest(whole: Passage) -> str:
+    command = f"citescout read {shlex.quote(' '.join(whole.location.splitlines()))}"
+    ticks = "`" * (1 + max(map(len, re.findall("`+", command)), default=0))
+    return f"{CUT} {ticks}{command}{ticks}."
 
 
 def as_written(text: str, citations: Sequence[Citation], *, extractive: bool) -> str:
@@ -108,7 +137,7 @@ def as_written(text: str, citations: Sequence[Citation], *, extractive: bool) ->
     for found in reversed(list(_BLOCK_OR_LINE.finditer(text))):  # a mark ends its quotation
         if mark := _OUR_MARK.search(found[0]):
             is_literal = int(mark[1]) in numbers
-        if is_literal and not found["fence"]:
+        if is_literal and not found["fence"] and not _OURS.fullmatch(found[0]):
             lines.append(_escaped_line(found[0]))
         else:
             lines.append(found[0])

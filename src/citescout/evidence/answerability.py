@@ -19,6 +19,8 @@ from citescout.index.words import holds_phrase, verbatim
 from citescout.library import Library
 
 _READ = 5
+_READ_WHOLE = 1500
+"""Characters."""
 _COVERED = 0.8
 _PLAIN_ANSWER = 7.0
 """The logit from which a passage needs no second opinion."""
@@ -27,11 +29,16 @@ _UNRELATED = -7.5
 _FOREIGN_SHARE = 0.3
 """When this much of a question is words that no document uses, it is about something else."""
 _BAR_FOR_A_FACT, _BAR_FOR_A_TASK, _BAR_IN_A_MANUAL, _LOWEST_BAR = 1.5, -3.0, -8.5, -10.5
+_BAR_FOR_YES_OR_NO, _BAR_FOR_A_FOLLOW_UP, _BAR_FOR_A_REMARK = -3.0, -6.5, -9.0
+_SHORT_QUESTION = 14
 _TERSE = 300
 """Characters. Passages shorter than this, on average, are notes rather than prose."""
 _CODE = re.compile(r"```|`[^`\s](?:[^`\n]*[^`\s])?`")
 """A fence or a span, and not the backticks with which plain text may open a quotation."""
 _PERSONAL = re.compile(r"\b(?:i|my|we|our|you)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"(?:^|[.?] )(?:is|are|do|does|did|can|could|will|was|were|has|have|should)\b.*\?", re.I
+)
 _LINK = re.compile(r"(?<=\w\w\w )(?:where|which|whose|who|that|when)\b|(?<=\w{5})['’]s\b")
 
 
@@ -45,8 +52,13 @@ def settles(library: Library, question: str, passage: Passage, *, strictly: bool
     return covers or convinces
 
 
-def answerability(library: Library, question: str, evidence: Sequence[Passage]) -> Status:
-    """`partial` where the evidence is doubtful, or answers only some of the question's parts."""
+def answerability(
+    library: Library, question: str, evidence: Sequence[Passage], blocks: Sequence[Passage] = ()
+) -> Status:
+    """`partial` where the evidence is doubtful, or answers only some of the question's parts.
+
+    The cross-encoder reads only the start of a long passage, so give its likeliest `blocks` too.
+    """
     if not evidence:
         return "not_found"
     topic, pieces = Topic.of(library, question), parts(library, question)
@@ -54,7 +66,9 @@ def answerability(library: Library, question: str, evidence: Sequence[Passage]) 
         is_fact = _bar(question, evidence[:_READ]) > 0
         return by_word_overlap(library, question, pieces, evidence, is_fact=is_fact)
     leading = evidence[:_READ]
-    logit = max(_best_logit(library, q, leading) for q in {question, topic.corrected(question)})
+    long = [passage for passage in evidence if len(passage.text) > _READ_WHOLE]
+    read = [*leading, *(block for block in blocks if any(map(block.overlaps, long)))]
+    logit = max(_best_logit(library, q, read) for q in {question, topic.corrected(question)})
     by_part = [_best_logit(library, part, _closest(library, part, evidence)) for part in pieces]
     best, coverage = max([logit, *by_part]), max(map(topic.covered_by, leading))
 
@@ -66,6 +80,12 @@ def answerability(library: Library, question: str, evidence: Sequence[Passage]) 
     if logit >= _PLAIN_ANSWER or (is_hard and topic.covered_by(*leading[:2]) >= _COVERED):
         return "answered"
     return "answered" if min(by_part, default=logit) >= _LIKELY_ANSWER else "partial"
+
+
+def is_short_question_to_a_manual(question: str, passages: Sequence[Passage]) -> bool:
+    """Long and chained questions score low even beside their answers."""
+    is_short = len(question.split()) <= _SHORT_QUESTION and not _LINK.search(question)
+    return is_short and any(_CODE.search(passage.text) for passage in passages)
 
 
 def _is_hard_to_read(topic: Topic, question: str, passages: Sequence[Passage]) -> bool:
@@ -84,6 +104,12 @@ def _bar(question: str, passages: Sequence[Passage]) -> float:
     bars = [max(_LOWEST_BAR, _BAR_FOR_A_FACT - 5 * links - 0.8 * extra_words)]
     if _PERSONAL.search(question):
         bars.append(_BAR_FOR_A_TASK)
+    if _YES_OR_NO.search(question):
+        bars.append(_BAR_FOR_YES_OR_NO)
+    if question.rstrip().endswith((".", "!")):
+        bars.append(_BAR_FOR_A_REMARK)
+    if question.endswith(")"):  # as a follow-up does, with what it borrowed from the thread
+        bars.append(_BAR_FOR_A_FOLLOW_UP)
     has_code = any(_CODE.search(passage.text) for passage in passages)
     if has_code or fmean(len(readable(p)) for p in passages) < _TERSE:
         bars.append(_BAR_IN_A_MANUAL)
