@@ -45,6 +45,7 @@ _TAG = re.compile(
     r"|\[(?P<link>[^\[\]]+)\]\((?!\w+://)[^()\s]*\)",
     re.MULTILINE,
 )
+_GAP = re.compile(rf"{FENCE}|\n(?:[ \t]*\n){{2,}}", re.MULTILINE)
 _LABEL = re.compile(r"""\b(?:label|title)=["']([^"']*)["']""")
 _FENCE_LINE = re.compile(r"^[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})", re.MULTILINE)
 
@@ -54,7 +55,9 @@ def as_read(path: str, text: str) -> str:
         text = _restructured(dedent(text))
     elif is_markdown(path):
         text = _without_tags(_MKDOCS.sub(_mkdocs, dedent(text)))
-    return text.strip()
+    else:
+        return text.strip()
+    return _GAP.sub(lambda found: found[0] if found["fence"] else "\n\n", text).strip()
 
 
 def closed(text: str) -> str:
@@ -113,10 +116,12 @@ def _without_tags(text: str) -> str:
     def shown(found: re.Match[str]) -> str:
         if name := found["container"] or found["alert"]:
             caption = (found["caption"] or "").strip(" []|")
+            if name.startswith("tab"):  # one tab, or a set of them
+                return f"{caption}:\n" if caption else ""
             return f"{name.capitalize()}: {caption}".strip()
         if found["tag"]:
             if label := _LABEL.search(found["attributes"] or ""):
-                return f"{label[1]}:"
+                return f"{label[1]}:\n"
             if re.fullmatch(_NOTICES, found["tag"].lower()):
                 return f"{found['tag']}:"
             # `List<String>` and `<Name>` are text. A component stands alone, or is closed.

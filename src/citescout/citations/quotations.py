@@ -15,7 +15,7 @@ from citescout.documents.formats.encoded import unescaped
 from citescout.documents.formats.kinds import is_markdown
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.sentences import is_source, statements, tab_of
-from citescout.documents.tables import alone, as_markdown, is_csv, is_row, rule_under
+from citescout.documents.tables import alone, as_markdown, cells, is_csv, is_row, rule_under
 from citescout.evidence.quoting.quotes import Quote
 
 CUT = "… This is cut short. For all of it, run"
@@ -70,9 +70,7 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], holds: Hol
     current = (quote for quote in followed if notes.is_current(source_of(quote.stretch)))
     for _, group in groupby(current, lambda quote: (quote.stretch.path, quote.stretch.heading)):
         section = list(group)
-        first = section[0].stretch
-        if first.heading and not (is_csv(first) or is_source(first)):
-            paragraphs.append(_label(first))
+        paragraphs += [_label(section[0].stretch)] * _needs_label(section[0])
         paragraphs += set_out(section)
         paragraphs += dict.fromkeys(_rest(quote.cut_from) for quote in section if quote.cut_from)
     return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
@@ -109,6 +107,13 @@ def _laid_out(quote: Passage) -> str:
     if is_row(quote):
         return re.sub(r"\n+ ", " ", text.strip())
     return closed(as_read(quote.path, text)) or text.strip()
+
+
+def _needs_label(quote: Quote) -> bool:
+    """A sheet's heading is the names of its columns, which the table shows anyway."""
+    stretch, header = quote.stretch, quote.header
+    repeats = header is not None and stretch.heading.endswith(", ".join(cells(header, header)))
+    return bool(stretch.heading) and not (repeats or is_csv(stretch) or is_source(stretch))
 
 
 def _label(stretch: Passage) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
@@ -58,6 +59,7 @@ _DEPENDENT = re.compile(
     r"(?:It|They|This (?:is|will|can|means)|These|That|He|She|However|Otherwise|Instead|Or|Then"
     r"|Alternatively|Similarly|For (?:example|instance))\b"
 )
+_CLOSING = re.compile(r"(?P<code>```(?s:.*?)```)|^(?:</Tab\w*>|:{3,})\s*\n(?=\w)", re.MULTILINE)
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|below|table)\b")
 _STEP = re.compile(r"^\s*(?:\d+[.)]|#\.) |^\s*(?:```|~~~|\.\. code)|::$", re.MULTILINE)
 
@@ -104,7 +106,8 @@ def _in_source(passage: Passage) -> list[Block]:
 
 
 def _in_prose(page: Page, passage: Passage, evidence: Sequence[Passage]) -> Iterator[Block]:
-    found = [body for block in page.blocks(passage) if (body := _body(page, block))]
+    blocks = (piece for block in page.blocks(passage) for piece in _ended_by_markup(page, block))
+    found = [body for block in blocks if (body := _body(page, block))]
     rows = _rows(passage, evidence)
     for n, stretch in enumerate(found):
         if not page.meet(stretch, passage):
@@ -118,6 +121,14 @@ def _in_prose(page: Page, passage: Passage, evidence: Sequence[Passage]) -> Iter
         else:
             before, after = _companions(page, found, n)
             yield Block(_quote(stretch, passage), before, after)
+
+
+def _ended_by_markup(page: Page, block: Passage) -> Iterator[Passage]:
+    """Prose after the end of a tab or an admonition is no part of it, even with no blank line."""
+    start, end = page.span(block)
+    closings = (found for found in _CLOSING.finditer(block.text) if not found["code"])
+    cuts = [start, *(start + found.end() for found in closings), end]
+    return (page.stretch(block, *span) for span in pairwise(cuts))
 
 
 def _body(page: Page, block: Passage) -> Passage | None:
