@@ -21,6 +21,8 @@ from citescout.library import Library
 _READ = 5
 _READ_WHOLE = 1500
 """Characters."""
+_BLOCK_ALONE = 3.0
+"""A block that was picked for its words scores this much higher, whether it answers or not."""
 _COVERED = 0.8
 _PLAIN_ANSWER = 7.0
 """The logit from which a passage needs no second opinion."""
@@ -67,8 +69,10 @@ def answerability(
         return by_word_overlap(library, question, pieces, evidence, is_fact=is_fact)
     leading = evidence[:_READ]
     long = [passage for passage in evidence if len(passage.text) > _READ_WHOLE]
-    read = [*leading, *(block for block in blocks if any(map(block.overlaps, long)))]
-    logit = max(_best_logit(library, q, read) for q in {question, topic.corrected(question)})
+    unread = [block for block in blocks if any(map(block.overlaps, long))]
+    logit = max(_best_logit(library, q, leading) for q in {question, topic.corrected(question)})
+    if unread:
+        logit = max(logit, _best_logit(library, question, unread) - _BLOCK_ALONE)
     by_part = [_best_logit(library, part, _closest(library, part, evidence)) for part in pieces]
     best, coverage = max([logit, *by_part]), max(map(topic.covered_by, leading))
 
