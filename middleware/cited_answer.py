@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse
+from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, hook_config
 from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command
@@ -17,6 +17,7 @@ from citescout.core.answer import Answer, Part
 from citescout.core.ledger import Entry, Turn
 from citescout.core.usage import Usage
 from citescout.evidence.findings import parts_found
+from citescout.evidence.intents import direct_reply, is_small_talk
 from citescout.evidence.previews import excerpt, sources_in
 from citescout.library import Library
 from citescout.llm.history import this_turn
@@ -69,10 +70,13 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         self._formatter = formatter
         self._refresh = refresh
 
+    @hook_config(can_jump_to=["end"])
     def before_agent(self, state: State, runtime: Runtime[Any]) -> Update:
-        return open_question(
+        update = open_question(
             state, self._node, self._library, instructions=self._instructions, refresh=self._refresh
         )
+        is_direct = self._direct_reply(update["turn"]) is not None
+        return {**update, "jump_to": "end"} if is_direct else update
 
     abefore_agent = in_thread(before_agent)
 
@@ -136,8 +140,16 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
             parts=parts or [Part(state["turn"]["query"], is_found)],
         )
 
+    def _direct_reply(self, turn: Turn) -> str | None:
+        """A mode that keeps no index has no list of files, but can still return a greeting."""
+        if self._refresh or is_small_talk(turn["question"]):
+            return direct_reply(self._library, turn["question"])
+        return None
+
     def _conclude(self, state: State, written: str) -> tuple[Conclusion, bool]:
         """The model's answer if it cites anything; otherwise quotations, and `True`."""
+        if (reply := self._direct_reply(state["turn"])) is not None:
+            return Conclusion("answered", Cited(reply, [], [])), False
         question, evidence = state["turn"]["query"], from_rows(state["evidence"])
         parts = parts_found(self._library, findings_of(state)) if state.get("parts") else []
         sources, progress = from_rows(state["sources"]), progress_reporter()

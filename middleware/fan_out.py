@@ -82,6 +82,8 @@ class FanOutMiddleware(StepsMiddleware):
         planning = briefed(
             request.override(tools=list(map(_plainly, request.tools))), self._writer.prompts
         )
+        if not state["rounds"] and state["evidence"]:  # the question named a file
+            return (yield from self._writer.write_up(request))
         if not state["rounds"]:
             return (yield from self._first_round(planning))
         if len(state["rounds"]) < self._rounds:

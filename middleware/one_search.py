@@ -12,7 +12,7 @@ from citescout.core.passage import Passage
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
 from citescout.middleware.reporting import report
-from citescout.middleware.state import State, Update, to_rows
+from citescout.middleware.state import State, Update, from_rows, to_rows
 from citescout.middleware.tool_calls import Warn
 from citescout.middleware.write_up import Writer
 
@@ -31,7 +31,8 @@ class OneSearchMiddleware(StepsMiddleware):
         query, started = state["turn"]["query"], time.time()
         report(Activity(self._node, "search", query))
         warnings: list[str] = []
-        evidence = self._gather(query, warnings.append)
+        named_file = from_rows(state["evidence"])
+        evidence = named_file or self._gather(query, warnings.append)
         report(Activity(self._node, "write", f"{len(evidence)} passages"))
         return {
             "warnings": dict.fromkeys(warnings, True),

@@ -12,13 +12,17 @@ from citescout.core.ledger import Turn, work_done
 from citescout.core.queries import checked
 from citescout.evidence.collection import describe_collection
 from citescout.evidence.follow_ups import standalone
+from citescout.evidence.intents import file_evidence, named_file
 from citescout.index.notices import warnings_of
 from citescout.library import Library, no_documents
 from citescout.llm.history import is_question
 from citescout.llm.steps import Request
 from citescout.middleware.reporting import progress_reporter
-from citescout.middleware.state import State, Update
+from citescout.middleware.state import State, Update, to_rows
 from citescout.prompts import Prompts
+
+FILE_BUDGET = 12_000
+"""Characters of a file that is to be summarised."""
 
 
 def open_question(
@@ -32,6 +36,7 @@ def open_question(
     warnings = _get_ready(library, turn["question"], refresh)
     turn["started"] = time.time()  # indexing is not held against the deadline
     given = [message.text for message in state["messages"] if isinstance(message, SystemMessage)]
+    path = named_file(library, turn["question"]) if refresh else None
     return {
         "turn": turn,
         "collection": describe_collection(library) if refresh else "",
@@ -39,7 +44,7 @@ def open_question(
         "rounds": [],
         "parts": [],
         "findings": Overwrite({}),
-        "evidence": [],
+        "evidence": to_rows(file_evidence(library, path, FILE_BUDGET) if path else []),
         "sources": [],
         "written": "",
         "outage": {},

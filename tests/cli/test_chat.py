@@ -14,7 +14,7 @@ from citescout.cli.chat.screen import ChatApp
 from citescout.cli.chat.source import SourceScreen, editor_command
 from citescout.cli.main import main
 from tests.support.checks import QUESTION, SONNET
-from tests.support.script import Fault, Reply, by_role, cooperative
+from tests.support.script import Fault, Reply, by_role, cooperative, picking
 from tests.support.site import Page
 
 
@@ -172,7 +172,7 @@ def fetching(site, provider):
     """The searchers ask for one page, and the site also has another."""
     site.pages["/asked"] = site.pages["/other"] = Page("<p>Keys are rotated every 90 days.</p>")
     call = Reply(calls=[("fetch_url", {"url": f"{site.url}/asked"})])
-    provider.script = by_role(searcher=lambda r: Reply("NONE") if r.results else call)
+    provider.script = by_role(searcher=lambda r: picking(r) if r.results else call)
 
 
 @pytest.mark.usefixtures("fetching")
