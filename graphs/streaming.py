@@ -47,7 +47,7 @@ class Translator:
             yield from self._spending(data.get("ledger", {}))
             if is_ours and "__interrupt__" in data:
                 self._interrupts |= {each.id: each for each in data["__interrupt__"]}
-            elif is_ours and data[1].get("langgraph_node") == "model":  # and not a guardrail's
+            elif is_ours:
                 yield from self._plan(data.get("todos"))
                 self._state = data
         elif is_ours and data[1].get("langgraph_node") == "model":  # and not a guardrail's

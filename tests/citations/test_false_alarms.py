@@ -3,7 +3,7 @@
 import pytest
 
 from citescout import Passage
-from citescout.citations.assertions import without_label
+from citescout.citations.assertions import asserted, is_claim, without_label
 from citescout.citations.claims import sentences
 from citescout.citations.footnotes import cite_written
 from citescout.citations.scores import Reading
@@ -139,3 +139,9 @@ def test_a_reason_says_what_is_wrong():
 
 def test_a_yes_to_several_questions_is_no_claim():
     assert [sentence.claim for sentence in sentences("Yes to all three.", [])] == [""]
+
+
+def test_a_pointer_and_a_redacted_value_assert_nothing():
+    assert not is_claim("See the first passage.")
+    assert is_claim("See the first passage for port 80.")
+    assert asserted("Write to [REDACTED_EMAIL] for a key.") == "Write to it for a key."

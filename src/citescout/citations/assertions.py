@@ -25,6 +25,8 @@ _OPENER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ASIDE = re.compile(rf" ?\((?:see |from |as \w+ in )?{_SOURCES}\)", re.IGNORECASE)
+_REDACTED = re.compile(r"\[REDACTED_[A-Z_]+\]")
+"""What LangChain's PII middleware leaves in place of a value. No source would have it."""
 _SAY = (
     r"(?:say|state|mention|specify|cover|address|describe|explain|give|provide|include|contain"
     r"|list|show|discuss|indicate|answer|detail|document|define|clarify|tell|offer|go into)"
@@ -49,6 +51,7 @@ _ADVICE = re.compile(
     r"(?:see|consult(?:ing)?|refer to|check(?:ing)?|contact(?:ing)?|ask|read|look (?:at|in))\b"
     r"[^,;]*\b(?:documentation|docs|manual|guide|reference|website|support|administrator"
     r"|maintainers|vendor|(?:more|further|full) (?:details|information)|for details)\b"
+    r"|^see (?:the )?(?:\w+ )?(?:passages?|sources?|excerpts?|above|below)\W*$"
     r"|^(?:please )?(?:let (?:me|us) know|feel free|hope th|thanks\b|thank you|sorry\b)"
     r"|^(?:yes|no)(?: to| on| for) (?:all|both|each)(?: \w+)?\W*$"
     r"|^(?:that|this)(?:['’]s| is)(?:n['’]t| not)?(?: quite)? (?:true|correct|right)\W*$"
@@ -82,7 +85,7 @@ def without_label(sentence: str) -> str:
 
 def asserted(sentence: str) -> str:
     """What a sentence says, without its markup, its bullet or "According to the passages,"."""
-    text = _ASIDE.sub("", plain(sentence))
+    text = _ASIDE.sub("", plain(_REDACTED.sub("it", sentence)))
     # "The docs don't give a limit, but the default is 5" claims only what its other half says.
     clauses = re.split(r",? (?:but|though|although) |; ", text, maxsplit=1)
     own = [clause for clause in clauses if not _ABOUT_THE_SOURCES.search(clause)]
