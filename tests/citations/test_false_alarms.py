@@ -145,3 +145,16 @@ def test_a_pointer_and_a_redacted_value_assert_nothing():
     assert not is_claim("See the first passage.")
     assert is_claim("See the first passage for port 80.")
     assert asserted("Write to [REDACTED_EMAIL] for a key.") == "Write to it for a key."
+
+
+def test_a_search_hit_contradicts_only_a_claim_on_its_own_subject():
+    judge = Judge(lambda premise, claim: CONTRADICTS, is_searched=True)
+    hit = [Passage("a.md", 1, 1, "", "Sync never follows symbolic links. Logs rot. Invoices too.")]
+    text = "Sync follows symbolic links. Sync emails logs and invoices."
+    given = [judge.judge(sentence, hit).verdict for sentence in sentences(text, [])]
+    assert given == ["contradicted", "unclear"]
+
+
+def test_a_table_of_contents_claims_nothing():
+    table = "| Page | Has |\n|---|---|\n| [Keys](k.md) | how to rotate |\n| [Pro](p.md) | 5 seats |"
+    assert [bool(each.claim) for each in sentences(table, [])] == [False, False, False, True]

@@ -40,6 +40,25 @@ def test_a_block_that_is_cut_says_how_to_read_the_rest(ask):
     assert text.endswith("run `citescout read 'my disk.md:3-44'`.")
 
 
+def test_steps_that_are_cut_keep_their_warning(ask):
+    page = steps(40)["my disk.md"].replace(
+        "To replace", "!!! warning\n    It wipes all.\n\nTo replace"
+    )
+    text = ask({"a.md": page}, "How do I replace a disk?").cited.text
+    assert text.index("It wipes all") < text.index("1. Turn screw 1.")
+
+
+def test_an_example_under_a_heading_that_condemns_it_is_no_sure_answer(ask):
+    page = "# Bad\n\nPrune old archives by hand:\n\n```sh\nrm archives/*\n```\n"
+    question = "How do I prune old archives?"
+    assert ask({"a.md": page}, question).status == "partial"
+
+
+def test_a_name_that_opens_the_question_is_missed(ask):
+    found = ask(LEAVE, "Peru: how many days of paid leave do the staff get?")
+    assert (found.status, "`Peru`" in found.cited.text) == ("partial", True)
+
+
 def test_code_that_is_cut_is_closed(ask):
     page = "To export orders, run:\n\n```\n" + "add_column(width)\n" * 300 + "```\n"
     text = ask({"a.md": page}, "How do I export orders?").cited.text

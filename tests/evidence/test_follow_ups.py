@@ -21,6 +21,8 @@ from citescout.evidence.follow_ups import standalone
         ("And backups?", ["How long are audit logs kept?"], "How long are backups kept?"),
         ("And keys?", ["When are logs wiped?", "And backups?", "Thanks!"], "When are keys wiped?"),
         ("What about Grove?", ["What does Seedling cost?"], "What does Grove cost?"),
+        ("And on Linux?", ["How do I install Grove?"], "How do I install Grove on Linux?"),
+        ("And on Linux?", ["Does Grove run on Windows?"], "Does Grove run on Linux?"),
         ("And on Windows?", ["How do I add plugins?"], "And on Windows? (add plugins)"),
         ("When are invoices sent?", ["How do I bind a bucket?"], "When are invoices sent?"),
         ("What is a vault?", ["How do I bind a bucket?"], "What is a vault?"),

@@ -11,8 +11,8 @@ FILES = {
 
 def test_only_small_talk_and_listing_get_a_direct_reply(library_of):
     library = library_of(FILES)
-    assert {direct_reply(library, said) for said in ("Hello!", "ok, thanks a lot")} == {HELP}
-    for said in ("Which documents are there?", "list all the files"):
+    assert {direct_reply(library, said) for said in ("Hello!", "Thanks, that's great")} == {HELP}
+    for said in ("Which documents are there?", "Hi, list all the files"):
         assert direct_reply(library, said).endswith("- `long.md`\n- `plans/offsite-plan.md`")
     for said in ("hello world", "Thanks. Where is the venue?", "Which files are ignored?"):
         assert direct_reply(library, said) is None
@@ -24,6 +24,8 @@ def test_only_small_talk_and_listing_get_a_direct_reply(library_of):
         ("Summarise offsite-plan.md", "plans/offsite-plan.md"),
         ("What's in the offsite plan?", "plans/offsite-plan.md"),
         ("What is `long.md` about?", "long.md"),
+        ("Summarise long.md in one line", "long.md"),
+        ("What is in the long?", None),
         ("What is in the buffet?", None),
     ],
 )

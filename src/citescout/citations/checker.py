@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from citescout.citations import names
+from citescout.citations.case import Case
 from citescout.citations.claims import Sentence, sentences
 from citescout.citations.footnotes import Cited, Footnotes, cite_written, in_parallel, marked_by
 from citescout.citations.links import linked
@@ -76,7 +77,7 @@ class Checker:
         if not isinstance(text, str):
             raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
         given = None if passages is None else _as_passages(passages)
-        judge = Judge(partial(self._read, progress))
+        judge = Judge(partial(self._read, progress), is_searched=given is None)
         body = without_bibliography(_tidied(text))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
 
@@ -102,9 +103,9 @@ class Checker:
 
         found = search(query[-_LONGEST_QUERY:])[:SEARCHED]
         # A name that isn't in the best few passages may still be documented somewhere else.
-        known = "\n".join(passage.text for passage in found)
-        absent = names.lacking(sentence.text, known, is_code=sentence.is_code)
-        for name in [name.text for name in absent if name.is_fixed][:SEARCHED]:
+        case = Case(sentence, found, "")
+        absent = [name.text for name in case.lacking_names if name.is_fixed]
+        for name in [*absent, *([] if sentence.is_code else case.lacking_nouns)][:SEARCHED]:
             found += [p for p in search(name, "keyword") if names.stands_in(name, p.text)][:1]
         return list(dict.fromkeys(found))
 

@@ -24,6 +24,8 @@ _TOKEN = re.compile(
 _ITEM = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s")
 _NEW_BLOCK = re.compile(r"[ \t]*(?:$|(?:[-+*•]|\d+[.)]|#{1,6})\s|[|<]|```|~~~|!!!|\*\*)", re.M)
 _RULE = re.compile(r"\s*\|?[ :|-]*-[ :|-]*")
+_CONTENTS_ROW = re.compile(r"\s*\| *\[[^]]+\]\([^)]+\) *\|[^|\d`]*(?:`[^`]*`[^|\d`]*)*\|?\s*$")
+"""A link to a page, and a line on what the page covers."""
 _PICTURE = re.compile(r"\[?!\[[^]]*\]\([^)]*\)(?:\]\([^)]*\))?|</?(?:p|h\d|img|a|div)\b[^>]*>")
 _WRAPPED = 60
 """Characters. A shorter line was ended on purpose, if the next one starts with a capital."""
@@ -134,7 +136,7 @@ def _with_claims(found: Sequence[tuple[Sentence, str]]) -> Iterator[Sentence]:
             claim = text.strip()
         elif kind == "row" and _RULE.fullmatch(following.text):
             header = _cells(text)
-        elif kind == "row" and not _RULE.fullmatch(text):
+        elif kind == "row" and not (_RULE.fullmatch(text) or _CONTENTS_ROW.match(text)):
             claim, is_fragment = row_in_words(header, _cells(text)), True
         elif kind == "prose":
             is_item = bool(_ITEM.match(text))

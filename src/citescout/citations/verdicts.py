@@ -9,7 +9,7 @@ from citescout.citations.case import UNRELATED, Case
 from citescout.citations.claims import Sentence
 from citescout.citations.language import is_english
 from citescout.citations.premises import Statement, premise, quoted, share, within
-from citescout.citations.scores import CONTRADICTED, OVERRULES, Reading, Signals
+from citescout.citations.scores import CONTRADICTED, OVERRULES, SAME_SUBJECT, Reading, Signals
 from citescout.core.claim import FLAGGED, Verdict
 from citescout.core.passage import Passage
 
@@ -44,6 +44,8 @@ class Judge:
     read: Read | None = None
     question: str = ""
     """A name or a figure that the asker gave is no invention, though the sources lack it."""
+    is_searched: bool = False
+    """Whether a search chose the sources, which may then be about something else."""
 
     def weigh(
         self, sentence: Sentence, marked: Sequence[Passage], pool: Sequence[Passage]
@@ -89,6 +91,8 @@ class Judge:
         if case.is_only_code:
             return "unclear", "the source has these names, but may not give them this use"
         is_doubted = verdict == "unclear" or _misleads_model(case, verdict, again)
+        if self.is_searched and verdict == "contradicted" and not _is_met_squarely(case):
+            is_doubted = True
         if is_doubted or self._passes_in_parts(case):
             return "unclear", case.gap or "the source is close, but may not say all of this"
         if verdict == "unsupported":
@@ -137,6 +141,13 @@ def _misleads_model(case: Case, verdict: Verdict, again: Reading | None) -> bool
     # Two values of one option look like a contradiction, so with code both readings must see it.
     is_unconfirmed = bool(case.code and again and again.contradicts <= CONTRADICTED)
     return is_unconfirmed or case.uses_askers_name
+
+
+def _is_met_squarely(case: Case) -> bool:
+    """Whether one sentence of the sources is about the same thing, and so could deny it."""
+    return any(
+        share(case.sentence.claim, premise([each])) >= SAME_SUBJECT for each in case.best[:2]
+    )
 
 
 def _by_words(case: Case) -> _Ruling:

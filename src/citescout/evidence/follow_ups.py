@@ -16,9 +16,11 @@ _BORROWED_FROM_THREAD = 8
 _THREAD_READ = 10
 
 _NEW_SUBJECT = re.compile(
-    r"(?i:(?:and )?(?:what|how) about|and)(?: the| for| on| in)? (?P<subject>[\w-]+(?: [\w-]+)?)\W*"
+    r"(?i:(?:and )?(?:what|how) about|and)(?: the|(?P<preposition> for| on| in))?"
+    r" (?P<subject>[\w-]+(?: [\w-]+)?)\W*"
 )
 _NAME = re.compile(r"(?<= )[A-Z][\w-]+(?: [A-Z][\w-]+)*")
+_PREPOSITION = re.compile(r"\b(?:for|on|in|with|under|to|from|at)(?: the| an?)? $")
 _PLURAL = re.compile(
     r"\b(?:are|were|(?:I|we|you|to) \w+)(?: the| my| our)? ((?:\w+ )?\w+[^\Ws]s)\b"
 )
@@ -47,6 +49,8 @@ def _with_new_subject(question: str, earlier: Sequence[str]) -> str | None:
     subject, previous = new["subject"], standalone(earlier[-1], earlier[-_THREAD_READ:-1])
     if subject[0].isupper() and (names := list(_NAME.finditer(previous))):
         start, end = names[-1].span()
+        if new["preposition"] and not _PREPOSITION.search(previous, 0, start):
+            return f"{previous.rstrip('?. ')}{new['preposition']} {subject}?"  # it adds a place
     elif subject.islower() and subject.endswith("s") and (old := _PLURAL.search(previous)):
         start, end = old.span(1)
     else:

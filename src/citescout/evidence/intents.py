@@ -15,12 +15,14 @@ _LISTED = 40
 
 _SMALL_TALK = re.compile(
     r"(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|many thanks|thx|cheers"
-    r"|ok|okay|great|cool|perfect|got it|that helps|that helped|bye|goodbye|how are you)"
+    r"|ok|okay|great|cool|perfect|got it|that help(?:s|ed)|bye|goodbye|how are you"
+    r"|that ?(?:s|is|was) (?:helpful|great|useful|perfect|all))"
     r"(?: (?:there|again|a lot|so much|very much|for (?:the|your) help))* ?)+"
 )
 _FILES = r"(?:documents|docs|files|pages|notes)"
 _WHICH_FILES = re.compile(
-    rf"(?:please |can you )?(?:(?:list|show)(?: me)?(?: all)?(?: of)?(?: the| my| your)? {_FILES}"
+    r"(?:(?:hi|hello|hey|thanks) )?(?:please |can you )?"
+    rf"(?:(?:list|show)(?: me)?(?: all)?(?: of)?(?: the| my| your)? {_FILES}"
     rf"|(?:which|what|how many) {_FILES} (?:are (?:there|here|available|indexed)"
     r"|(?:do|can) (?:you|i|we) (?:have|see|search|read)))(?: please)?"
 )
@@ -29,9 +31,11 @@ _ABOUT_A_FILE = re.compile(
     r"|what(?: is|['’]s) in|tl;?dr(?: of)?"
     r"|what(?: is|['’]s)(?=.* about\W*$)|what does(?=.* say\W*$))"
     r" (?:the )?(?:file |document |page )?(?P<name>.+?)(?: file| document| page)?"
-    r"(?: about| say)?(?:,? please)?[.?! ]*",
+    r"(?: about| say| briefly| for me| in \w+ (?:lines?|sentences?|words))?(?:,? please)?[.?! ]*",
     re.IGNORECASE,
 )
+_ABOUT_A_THING = re.compile(r"what(?: is|['’]s) in the \w+\W*", re.IGNORECASE)
+"""Asks what a backup holds, say, even where there is a `backup.md`."""
 
 
 def is_small_talk(message: str) -> bool:
@@ -60,8 +64,8 @@ def named_file(library: Library, question: str) -> str | None:
     wanted = words(name)
     exact = [path for path in paths if path.lower() == name.lower()]
     ending = [path for path in paths if path.lower().endswith(f"/{name.lower()}")]
-    alike = (path for path in paths if words(PurePosixPath(path).stem) == wanted)
-    fitting = exact or ending or list(alike)
+    alike = [path for path in paths if words(PurePosixPath(path).stem) == wanted]
+    fitting = exact or ending or ([] if _ABOUT_A_THING.fullmatch(question.strip()) else alike)
     return fitting[0] if len(fitting) == 1 else None
 
 

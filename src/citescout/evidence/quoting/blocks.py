@@ -96,7 +96,8 @@ def has_code(block: Block) -> bool:
 
 def is_counter_example(block: Block) -> bool:
     """Whether it shows what not to do."""
-    return has_code(block) and bool(_CONDEMNS.search(block.stretch.text))
+    title = block.stretch.heading.rpartition(" > ")[2]
+    return has_code(block) and bool(_CONDEMNS.search(f"{title}\n{block.stretch.text}"))
 
 
 def _in_source(passage: Passage) -> list[Block]:
@@ -112,15 +113,23 @@ def _in_prose(page: Page, passage: Passage, evidence: Sequence[Passage]) -> Iter
     for n, stretch in enumerate(found):
         if not page.meet(stretch, passage):
             continue
+        before, after = _companions(page, found, n)
         if own := [row for row in rows if page.meet(row.stretch, stretch)]:
-            yield from _in_table(page, stretch, own, passage)
+            pieces = _in_table(page, stretch, own, passage)
         elif any(map(is_row, statements(stretch.cut(_LONGEST_STEPS)[0]))):
-            yield from _pieces(page, stretch, passage)  # the passage has only what leads in
+            pieces = _pieces(page, stretch, passage)  # the passage has only what leads in
         elif len(stretch.text) > _longest(stretch):
-            yield from _pieces(page, stretch, passage)
+            pieces = _pieces(page, stretch, passage)
         else:
-            before, after = _companions(page, found, n)
             yield Block(_quote(stretch, passage), before, after)
+            continue
+        before, after = _warnings(before), _warnings(after)
+        for piece in pieces:
+            yield replace(piece, before=(*before, *piece.before), after=(*piece.after, *after))
+
+
+def _warnings(quotes: Sequence[Quote]) -> tuple[Quote, ...]:
+    return tuple(quote for quote in quotes if _WARNING.match(quote.stretch.text))
 
 
 def _ended_by_markup(page: Page, block: Passage) -> Iterator[Passage]:

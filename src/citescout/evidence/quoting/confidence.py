@@ -7,6 +7,7 @@ from citescout.documents.sentences import is_source
 from citescout.documents.tables import is_row
 from citescout.evidence.answerability import is_short_question_to_a_manual
 from citescout.evidence.questions import Topic
+from citescout.evidence.quoting.blocks import is_counter_example
 from citescout.evidence.quoting.quotes import Block
 from citescout.evidence.quoting.scoring import Scored
 from citescout.index.words import holds_phrase, parse
@@ -36,7 +37,8 @@ def status_of(
 ) -> Status:
     """`likelihood` is what `answerability` made of the evidence as a whole."""
     best, lead = whole[0], _lead(whole)
-    if _is_another_record(question, chosen):
+    shows_only_the_wrong_way = all(is_counter_example(b) and not b.after for b in chosen)
+    if shows_only_the_wrong_way or _is_another_record(question, chosen):
         return "partial"
     if best.logit is None or is_source(best.block.stretch):
         return likelihood

@@ -19,7 +19,8 @@ _ABBREVIATION = re.compile(r"[A-Z]{2,4}s?")
 _ENDING = re.compile(r"\w{3}(?:ing|ed|est|less|i[sz]e|ly|ion|ness|ble|ment|ity|phy|ous|ful|ive)s?$")
 _PREFIX = re.compile(r"^(?:re|un|de|co|sub|pre|dis|mis|non|auto)(?=\w{4})")
 _CHAT = frozenset(
-    "asap btw fyi imo lol oops pls plz thx cant didnt doesnt dont isnt whats wont".split()  # noqa: SIM905
+    words("asap btw fyi imo lol oops pls plz thx cant didnt doesnt dont isnt whats wont")
+    + words("question urgent help note problem")
 )
 _ENGLISH = FUNCTION_WORDS.difference(
     words("a also am an as at do for had has he her i in is me of on so to was we will")
@@ -60,6 +61,8 @@ def missing_words(library: Library, question: str) -> list[Missing]:
         elif own and has_capitals and any(map(str.isupper, token[opens:])):
             # An abbreviation, such as `VPN`, may be spelt out in the docs.
             missing.append(Missing(token, not _ABBREVIATION.fullmatch(token)))
+        elif own and opens and token.istitle() and text.startswith(":", found.end()):
+            missing.append(Missing(token, False))  # "Borg: how do I…?"
         elif reads_lower_case and (rare := [word for word in own if _is_rare(library, word)]):
             missing.append(Missing(token, not all(map(_is_compound, rare))))
     return list(dict.fromkeys(missing))
