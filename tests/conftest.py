@@ -117,7 +117,10 @@ def encoders(tmp_path_factory):
     from citescout.ranking.encoders import local
 
     load_or_skip(tmp_path_factory.mktemp("encoders"), local.embeddings, local.cross_encoder)
-    return local
+    with pytest.MonkeyPatch.context() as patch:  # the multilingual pair is five times the download
+        patch.setattr(local, "MULTILINGUAL_EMBEDDER", local.EMBEDDER)
+        patch.setattr(local, "MULTILINGUAL_CROSS_ENCODER", local.CROSS_ENCODER)
+        yield local
 
 
 @pytest.fixture(scope="session")

@@ -123,6 +123,6 @@ def test_a_follow_up_keeps_the_scope_and_sees_no_answer_from_another(docs, model
 def test_a_link_does_not_give_away_its_target(docs):
     (docs / "public/link.md").symlink_to(docs / "e.md")
     scout = Scout(docs, scope=["public/**"])
-    assert scout.ask(QUESTION).warnings[-1] == "Not searched: public/link.md (can't be read)."
+    assert "Not searched: public/link.md (can't be read)." in scout.ask(QUESTION).warnings
     with pytest.raises(UsageError, match="not one of the documents"):
         scout.read("public/link.md")

@@ -10,7 +10,7 @@ HAIKU = "anthropic:claude-haiku-5-5"
 
 @pytest.fixture
 def own(docs):
-    return load_settings(docs=docs, model=SONNET, searcher_model=HAIKU, max_tokens=5000)
+    return load_settings(docs=docs, model=SONNET, searcher_model=HAIKU, max_tokens=5000, fanout=3)
 
 
 @pytest.mark.parametrize(
