@@ -134,7 +134,7 @@ def fixed_overhead(provider: Provider, scout: Scout) -> tuple[int, int]:
     sizes = []
     for graph in (scout.graph(), create_deep_agent(MODEL)):
         provider.exchanges.clear()
-        graph.invoke({"messages": ["Hello?"]})
+        graph.invoke({"messages": ["What is this about?"]})
         body = provider.requests()[0].body
         sizes.append(len(json.dumps([body.get("system"), body["tools"]], separators=(",", ":"))))
     return sizes[0], sizes[1]
