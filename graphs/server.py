@@ -100,7 +100,7 @@ def _user_scope(user: Any) -> Any:
 
 
 def _settings(chosen: dict[str, Any], fixed: dict[str, str]) -> Settings:
-    own = load_settings(**fixed)
+    own = load_settings(**fixed).long_lived()
     return settings_for(own if own.docs or own.index_url else own.updated({"docs": "docs"}), chosen)
 
 

@@ -124,6 +124,9 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         parts = [Part(part.query, part.found and is_found) for part in conclusion.parts]
         if hindered:  # even `not_found` would claim too much for a search that was cut short
             status = "partial"
+        if self._refresh:  # a ranking service may have failed on the way
+            notices = self._library.notices(state["turn"]["question"], of_backlog=not is_found)
+            warnings = dict.fromkeys([*warnings, *notices], False)
         return Answer(
             status=status,
             text=cited.text or (NOT_FOUND if status == "not_found" else UNFINISHED),

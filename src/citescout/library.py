@@ -10,7 +10,7 @@ from citescout.config.address import Address
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.core.progress import Progress, unwatched
-from citescout.core.protocols import Embeddings
+from citescout.core.protocols import Embeddings, Reranker
 from citescout.documents.filters import narrowed, passing
 from citescout.documents.folder import Folder
 from citescout.documents.formats.kinds import NO_DOCUMENT
@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from citescout.opensearch.index import ClusterIndex
 
 EMBED_UNASKED = 500
-"""The most passages that a question waits for: a few seconds' work on two cores."""
+"""The most passages that a question waits for. Past that, it embeds only those its words find."""
 EMBED_WHEN_INDEXING = 50_000
+"""The most that `index` embeds unless it is told to, and that are embedded in the background."""
 _BY_WORDS = Stages(file=0, vectors=0, rerank=0, demote_copies=False)
 
 
@@ -46,16 +47,20 @@ class Library:
         *,
         ranking: Ranking | Stages = "hybrid",
         embeddings: Embeddings | None = None,
+        reranker: Reranker | None = None,
+        background_embedding: bool = False,
     ) -> None:
         if isinstance(source, Folder):
             self.source, self.index = source, Index(source, index_dir)
             self.reader = FolderReader(source, self.index)
-            self._models = LocalModels(self.index, embeddings)
+            self._models = LocalModels(self.index, embeddings, reranker)
         else:
             from citescout.ranking.cluster_models import ClusterModels  # with its slow client
 
             self.source, self.index = source.address, source
-            self.reader, self._models = source.reader(), ClusterModels(source, embeddings)
+            self.reader = source.reader()
+            self._models = ClusterModels(source, embeddings, reranker)
+        self._background_embedding = background_embedding
         self._stages = stages_of(ranking)
         self._filters: tuple[Sequence[str], ...] = ()
         self.scope = Scope()
@@ -133,7 +138,11 @@ class Library:
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready(progress, limit))
-        report = replace(report, notices=(*report.notices, *self._notices()))
+            if self._background_embedding:
+                self._models.embed_when_idle(EMBED_WHEN_INDEXING)
+        if self._models.own_reranker:
+            self._models.own_reranker.trouble = ""  # each question gives it another try
+        report = replace(report, notices=(*report.notices, *self.notices()))
         if not self.scope.is_limited:
             return report
         # Even a reason may name a file outside the scope, such as a link's target.
@@ -153,7 +162,13 @@ class Library:
         """
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.embed(progress, limit))
-        return self._notices()
+        return self.notices(of_backlog=True)
+
+    def notices(self, query: str = "", *, of_backlog: bool = False) -> tuple[str, ...]:
+        """What ranking has had to do without. A service may fail during a search, so ask after."""
+        if not (self._stages.vectors or self._stages.rerank):
+            return ()
+        return self._models.notices(query, of_backlog=of_backlog)
 
     def coverage(self) -> tuple[int, int]:
         """How many passages have a vector, and how many there are. Loads no model."""
@@ -201,23 +216,6 @@ class Library:
         """The cross-encoder's logit for each text, or `None` where the ranking does without it."""
         return self._models.relevance(query, texts) if self._stages.rerank else None
 
-    def _part_to_search(self) -> Sequence[object] | None:
-        """As the store takes it. `None` is everything, and an empty one is nothing."""
-        if not self.scope.is_limited:
-            return self.index.within(self._filters) if self._filters else None
-        if isinstance(self.index, Index):
-            return self.allowed(self.index.paths())
-        return [*self.scope.groups, *self._filters] if all(self.scope.groups) else []
-
-    def _notices(self) -> tuple[str, ...]:
-        return self._models.notices() if self._stages.vectors or self._stages.rerank else ()
-
-    def _no_folder(self) -> UsageError:
-        return UsageError(
-            f"This needs the files themselves, and {self.source} has only their text. "
-            "Give --docs DIR without --index-url."
-        )
-
     def logits(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """`relevance` in any language. To order texts by, since each model has its own scale."""
         return self._models.logits(query, texts) if self._stages.rerank else None
@@ -228,7 +226,21 @@ class Library:
             self._models.load_cross_encoder(query, progress)
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready_for(query, progress))
-        return self._models.notices(query) if self._stages.vectors or self._stages.rerank else ()
+        return self.notices(query)
+
+    def _part_to_search(self) -> Sequence[object] | None:
+        """As the store takes it. `None` is everything, and an empty one is nothing."""
+        if not self.scope.is_limited:
+            return self.index.within(self._filters) if self._filters else None
+        if isinstance(self.index, Index):
+            return self.allowed(self.index.paths())
+        return [*self.scope.groups, *self._filters] if all(self.scope.groups) else []
+
+    def _no_folder(self) -> UsageError:
+        return UsageError(
+            f"This needs the files themselves, and {self.source} has only their text. "
+            "Give --docs DIR without --index-url."
+        )
 
 
 def open_library(settings: Settings) -> Library:
@@ -243,8 +255,7 @@ def open_library(settings: Settings) -> Library:
     from citescout.opensearch.index import ClusterIndex
 
     index = ClusterIndex(settings.index_url, _folder(settings) if settings.docs else None)
-    library = Library(index, ranking=settings.ranking, embeddings=settings.embeddings)
-    return library.within(settings.scope)
+    return _opened(index, settings)
 
 
 def source_of(settings: Settings) -> Folder | Address:
@@ -254,12 +265,7 @@ def source_of(settings: Settings) -> Folder | Address:
 
 def open_folder(settings: Settings) -> Library:
     """For work on the files themselves, which a shared index has no part in."""
-    return Library(
-        _folder(settings),
-        settings.index_dir,
-        ranking=settings.ranking,
-        embeddings=settings.embeddings,
-    ).within(settings.scope)
+    return _opened(_folder(settings), settings)
 
 
 def index_fully(
@@ -271,6 +277,17 @@ def index_fully(
         return library.refresh()  # which says that there is nothing to search
     notices = library.embed(progress, None if embed else EMBED_WHEN_INDEXING)
     return replace(report, notices=(*report.notices, *notices))
+
+
+def _opened(source: "Folder | ClusterIndex", settings: Settings) -> Library:
+    return Library(
+        source,
+        settings.index_dir,
+        ranking=settings.ranking,
+        embeddings=settings.embeddings,
+        reranker=settings.reranker,
+        background_embedding=bool(settings.background_embedding),
+    ).within(settings.scope)
 
 
 def _folder(settings: Settings) -> Folder:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from citescout.agents.extensions import Extensions
 from citescout.config.loading import load_settings
@@ -16,6 +16,7 @@ from citescout.core.errors import UsageError
 from citescout.core.events import Event
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
+from citescout.core.protocols import Reranker
 from citescout.core.queries import checked
 from citescout.graphs.options import Options
 from citescout.index.local import IndexReport
@@ -26,6 +27,7 @@ from citescout.prompts import Prompts
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
     from deepagents import CompiledSubAgent
     from langchain.agents.middleware import AgentMiddleware
+    from langchain_core.documents import BaseDocumentCompressor
     from langchain_core.language_models import BaseChatModel
     from langchain_core.retrievers import BaseRetriever
     from langchain_core.runnables import RunnableConfig
@@ -53,6 +55,7 @@ class Scout:
         searcher_middleware: The same for the searchers.
         tools: More tools for the searchers, and for `direct`. What they return can be cited.
         retrievers: LangChain retrievers, searched beside the folder.
+        reranker: A LangChain document compressor or cross-encoder, to order each search's results.
         **settings: Any other setting, such as `scope=["public/**"]` for all that may be seen,
             `url_template=` for links, or `index_url=` for a shared index,
             which needs `docs` only to `index`. What isn't given comes from
@@ -74,11 +77,17 @@ class Scout:
         searcher_middleware: "Sequence[AgentMiddleware[Any, Any, Any]]" = (),
         tools: "Sequence[BaseTool | Callable[..., Any]]" = (),
         retrievers: "Sequence[BaseRetriever]" = (),
+        reranker: "BaseDocumentCompressor | Reranker | None" = None,
         **settings: Any,
     ) -> None:
         self._extensions = Extensions(
             instructions, Prompts(prompts or {}), middleware, searcher_middleware, tools, retrievers
         )
+        if hasattr(reranker, "compress_documents"):
+            from citescout.llm.reranking import CompressorScores
+
+            reranker = CompressorScores(cast("BaseDocumentCompressor", reranker))
+        settings["reranker"] = reranker
         self._settings = load_settings(docs=docs, model=model, index_dir=index_dir, **settings)
         self._library = open_library(self._settings)
         self._warned: set[str] = set()
@@ -88,9 +97,9 @@ class Scout:
     def index(self, *, embed: bool = False, progress: Progress = unwatched) -> IndexReport:
         """Bring the index up to date. Optional: `search` and `ask` do so themselves.
 
-        They compute vectors only when that takes seconds. This computes up to 50,000, and with
-        `embed` any number; it can be stopped and run again. A shared index changes only
-        through this.
+        In a large folder they embed only the passages that a query's words find. This embeds all,
+        up to 50,000, and with `embed` any number; it can be stopped and run again. A shared index
+        changes only through this.
         """
         return index_fully(self._library, progress, embed=embed)
 
@@ -107,7 +116,10 @@ class Scout:
         self._refresh()
         self._log([notice for query in queries for notice in self._library.get_ready_for(query)])
         within = self._settings.updated({"paths": paths or None}).paths
-        return [hit.passage for hit in self._library.search(queries, k, within)]
+        hits = self._library.search(queries, k, within)
+        for query in queries:
+            self._log(self._library.notices(query, of_backlog=not hits))
+        return [hit.passage for hit in hits]
 
     def read(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
         """Lines of a document as it is now, numbered as citations number them."""

@@ -1,13 +1,20 @@
+import sqlite3
+import threading
+from contextlib import closing
+
 import pytest
 
+from citescout import Scout
 from citescout.core.errors import EncoderError
+from citescout.core.progress import unwatched
 from citescout.documents.folder import Folder
-from citescout.library import Library
+from citescout.library import Library, index_fully
 from citescout.ranking.ranker import Stages
 
 NO_RERANK = Stages(rerank=0)
 PAGES = {"cars.md": "An automobile needs fuel.", "pets.md": "A hound needs walks."}
 MANY = {f"{n}.md": f"Page {n} needs nothing." for n in range(150)}
+MENDED = "Some saved vectors were damaged, so they are made again."
 
 
 class Thesaurus:
@@ -57,18 +64,82 @@ def test_a_change_of_model_is_noticed_and_the_old_vectors_are_kept(library_of):
     assert (len(other.embedded), first.embedded) == (2, [])
 
 
-def test_a_question_never_waits_for_many_vectors(write_docs, monkeypatch):
+@pytest.fixture
+def large(write_docs, monkeypatch):
+    """A folder with more passages than a question waits for."""
     monkeypatch.setattr("citescout.library.EMBED_UNASKED", 100)
-    model = Thesaurus()
-    library = Library(Folder([write_docs(MANY)]), ranking=NO_RERANK, embeddings=model)
-    assert "index --embed" in library.refresh().notices[0]
-    assert (model.embedded, library.coverage()) == ([], (0, 150))
-    assert library.search(["page 7"], 1)[0].passage.path == "7.md"
+    return write_docs(MANY | PAGES | {"kites.md": "Fuel? A kite needs no fuel, ever: no fuel."})
+
+
+def test_a_question_embeds_only_what_its_words_find_and_keeps_that(large):
+    library = Library(Folder([large]), ranking=NO_RERANK, embeddings=(model := Thesaurus()))
+    assert library.refresh().notices == ()
+    assert (
+        library.search(["fuel for a racecar?"], 1, ranking="keyword")[0].passage.path == "kites.md"
+    )
+
+    best = library.search(["fuel for a racecar?"], 1)[0]
+    assert (best.passage.path, best.ranks["vectors"]) == ("cars.md", 1)
+    assert (len(model.embedded), library.coverage()) == (2, (2, 153))
+
+    library = reopened(library, model := Thesaurus())
+    library.refresh()
+    assert library.search(["fuel for a racecar?"], 1)[0] == best
+    assert model.embedded == []
+
+
+def test_vectors_kept_from_other_questions_change_no_ranking(large):
+    library = Library(Folder([large]), ranking=NO_RERANK, embeddings=Thesaurus())
+    library.refresh()
+    first = library.search(["dog fuel"], 10)
+    library.search(["walks"], 10)
+    assert library.search(["dog fuel"], 10) == first
+
+
+def test_indexing_lets_vectors_find_what_shares_no_word(large):
+    library = Library(Folder([large]), ranking=NO_RERANK, embeddings=Thesaurus())
+    library.refresh()
+    assert library.search(["dog"], 1) == []
 
     steps = []
     assert library.embed(lambda *step: steps.append(step)) == ()
-    assert (steps[-1], library.coverage()) == (("Embedding", 150, 150), (150, 150))
-    assert "vectors" in library.search(["page 7"], 1)[0].ranks
+    assert (steps[-1], library.coverage()) == (("Embedding", 153, 153), (153, 153))
+    assert library.search(["dog"], 1)[0].passage.path == "pets.md"
+
+
+def test_only_a_refusal_tells_of_the_missing_vectors(large):
+    scout = Scout(large, "none", ranking="hybrid", embeddings=Thesaurus())
+    assert scout.ask("What does an automobile need?").warnings == []
+    refusal = scout.ask("Dog?")
+    assert refusal.status == "not_found"
+    assert "share a word" in refusal.warnings[0] and "index --embed" in refusal.warnings[0]
+
+
+def test_an_embedder_that_fails_during_a_question_is_reported_with_its_answer(large):
+    model = Thesaurus()
+    model.embed_query = lambda text: [1.0] if "automobile" not in text else 1 / 0
+    answer = Scout(large, "none", ranking="hybrid", embeddings=model).ask(
+        "What does an automobile need?"
+    )
+    assert answer.citations[0].path == "cars.md"
+    assert answer.warnings == [
+        "Ranking without vectors. The embedding model failed: division by zero."
+    ]
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+def test_a_long_lived_process_embeds_the_rest_between_questions(large, monkeypatch, wanted):
+    monkeypatch.setattr("citescout.ranking.idle_work.PAUSE_SECONDS", 0)
+    library = Library(
+        Folder([large]), ranking=NO_RERANK, embeddings=Thesaurus(), background_embedding=wanted
+    )
+    library.refresh()
+    for thread in threading.enumerate():
+        if thread.name == "idle work":
+            thread.join(30)
+    assert library.coverage() == (153 * wanted, 153)
+    library.refresh()
+    assert bool(library.search(["dog"], 1)) == wanted
 
 
 def test_partial_coverage_biases_nothing_and_embedding_resumes(library_of):
@@ -83,10 +154,42 @@ def test_partial_coverage_biases_nothing_and_embedding_resumes(library_of):
     assert len(model.embedded) == 150 - 64
 
 
-def test_damaged_vectors_are_made_again(library_of):
+def test_a_damaged_file_of_vectors_is_made_again(library_of):
     library = library_of(PAGES, NO_RERANK, embeddings=Thesaurus())
     (library.index.directory / "vectors.sqlite").write_bytes(b"rubbish" * 999)
     library = reopened(library, Thesaurus())
-    assert "damaged" in library.refresh().notices[0]
-    assert library.refresh().notices == ()
+    assert library.refresh().notices == (MENDED,)
     assert library.search(["dog"], 1)[0].passage.path == "pets.md"
+    assert library.refresh().notices == ()
+
+
+@pytest.mark.parametrize(
+    "value", ["x'00'", "zeroblob(6)", "x'ffffffffffff'", "x'004000400040'", "NULL", "'text'", "7"]
+)
+def test_a_damaged_row_is_made_again_by_indexing(library_of, value):
+    library = library_of(PAGES, NO_RERANK, embeddings=Thesaurus())
+    with closing(sqlite3.connect(library.index.directory / "vectors.sqlite")) as saved, saved:
+        rows = set(saved.execute("SELECT * FROM vectors"))
+        saved.execute(f"UPDATE vectors SET vector = {value} WHERE rowid = 1")
+        saved.commit()
+        library = reopened(library, model := Thesaurus())
+        assert index_fully(library, unwatched, thorough=True).notices == (MENDED,)
+        assert (len(model.embedded), set(saved.execute("SELECT * FROM vectors"))) == (1, rows)
+
+
+@pytest.mark.parametrize("has_vectors", [True, False])
+def test_a_read_only_index_keeps_new_vectors_in_memory(large, monkeypatch, has_vectors):
+    library = Library(Folder([large]), ranking=NO_RERANK, embeddings=Thesaurus())
+    library.index.refresh()
+    if has_vectors:
+        library.refresh()
+        library.search(["kite"], 1)
+    files = {file: file.read_bytes() for file in library.index.directory.glob("*.sqlite")}
+
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write whatever the modes say
+    library = reopened(library, model := Thesaurus())
+    assert library.refresh().notices == ()
+    for _ in range(2):
+        assert library.search(["fuel for a racecar?"], 1)[0].passage.path == "cars.md"
+    assert len(model.embedded) == 2 - has_vectors
+    assert {f: f.read_bytes() for f in library.index.directory.glob("*.sqlite")} == files

@@ -120,6 +120,13 @@ def given_settings(options: Options) -> dict[str, Any]:
     return {setting.name: getattr(options, setting.name, None) for setting in fields(Settings)}
 
 
+def long_lived_settings(options: Options) -> dict[str, Any]:
+    """For a command that stays to wait for more questions."""
+    given = given_settings(options)
+    settings = load_settings(**given).long_lived()
+    return given | {"background_embedding": settings.background_embedding}
+
+
 def open_scout(options: Options) -> Scout:
     return Scout(**given_settings(options))
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 from citescout.config.address import Address
 from citescout.config.endpoint import Endpoint
 from citescout.core.errors import UsageError
-from citescout.core.protocols import ChatModel, Embeddings
+from citescout.core.protocols import ChatModel, Embeddings, Reranker
 
 Mode = Literal["fanout", "direct", "rag", "files"]
 Effort = Literal["low", "medium", "high"]
@@ -107,6 +107,12 @@ def _embeddings(value: Any) -> Any:
     return value
 
 
+def _reranker(value: Any) -> Any:
+    if not callable(getattr(value, "score", None)):
+        raise ValueError("a LangChain document compressor or cross-encoder, given to Scout")
+    return value
+
+
 def _prices(value: Any) -> tuple[tuple[str, tuple[float, ...]], ...]:
     rule = "MODEL=INPUT,OUTPUT[,CACHE_READ,CACHE_WRITE] in dollars per million tokens"
     try:
@@ -142,6 +148,12 @@ class Settings:
     )
     embeddings: Embeddings | None = _setting(
         None, _embeddings, "a LangChain Embeddings object, in place of the local encoder"
+    )
+    reranker: Reranker | None = _setting(
+        None, _reranker, "a LangChain reranker, to order the results of each search"
+    )
+    background_embedding: bool | None = _setting(
+        None, _switch, "make missing vectors between questions; chat and the servers do, unless set"
     )
     paths: tuple[str, ...] = _setting((), _several(_text), "search only files that match a glob")
     scope: tuple[str, ...] | None = _setting(
@@ -182,9 +194,14 @@ class Settings:
     allow_private: bool = _setting(False, _switch, "let fetches reach private addresses")
 
     def source(self) -> Self:
-        """Only the settings that decide which index is opened."""
-        names = ("docs", "include", "exclude", "index_dir", "index_url", "embeddings")
-        return type(self)(**{name: getattr(self, name) for name in names})
+        """Only the settings that decide which index is opened, and with which models."""
+        where = ("docs", "include", "exclude", "index_dir", "index_url")
+        how = ("embeddings", "reranker", "background_embedding")
+        return type(self)(**{name: getattr(self, name) for name in (*where, *how)})
+
+    def long_lived(self) -> Self:
+        """With the defaults of a process that waits for more questions."""
+        return replace(self, background_embedding=self.background_embedding is not False)
 
     def updated(self, values: Mapping[str, Any], origin: str = "") -> Self:
         """These settings with each value that isn't `None`, checked. Errors name the `origin`."""

@@ -11,6 +11,12 @@ class Embeddings(Protocol):
     def embed_query(self, text: str) -> list[float]: ...
 
 
+class Reranker(Protocol):
+    """What scores pairs of a query and a text. Every LangChain `BaseCrossEncoder` is one."""
+
+    def score(self, text_pairs: list[tuple[str, str]]) -> list[float]: ...
+
+
 class ChatModel(Protocol):
     """A LangChain chat model."""
 

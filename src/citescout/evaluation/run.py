@@ -29,8 +29,15 @@ from citescout.library import EMBED_WHEN_INDEXING, Library
 if TYPE_CHECKING:
     from citescout.evaluation.judge import Judge
 
-_SEARCH_SETTINGS = ("ranking", "embeddings", "paths")
-_WITHOUT_EFFECT = ("docs", "index_dir", "model", "tokens_per_minute", "timeout")
+_SEARCH_SETTINGS = ("ranking", "embeddings", "reranker", "paths")
+_WITHOUT_EFFECT = (
+    "docs",
+    "index_dir",
+    "model",
+    "tokens_per_minute",
+    "timeout",
+    "background_embedding",
+)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from citescout.core.answer import Status
 from citescout.core.passage import Passage
 from citescout.documents.sentences import is_source, readable
 from citescout.evidence.questions import Topic, terms_of
-from citescout.index.common_words import ENGLISH_WORDS
-from citescout.index.languages import ENGLISH, language_of
-from citescout.index.words import is_latin, words
+from citescout.index.languages import is_foreign_to
+from citescout.index.words import is_latin
 from citescout.library import Library
 
 _READ = 5
@@ -45,19 +44,13 @@ def _by_support(
         logits = library.logits(query, [readable(passage) for passage in passages]) or [0.0]
         return max(logits) + _PER_WORDS * _overlap(Topic.of(library, query), passages)
 
-    least, sure = _BARS_ACROSS_LANGUAGES if _is_foreign_to(library, question) else _BARS
+    is_foreign = is_foreign_to(question, library.index.store.languages())
+    least, sure = _BARS_ACROSS_LANGUAGES if is_foreign else _BARS
     whole = support(question, evidence[:_READ])
     by_part = [support(part, evidence[: 2 * _READ]) for part in pieces]
     if max([whole, *by_part]) < least:
         return "not_found"
     return "answered" if min(by_part, default=whole) >= sure else "partial"
-
-
-def _is_foreign_to(library: Library, question: str) -> bool:
-    """Whether even the right passage will share no more than names and figures with it."""
-    language = language_of(question)
-    is_assumed = language == ENGLISH and ENGLISH_WORDS.isdisjoint(words(question))
-    return not is_assumed and language not in library.index.store.languages()
 
 
 def _overlap(topic: Topic, passages: Sequence[Passage]) -> float:

@@ -63,6 +63,13 @@ def languages_of(passages: Sequence[str]) -> tuple[str, ...]:
     return (ENGLISH, *others)
 
 
+def is_foreign_to(question: str, languages: Sequence[str]) -> bool:
+    """Whether even the right passage will share no more than names and figures with it."""
+    language = language_of(question)
+    is_assumed = language == ENGLISH and ENGLISH_WORDS.isdisjoint(_WORD.findall(question.lower()))
+    return not is_assumed and language not in languages
+
+
 def script_language(word: str) -> str | None:
     """The language to assume for a word's script; `None` for Latin letters and for signs."""
     letter = word[:1]

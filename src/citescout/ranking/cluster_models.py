@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from citescout.core.errors import EncoderError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress
-from citescout.core.protocols import Embeddings
+from citescout.core.protocols import Embeddings, Reranker
 from citescout.documents.filters import Filters
 from citescout.documents.sentences import readable
 from citescout.index.protocol import best_then_by_place
@@ -34,10 +34,12 @@ _METHOD = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
 
 
 class ClusterModels(Models):
-    """As on disk, vectors take part only when every passage has one."""
+    """Vectors take part only when every passage has one, since a replica writes nothing."""
 
-    def __init__(self, index: ClusterIndex, embeddings: Embeddings | None) -> None:
-        super().__init__(embeddings)
+    def __init__(
+        self, index: ClusterIndex, embeddings: Embeddings | None, reranker: Reranker | None
+    ) -> None:
+        super().__init__(embeddings, reranker)
         self._index, self._cluster = index, index.cluster
         self._passages = index.address.passages
         self._embedder: Embedder | None = None

@@ -1,8 +1,9 @@
 """Calls an embedding model for vectors of length one, and tells one model from another."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from citescout.core.protocols import Embeddings
 
 _PROBE = "A model is known by its vector for this sentence, since its name may stay the same."
 _SAME_MODEL = 0.995  # a cosine that allows for other processors and for noisy services
+_ROUNDING = 0.002  # twice the most that half precision can move a squared length
 
 
 class Embedder:
@@ -22,8 +24,20 @@ class Embedder:
 
     def made(self, probe: bytes) -> bool:
         """Whether a packed `probe` came from this model."""
-        other = np.frombuffer(probe, np.float16)
-        return other.shape == self.probe.shape and bool(other @ self.probe >= _SAME_MODEL)
+        is_sound = bool(self.sound({0: probe}))
+        return is_sound and bool(self.unpacked([probe])[0] @ self.probe >= _SAME_MODEL)
+
+    def sound(self, vectors: Mapping[int, bytes]) -> dict[int, bytes]:
+        """The packed vectors that have this model's dimensions, and a length of one."""
+        size = len(packed(self.probe))
+        whole = {key: vector for key, vector in vectors.items() if len(vector) == size}
+        matrix = self.unpacked(whole.values())
+        is_unit = abs(np.einsum("ij,ij->i", matrix, matrix) - 1) < _ROUNDING
+        return dict(compress(whole.items(), is_unit))
+
+    def unpacked(self, vectors: Collection[bytes]) -> NDArray[np.float32]:
+        numbers = np.frombuffer(b"".join(vectors), np.float16)
+        return numbers.reshape(len(vectors), len(self.probe)).astype(np.float32)
 
     def texts(self, texts: list[str]) -> NDArray[np.float32]:
         with _calling_the_model():

@@ -7,11 +7,13 @@ from typing import Any
 
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
-from citescout.core.protocols import Embeddings
-from citescout.index.languages import ENGLISH, language_of
+from citescout.core.protocols import Embeddings, Reranker
+from citescout.index.languages import ENGLISH, is_foreign_to, language_of
 from citescout.index.local import Index
 from citescout.ranking.defaults import Defaults
+from citescout.ranking.idle_work import IdleWork
 from citescout.ranking.kept_vectors import KeptVectors, Shortfall
+from citescout.ranking.reranker import OwnReranker
 
 EMBED_ACROSS_LANGUAGES = 2_000
 """The most passages that a question waits for when its words can't be found in the docs."""
@@ -25,8 +27,9 @@ class Models(ABC):
     With no query, it speaks of a question in the documents' own language.
     """
 
-    def __init__(self, embeddings: Embeddings | None) -> None:
+    def __init__(self, embeddings: Embeddings | None, reranker: Reranker | None) -> None:
         self._embeddings = embeddings
+        self.own_reranker = OwnReranker(reranker) if reranker is not None else None
         self._english = Defaults(multilingual=False)
         self._multilingual = Defaults(multilingual=True)
 
@@ -34,15 +37,16 @@ class Models(ABC):
         """Whether the query and the documents both are, so that the English models serve."""
         return language_of(query) == self._languages()[0] == ENGLISH
 
-    def notices(self, query: str = "") -> tuple[str, ...]:
+    def notices(self, query: str = "", *, of_backlog: bool = False) -> tuple[str, ...]:
+        """With `of_backlog`, also of passages that can't yet be found by their meaning alone."""
         notices = []
+        if self.own_reranker and self.own_reranker.trouble:
+            notices.append(f"Ranking without your reranker. {self.own_reranker.trouble}")
         if failure := self._defaults(query).why_no_cross_encoder:
             if self.why_no_vectors(query) == failure:
-                return (f"Ranking by keywords alone. {failure}",)
+                return (*notices, f"Ranking by keywords alone. {failure}")
             notices.append(f"Ranking without the cross-encoder. {failure}")
-        if self._shortfall(query):
-            notices.append(f"Ranking without vectors. {self.why_no_vectors(query)}")
-        return tuple(notices)
+        return (*notices, *self._vector_notices(query, of_backlog))
 
     def why_no_vectors(self, query: str = "") -> str:
         return self._shortfall(query).reason
@@ -91,6 +95,13 @@ class Models(ABC):
     def get_ready_for(self, query: str, progress: Progress) -> None:  # noqa: B027
         """What a question in another language than the documents' does besides."""
 
+    def embed_when_idle(self, limit: int) -> None:  # noqa: B027
+        """Start on the vectors that `get_ready` left, unless they number over `limit`."""
+
+    def _vector_notices(self, query: str, of_backlog: bool) -> list[str]:
+        shortfall = self._shortfall(query)
+        return [f"Ranking without vectors. {shortfall.reason}"] if shortfall else []
+
     @abstractmethod
     def _languages(self) -> tuple[str, ...]: ...
 
@@ -104,9 +115,12 @@ class Models(ABC):
 class LocalModels(Models):
     """Keeps the vectors beside the index. Someone's own embedder is trusted with any language."""
 
-    def __init__(self, index: Index, embeddings: Embeddings | None) -> None:
-        super().__init__(embeddings)
+    def __init__(
+        self, index: Index, embeddings: Embeddings | None, reranker: Reranker | None
+    ) -> None:
+        super().__init__(embeddings, reranker)
         self._index = index
+        self._idle = IdleWork()
         self._vectors = KeptVectors(
             index, "vectors.sqlite", lambda _: embeddings or self._english.embeddings()
         )
@@ -117,6 +131,7 @@ class LocalModels(Models):
     def nearest(
         self, query: str, limit: int, within: Collection[str] | None, also: Sequence[Passage]
     ) -> dict[Passage, float] | None:
+        self._idle.postpone()
         if not self._shortfall(query):
             self.get_ready_for(query, unwatched)
         return self._kept(query).nearest(query, limit, within, also)
@@ -136,6 +151,21 @@ class LocalModels(Models):
 
     def coverage(self) -> tuple[int, int]:
         return self._kept("").coverage()
+
+    def embed_when_idle(self, limit: int) -> None:
+        kept = self._kept("")
+        if 0 < kept.shortfall.backlog <= limit and not kept.shortfall.trouble:
+            self._idle.start(kept.embed_in_steps)
+
+    def _vector_notices(self, query: str, of_backlog: bool) -> list[str]:
+        kept = self._kept(query)
+        if kept.shortfall.trouble:
+            return super()._vector_notices(query, of_backlog)
+        is_foreign = is_foreign_to(query, self._languages())
+        if kept.shortfall and (of_backlog or is_foreign):
+            reach = "Only passages that share a word with a question can be found."
+            return [*kept.repairs(), f"{reach} {kept.shortfall.reason}"]
+        return kept.repairs()
 
     def _languages(self) -> tuple[str, ...]:
         return self._index.store.languages()

@@ -111,8 +111,11 @@ class Ranker:
         order = exact_first(list(scores))
         if stages.demote_copies:
             order = originals_first(order, max(k, SHORTLIST))
-        head = self._models.shortlist(query, order, shortlist)
-        if stages.rerank and (logits := self._models.logits(query, list(map(readable, head)))):
+        head, own = self._models.shortlist(query, order, shortlist), self._models.own_reranker
+        if stages.rerank and own and (chosen := own.scores(query, order[:shortlist])):
+            signals["rerank"] = chosen
+            order[:shortlist] = exact_first(best_first(chosen))
+        elif stages.rerank and (logits := self._models.logits(query, list(map(readable, head)))):
             signals["rerank"] = dict(zip(head, logits, strict=True))
             final = {p: scores[p] + stages.rerank * signals["rerank"][p] for p in head}
             order[: len(head)] = exact_first(best_first(final))

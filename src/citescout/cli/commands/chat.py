@@ -3,7 +3,15 @@
 import os
 import sys
 
-from citescout.cli.options import ASKING, INDEX, WEB, Commands, Options, add_command, given_settings
+from citescout.cli.options import (
+    ASKING,
+    INDEX,
+    WEB,
+    Commands,
+    Options,
+    add_command,
+    long_lived_settings,
+)
 
 
 def add_to(commands: Commands) -> None:
@@ -30,7 +38,7 @@ def chat(options: Options) -> int:
     """Hold a conversation about the documents. It is saved as a thread."""
     from citescout.cli.chat.conversation import Conversation
 
-    conversation = Conversation(options.thread, **given_settings(options))
+    conversation = Conversation(options.thread, **long_lived_settings(options))
     if options.resume:
         conversation.continue_latest()
     has_screen = sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"

@@ -2,9 +2,10 @@
 
 import os
 
-from citescout.cli.options import ASKING, INDEX, Commands, Options, add_command, open_scout
+from citescout.cli.options import ASKING, INDEX, Commands, Options, add_command, long_lived_settings
 from citescout.cli.output import warn
 from citescout.core.errors import UsageError
+from citescout.scout import Scout
 
 HOST, PORT = "127.0.0.1", 8765
 
@@ -29,7 +30,7 @@ def serve(options: Options) -> None:
     """Serve search_docs, read_docs, ask and check to other agents, over MCP."""
     if not options.http and (options.host or options.port is not None or options.allow_host):
         raise UsageError("--host, --port and --allow-host are for HTTP. Add --http.")
-    scout = open_scout(options)
+    scout = Scout(**long_lived_settings(options))
 
     from citescout.serving import http
     from citescout.serving.tools import create_server

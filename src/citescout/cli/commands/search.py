@@ -34,9 +34,10 @@ def search(options: Options) -> None:
     with progress_bars() as progress:
         report = library.refresh(progress)
         notices = [notice for query in queries for notice in library.get_ready_for(query, progress)]
+    hits = library.search(queries, options.k)
+    notices += [n for query in queries for n in library.notices(query, of_backlog=not hits)]
     for warning in dict.fromkeys([*warnings_of(report), *notices]):
         warn(warning)
-    hits = library.search(queries, options.k)
 
     if options.json:
         rows = [asdict(h.passage) | ({"ranks": h.ranks} if options.explain else {}) for h in hits]
