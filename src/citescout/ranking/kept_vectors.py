@@ -67,7 +67,7 @@ class KeptVectors:
     def nearest(
         self, query: str, limit: int, within: Collection[str] | None, also: Sequence[Passage]
     ) -> dict[Passage, float] | None:
-        """Of all passages if all have vectors, and until then of those in `also`."""
+        """Of all passages if all have vectors, and until then of those in `also` and their like."""
         if self.shortfall.trouble:
             return None
         with self.shortfall.noting_trouble():
@@ -76,7 +76,7 @@ class KeptVectors:
                 if found is not None:
                     return found
             if also:
-                return self._loaded(unwatched).among(query, also)
+                return self._loaded(unwatched).around(query, within, also)
         return None
 
     def embed(self, progress: Progress, limit: int | None) -> None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from citescout.ranking.vector_cache import VectorCache
 
 _BATCH = 64  # the most work that an interruption loses
 _STEP = 8  # the most that a question waits for, when it comes between steps
+_LEADERS, _RELATED = 3, 30
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,21 @@ class Vectors:
         found = [(p, float(every[row])) for p, row in rows.items() if row is not None]
         return best_then_by_place(found)
 
-    def among(self, query: str, candidates: Sequence[Passage]) -> dict[Passage, float]:
-        """The candidates with their cosines, best first. Their vectors are made now, and kept."""
+    def around(
+        self, query: str, within: Collection[str] | None, candidates: Sequence[Passage]
+    ) -> dict[Passage, float]:
+        """`search` among the candidates and their like, whose vectors are made now, and kept.
+
+        The headings of the nearest candidates are the docs' own words for what is asked, so they
+        lead to passages that have none of the query's.
+        """
+        found = self._among(query, candidates)
+        headings = " ".join(passage.heading for passage in islice(found, _LEADERS))
+        related = self._index.store.search(headings, len(found) + _RELATED, within)
+        more = [passage for passage in related if passage not in found][:_RELATED]
+        return best_then_by_place((found | self._among(query, more)).items())
+
+    def _among(self, query: str, candidates: Sequence[Passage]) -> dict[Passage, float]:
         keys = list(map(content_key, candidates))
         vectors = self._vectors_of(dict(zip(keys, candidates, strict=True)))
         cosines = self._cosines(self._embedder.unpacked([vectors[key] for key in keys]), query)
