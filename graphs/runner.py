@@ -30,8 +30,8 @@ from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import QUIET, STREAMING, Translator
 from citescout.graphs.tracing import with_lean_trace
 from citescout.library import Library
-from citescout.threads.protocol import ThreadStore, ThreadTurn
 from citescout.threads.sqlite import open_threads
+from citescout.threads.store import ThreadStore, ThreadTurn
 
 GRAPHS_KEPT = 16
 _SCOPE = "scope"
@@ -122,7 +122,7 @@ class Runner:
                 raise UsageError("The thread's name is empty. Give a name, or leave it out.")
             with self._lock:
                 held = self._threads.turn(thread)
-            options = _in_threads_scope(held.saver, thread, options)
+            options = _in_threads_scope(held.store, thread, options)
             notes = {"docs": self._library.source.identity, _SCOPE: _scope_of(options)}
             own = RunnableConfig(configurable={"thread_id": thread}, metadata=notes)
             saver = held.saver
@@ -144,11 +144,11 @@ class Runner:
         return open_threads(self._settings.threads_url)
 
 
-def _in_threads_scope(saver: BaseCheckpointSaver[str], thread: str, options: Options) -> Options:
+def _in_threads_scope(threads: ThreadStore, thread: str, options: Options) -> Options:
     """A follow-up that names no scope has that of the question before it."""
     if options.settings.get("scope") is not None:
         return options
-    stored = saver.get_tuple({"configurable": {"thread_id": thread, "checkpoint_ns": ""}})
+    stored = threads.latest(thread)
     scope = json.loads(str(stored.metadata.get(_SCOPE, "null"))) if stored else None
     return replace(options, settings={**options.settings, "scope": scope})
 

@@ -5,14 +5,17 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
+from langchain.agents.middleware import before_agent
+from langchain_core.messages import RemoveMessage
 
 from citescout import Scout
 from citescout.config.loading import load_settings
-from citescout.core.errors import CitescoutError
-from citescout.threads.protocol import FORMAT
+from citescout.core.errors import CitescoutError, ServiceError
 from citescout.threads.sqlite import open_threads
+from citescout.threads.store import FORMAT, config_of
 from citescout.threads.traces import read_trace
 from tests.support.checks import QUESTION, SONNET, WAYS, ask_by
 
@@ -54,6 +57,42 @@ def test_threads_are_listed_totalled_drawn_exported_and_deleted(reopen, docs, ru
     assert "3 questions" in run("trace", "--export", tmp_path / "set").out
     run("trace", "a", "--delete")
     assert reopen().names() == ["b"]
+    assert reopen().pieces("a") == []
+
+
+def test_what_middleware_removes_from_earlier_questions_is_gone(reopen, docs):
+    @before_agent
+    def forget(state, runtime):
+        return {"messages": [RemoveMessage(state["messages"][0].id)]}
+
+    for question in ("Secret?", "Second?", "Third?"):
+        Scout(docs).ask(question, "rag", thread="t")
+    Scout(docs, middleware=[forget]).ask("Fourth?", "rag", thread="t")
+    Scout(docs).ask("Fifth?", "rag", thread="t")
+    messages = reopen().get(config_of("t"))["channel_values"]["messages"]
+    questions = [message.text for message in messages if message.type == "human"]
+    assert questions == ["Second?", "Third?", "Fourth?", "Fifth?"]
+
+
+def test_a_thread_of_format_1_is_split_whole_or_not_at_all(reopen, docs, monkeypatch):
+    def fail(*arguments):
+        raise ServiceError("Cut off.")
+
+    threads = reopen()
+    graph = Scout(docs).graph("rag", checkpointer=threads)  # which puts whole checkpoints
+    for question in ("First?", "Second?"):
+        graph.invoke({"messages": [question]}, config_of("old"))
+    before = read_trace(threads, "old").questions
+
+    with monkeypatch.context() as patch, suppress(ServiceError):
+        patch.setattr(type(threads), "put", fail)  # the last statement of a save
+        Scout(docs).ask("Lost?", "rag", thread="old")
+    assert (read_trace(threads, "old").questions, threads.pieces("old")) == (before, [])
+
+    Scout(docs).ask("Third?", "rag", thread="old")
+    assert read_trace(threads, "old").questions[:2] == before
+    assert asked(threads, "old") == ["First?", "Second?", "Third?"]
+    assert len(threads.latest("old").checkpoint["channel_values"]["messages"]) == 2
 
 
 def test_a_turn_keeps_out_others_on_its_thread_only(reopen):
@@ -70,7 +109,7 @@ def test_a_turn_keeps_out_others_on_its_thread_only(reopen):
 
 def test_a_newer_format_is_refused(reopen, monkeypatch):
     with monkeypatch.context() as patch:
-        for module in ("protocol", "sqlite", "postgres"):
+        for module in ("store", "sqlite", "postgres"):
             patch.setattr(f"citescout.threads.{module}.FORMAT", FORMAT + 1)
         reopen()
     with pytest.raises(CitescoutError, match=f"have format {FORMAT + 1}.*Upgrade"):

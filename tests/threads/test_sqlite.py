@@ -20,11 +20,25 @@ def test_on_a_full_disk_the_answer_is_shown_and_earlier_turns_stay(docs, monkeyp
         return threads
 
     monkeypatch.setattr("citescout.graphs.runner.open_threads", open_full)
-    answer = ask_by(way, Scout(docs), "How long are backups kept?", thread="t")
+    bulky = {"metadata": {"note": "more than the pages have room for " * 1000}}
+    answer = ask_by(way, Scout(docs), "How long are backups kept?", thread="t", config=bulky)
     assert "35 days" in answer.text
     assert "not saved" in answer.warnings[-1]
     assert "disk is full" in answer.warnings[-1]
-    assert read_trace(open_threads(), "t").questions[0].status == "answered"
+    assert [q.status for q in read_trace(open_threads(), "t").questions] == ["answered"]
+
+
+@pytest.mark.parametrize("mode", ["fanout", "files"])
+def test_a_late_question_writes_no_more_than_an_early_one(docs, model, monkeypatch, mode):
+    threads, sizes = open_threads(), []
+    monkeypatch.setattr("citescout.graphs.runner.open_threads", lambda url: threads)
+    scout = Scout(docs, model, mode=mode)
+    for _ in range(8):
+        statements = []
+        threads.conn.set_trace_callback(statements.append)  # with their values spelled out
+        scout.ask(QUESTION, thread="t")
+        sizes.append(sum(map(len, statements)))
+    assert sizes[-1] < 1.1 * sizes[1]
 
 
 def test_a_damaged_file_is_named(docs):

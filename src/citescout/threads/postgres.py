@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha1
 from threading import RLock
@@ -12,7 +12,8 @@ from typing import Any
 
 from citescout.config.endpoint import Endpoint, needing_extra
 from citescout.core.errors import ServiceError, UsageError
-from citescout.threads.protocol import FORMAT, InWorkerThreads, check_format
+from citescout.threads.store import FORMAT, HISTORY_TABLE, ThreadStore, check_format
+from citescout.threads.turn import POLL_SECONDS, LockedTurn
 
 with needing_extra("postgres"):
     import psycopg
@@ -23,38 +24,39 @@ with needing_extra("postgres"):
 SCHEMA = "citescout"
 """Keeps the tables apart from those of any other LangGraph program in the same database."""
 
-_POLL_SECONDS = 0.05
 _TIMEOUTS = {"connect_timeout": "10", "keepalives_idle": "30", "tcp_user_timeout": "60000"}
 
 
-class PostgresThreads(InWorkerThreads, PostgresSaver):
-    """One session with the server, opened on first use. Every failure is a `ServiceError`."""
+class PostgresThreads(ThreadStore, PostgresSaver):
+    """One session with the server, opened on first use."""
 
     def __init__(self, url: Endpoint) -> None:
         super().__init__(None)  # type: ignore[arg-type]  # `_cursor` connects
         self._url = url
         self._session: psycopg.Connection[DictRow] | None = None
         self._opening = RLock()
+        self.lock = RLock()  # type: ignore[assignment]  # a transaction holds it throughout
 
     def prepare(self) -> None:
         """Make or migrate the tables, one process at a time."""
         try:
             while not self.try_lock("setup"):
-                time.sleep(_POLL_SECONDS)
-            if not self._rows("SELECT 1 FROM pg_namespace WHERE nspname = %s", SCHEMA):
+                time.sleep(POLL_SECONDS)
+            if not self._rows("SELECT 1 FROM pg_namespace WHERE nspname = ?", SCHEMA):
                 self._rows(f"CREATE SCHEMA {SCHEMA}")  # IF NOT EXISTS needs the right even so
             self._rows("CREATE TABLE IF NOT EXISTS thread_format (version integer PRIMARY KEY)")
-            for row in self._rows("SELECT version FROM thread_format"):
-                check_format(row["version"], self._url)
+            for (version,) in self._rows("SELECT version FROM thread_format"):
+                check_format(version, self._url)
             self.setup()
-            self._rows("INSERT INTO thread_format VALUES (%s) ON CONFLICT DO NOTHING", FORMAT)
+            self._rows(HISTORY_TABLE.format(binary="BYTEA"))
+            self._rows("INSERT INTO thread_format VALUES (?) ON CONFLICT DO NOTHING", FORMAT)
         finally:
             self.close()
 
     def names(self) -> list[str]:
         latest = 'max(checkpoint_id COLLATE "C")'
         query = f"SELECT thread_id FROM checkpoints GROUP BY 1 ORDER BY {latest} DESC"
-        return [row["thread_id"] for row in self._rows(query)]
+        return [name for (name,) in self._rows(query)]
 
     def turn(self, thread: str) -> "PostgresTurn":
         return PostgresTurn(PostgresThreads(self._url), thread)
@@ -66,7 +68,7 @@ class PostgresThreads(InWorkerThreads, PostgresSaver):
         """
         digest = sha1(f"{SCHEMA} {name}".encode(), usedforsecurity=False).digest()
         key = int.from_bytes(digest[:8], signed=True)
-        return bool(self._rows("SELECT pg_try_advisory_lock(%s::bigint) AS held", key)[0]["held"])
+        return bool(self._rows("SELECT pg_try_advisory_lock(?::bigint)", key)[0][0])
 
     def close(self) -> None:
         with self._opening:
@@ -74,10 +76,15 @@ class PostgresThreads(InWorkerThreads, PostgresSaver):
                 self._session.close()
             self._session = None
 
-    def _rows(self, query: str, *values: object) -> list[DictRow]:
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._cursor() as cursor, cursor.connection.transaction():
+            yield
+
+    def _rows(self, query: str, *values: object) -> Sequence[Sequence[Any]]:
         with self._cursor() as cursor:
-            cursor.execute(query, values)
-            return cursor.fetchall() if cursor.description else []
+            cursor.execute(query.replace("?", "%s"), values)
+            return [tuple(row.values()) for row in cursor] if cursor.description else []
 
     @contextmanager
     def _cursor(self, *, pipeline: bool = False) -> Iterator[psycopg.Cursor[DictRow]]:
@@ -114,39 +121,24 @@ class PostgresThreads(InWorkerThreads, PostgresSaver):
         return session
 
 
-class PostgresTurn:
-    """Saves through the session that holds the lock, so one that has lost it can't write."""
+class PostgresTurn(LockedTurn):
+    """Saves through the session that holds the lock, so one that has lost it can't write.
 
-    def __init__(self, saver: PostgresThreads, thread: str) -> None:
-        self.saver, self._thread = saver, thread
-        self.trouble = ""  # a failure raises, since it may mean that the lock has gone
+    A failure to save is raised, since it may mean just that.
+    """
 
-    def __enter__(self) -> None:
-        with self._closing_on_failure():
-            while not self._take():
-                time.sleep(_POLL_SECONDS)
+    store: PostgresThreads
 
-    def __exit__(self, *error: object) -> None:
-        try:
-            self.saver.prune([self._thread])  # each checkpoint holds the whole thread
-        finally:
-            self.saver.close()
+    def __init__(self, threads: PostgresThreads, thread: str) -> None:
+        super().__init__(threads, thread, must_save=True)
+        self._name = f"thread {thread}"
 
-    async def __aenter__(self) -> None:
-        with self._closing_on_failure():
-            while not await asyncio.to_thread(self._take):
-                await asyncio.sleep(_POLL_SECONDS)
+    def _acquire(self) -> None:
+        while not self.store.try_lock(self._name):
+            time.sleep(POLL_SECONDS)
 
-    async def __aexit__(self, *error: object) -> None:
-        await asyncio.to_thread(self.__exit__)
+    async def _try_acquire(self) -> bool:
+        return await asyncio.to_thread(self.store.try_lock, self._name)
 
-    def _take(self) -> bool:
-        return self.saver.try_lock(f"thread {self._thread}")
-
-    @contextmanager
-    def _closing_on_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException:
-            self.saver.close()
-            raise
+    def _release(self) -> None:
+        self.store.close()

@@ -1,36 +1,52 @@
 """Opens the threads, which by default are LangGraph's checkpoints in one SQLite file."""
 
-import asyncio
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from hashlib import sha1
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from filelock import FileLock, Timeout
-from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from citescout.config.dirs import data_dir
 from citescout.config.endpoint import Endpoint
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
-from citescout.threads.protocol import FORMAT, InWorkerThreads, ThreadStore, check_format
+from citescout.threads.store import FORMAT, HISTORY_TABLE, ThreadStore, check_format
+from citescout.threads.turn import LockedTurn
 
 
-class SqliteThreads(InWorkerThreads, SqliteSaver):
+class SqliteThreads(ThreadStore, SqliteSaver):
     """The format is kept as SQLite's `user_version`."""
 
     def __init__(self, file: Path) -> None:
         super().__init__(sqlite3.connect(file, timeout=60, check_same_thread=False))
         self.file = file
-        self.unsaved: dict[str, str] = {}
-        """For each thread whose turn couldn't be written, the reason."""
+        self._in_use = RLock()
+
+    def names(self) -> list[str]:
+        query = "SELECT thread_id FROM checkpoints GROUP BY 1 ORDER BY max(checkpoint_id) DESC"
+        return [name for (name,) in self._rows(query)]
+
+    def turn(self, thread: str) -> "SqliteTurn":
+        return SqliteTurn(self, thread)
+
+    def empty_log(self) -> None:
+        """Left to SQLite, one question in many would write the pages of all those before it."""
+        with suppress(ServiceError):  # what can't be moved is as safe in the log
+            self._rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     @contextmanager
     def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:
+        """Unlike LangGraph's, it joins a transaction that is open, and rolls back on failure."""
         try:
-            with super().cursor(transaction) as cursor:
+            with (
+                self._in_use,
+                nullcontext() if self.conn.in_transaction else self.conn,
+                closing(self.conn.cursor()) as cursor,
+            ):
                 yield cursor
         except sqlite3.Error as error:
             raise ServiceError(
@@ -38,53 +54,33 @@ class SqliteThreads(InWorkerThreads, SqliteSaver):
                 "If the file is damaged, move it aside."
             ) from error
 
-    def put(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> RunnableConfig:
-        with self.noting_failure(config["configurable"]["thread_id"]):
-            return super().put(config, *args, **kwargs)
-        return config
-
-    def put_writes(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> None:
-        with self.noting_failure(config["configurable"]["thread_id"]):
-            super().put_writes(config, *args, **kwargs)
-
     @contextmanager
-    def noting_failure(self, thread: str) -> Iterator[None]:
-        """An answer that has been paid for is worth showing even if it can't be kept."""
-        try:
-            yield
-        except ServiceError as error:
-            self.unsaved[thread] = str(error)
-
-    def names(self) -> list[str]:
-        query = "SELECT thread_id FROM checkpoints GROUP BY 1 ORDER BY max(checkpoint_id) DESC"
-        with self.cursor(transaction=False) as cursor:
-            return [name for (name,) in cursor.execute(query)]
-
-    def turn(self, thread: str) -> "SqliteTurn":
-        return SqliteTurn(self, thread)
-
-    def keep_latest(self, thread: str) -> None:
-        """Each checkpoint holds the whole thread, so the earlier ones are only dead weight."""
-        latest = (
-            "SELECT max(checkpoint_id) FROM checkpoints "
-            "WHERE thread_id = :id AND checkpoint_ns = ''"
-        )
+    def _transaction(self) -> Iterator[None]:
         with self.cursor() as cursor:
-            for table in ("writes", "checkpoints"):
-                cursor.execute(
-                    f"DELETE FROM {table} WHERE thread_id = :id AND checkpoint_id < ({latest})",
-                    {"id": thread},
-                )
+            cursor.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _rows(self, query: str, *values: object) -> Sequence[Sequence[Any]]:
+        with self.cursor() as cursor:
+            return cursor.execute(query, values).fetchall()
 
 
-class SqliteTurn:
+class SqliteTurn(LockedTurn):
+    """An answer that has been paid for is worth showing even if it can't be kept."""
+
+    store: SqliteThreads
+
     def __init__(self, threads: SqliteThreads, thread: str) -> None:
-        self.saver, self._thread = threads, thread
-        self.trouble = ""
+        super().__init__(threads, thread, must_save=False)
+        self._thread = thread
         name = sha1(thread.encode(), usedforsecurity=False).hexdigest()[:16]
         self._lock = FileLock(threads.file.parent / "locks" / name, thread_local=False)
 
-    def __enter__(self) -> None:
+    def __exit__(self, *error: object) -> None:
+        super().__exit__(*error)
+        self.store.empty_log()
+
+    def _acquire(self) -> None:
         try:
             self._lock.acquire()
         except RuntimeError as error:  # the lock's word for waiting on oneself
@@ -93,23 +89,15 @@ class SqliteTurn:
                 "Read that to its end, or call its close()."
             ) from error
 
-    def __exit__(self, *error: object) -> None:
+    async def _try_acquire(self) -> bool:
         try:
-            with self.saver.noting_failure(self._thread):
-                self.saver.keep_latest(self._thread)
-            self.trouble = self.saver.unsaved.pop(self._thread, "")
-        finally:
-            self._lock.release()
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        return True
 
-    async def __aenter__(self) -> None:
-        while not self._lock.is_locked:
-            try:
-                self._lock.acquire(blocking=False)
-            except Timeout:
-                await asyncio.sleep(0.05)
-
-    async def __aexit__(self, *error: object) -> None:
-        await asyncio.to_thread(self.__exit__)
+    def _release(self) -> None:
+        self._lock.release()
 
 
 def threads_file() -> Path:
@@ -136,6 +124,7 @@ def _open_file(file: Path) -> SqliteThreads:
             check_format(version, file)
             threads.setup()
             threads.conn.execute("PRAGMA secure_delete = ON")
+            threads.conn.execute(HISTORY_TABLE.format(binary="BLOB"))
             if version < FORMAT:
                 threads.conn.execute(f"PRAGMA user_version = {FORMAT}")
     except (OSError, sqlite3.DatabaseError) as error:

@@ -8,7 +8,7 @@ from citescout.core.answer import Answer
 from citescout.core.errors import UsageError
 from citescout.core.ledger import Entry
 from citescout.core.usage import Usage
-from citescout.threads.protocol import ThreadStore
+from citescout.threads.store import ThreadStore, config_of
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Trace:
 
 
 def read_trace(threads: ThreadStore, name: str) -> Trace:
-    stored = threads.get_tuple({"configurable": {"thread_id": name, "checkpoint_ns": ""}})
+    stored = threads.get_tuple(config_of(name))
     if stored is None:
         guess = get_close_matches(name, threads.names(), 1)
         hint = f"Did you mean {guess[0]}?" if guess else "`citescout trace` lists them."

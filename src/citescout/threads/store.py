@@ -1,0 +1,148 @@
+"""What keeping threads is, whether in SQLite or in Postgres.
+
+A thread is one LangGraph checkpoint, which has its latest question, and rows of `history`, which
+have the earlier ones. LangGraph's own `DeltaChannel` would need every step's checkpoint kept.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import (
+    BaseCheckpointSaver,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+)
+
+from citescout.core.errors import CitescoutError
+from citescout.threads.history import Piece, join
+
+FORMAT = 2
+"""In format 1 the checkpoint had every question. Such a thread is split by its next one."""
+
+HISTORY_TABLE = """CREATE TABLE IF NOT EXISTS history (
+    thread_id TEXT NOT NULL, number INTEGER NOT NULL, channel TEXT NOT NULL,
+    type TEXT NOT NULL, value {binary} NOT NULL, PRIMARY KEY (thread_id, number)
+)"""
+
+
+class ThreadTurn(Protocol):
+    """Makes questions on one thread wait for each other, across processes too.
+
+    Two at once would each continue from the same point, and one of them would be lost.
+    """
+
+    @property
+    def store(self) -> "ThreadStore":
+        """The one that it writes through."""
+
+    @property
+    def saver(self) -> BaseCheckpointSaver[str]:
+        """The checkpointer to use while the turn is held."""
+
+    @property
+    def trouble(self) -> str:
+        """Once it has ended, why the turn was not saved; empty if it was."""
+
+    def __enter__(self) -> None: ...
+
+    def __exit__(self, *error: object) -> None: ...
+
+    async def __aenter__(self) -> None: ...
+
+    async def __aexit__(self, *error: object) -> None: ...
+
+
+class InWorkerThreads(BaseCheckpointSaver[str]):
+    """Makes one saver serve both `invoke` and `ainvoke`, whichever event loop that runs on."""
+
+    async def aget_tuple(self, *args: Any, **kwargs: Any) -> CheckpointTuple | None:
+        return await asyncio.to_thread(self.get_tuple, *args, **kwargs)
+
+    async def alist(self, *args: Any, **kwargs: Any) -> AsyncIterator[CheckpointTuple]:
+        for checkpoint in await asyncio.to_thread(lambda: list(self.list(*args, **kwargs))):
+            yield checkpoint
+
+    async def aput(self, *args: Any, **kwargs: Any) -> Any:
+        return await asyncio.to_thread(self.put, *args, **kwargs)
+
+    async def aput_writes(self, *args: Any, **kwargs: Any) -> None:
+        await asyncio.to_thread(self.put_writes, *args, **kwargs)
+
+
+class ThreadStore(InWorkerThreads, ABC):
+    """Mixed into one of LangGraph's savers. Every failure is a `ServiceError`."""
+
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The most recently used first."""
+
+    @abstractmethod
+    def turn(self, thread: str) -> ThreadTurn: ...
+
+    @abstractmethod
+    def _transaction(self) -> AbstractContextManager[object]:
+        """What is written inside it, by the saver's own methods too, is kept whole or not at all."""
+
+    @abstractmethod
+    def _rows(self, query: str, *values: object) -> Sequence[Sequence[Any]]:
+        """Runs a query that has a `?` for each value."""
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        """With the whole thread in its state."""
+        stored = super().get_tuple(config)
+        if stored and not config["configurable"].get("checkpoint_ns"):
+            pieces = self.pieces(config["configurable"]["thread_id"])
+            stored.checkpoint["channel_values"] = join(pieces, stored.checkpoint["channel_values"])
+        return stored
+
+    def latest(self, thread: str) -> CheckpointTuple | None:
+        """The checkpoint alone."""
+        return super().get_tuple(config_of(thread))
+
+    def pieces(self, thread: str) -> list[Piece]:
+        query = "SELECT number, channel, type, value FROM history WHERE thread_id = ? ORDER BY 1"
+        return [
+            Piece(number, key, self.serde.loads_typed((kind, value)))
+            for number, key, kind, value in self._rows(query, thread)
+        ]
+
+    def save(
+        self,
+        thread: str,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        *,
+        added: Iterable[Piece],
+        dropped: Collection[int],
+    ) -> None:
+        """Replace the thread's checkpoint and change its pieces, all at once."""
+        with self._transaction():
+            for number in dropped:
+                self._rows("DELETE FROM history WHERE thread_id = ? AND number = ?", thread, number)
+            for piece in added:
+                row = thread, piece.number, piece.key, *self.serde.dumps_typed(piece.value)
+                self._rows("INSERT INTO history VALUES (?, ?, ?, ?, ?)", *row)
+            super().delete_thread(thread)
+            self.put(config_of(thread), checkpoint, metadata, checkpoint["channel_versions"])
+
+    def delete_thread(self, thread_id: str) -> None:
+        with self._transaction():
+            self._rows("DELETE FROM history WHERE thread_id = ?", thread_id)
+            super().delete_thread(thread_id)
+
+
+def config_of(thread: str) -> RunnableConfig:
+    return {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
+
+
+def check_format(version: int, place: object) -> None:
+    if version > FORMAT:
+        raise CitescoutError(
+            f"The threads in {place} have format {version}, and this citescout reads up "
+            f"to {FORMAT}. Upgrade citescout."
+        )

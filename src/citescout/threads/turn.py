@@ -1,0 +1,146 @@
+"""One question's hold on its thread, and the checkpointer that it runs with."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import (
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    get_checkpoint_metadata,
+)
+from langgraph.checkpoint.memory import InMemorySaver
+
+from citescout.core.errors import ServiceError
+from citescout.threads.history import GROWING, Piece, in_pieces, join, split
+from citescout.threads.store import InWorkerThreads, ThreadStore, config_of
+
+POLL_SECONDS = 0.05
+_UNSAVED = ("findings", "sources")
+"""Most of a state's bytes, and cleared by the next question before anything reads them."""
+
+
+class TurnSaver(InWorkerThreads, InMemorySaver):
+    """Keeps a question's steps in memory, where a pause for approval resumes from.
+
+    No other process goes on with a question, so the store is given only what would be missed
+    after a crash: each step that adds a message or a cost, and the last.
+    """
+
+    def __init__(self, store: ThreadStore, thread: str, *, must_save: bool) -> None:
+        super().__init__()
+        self._store, self._thread, self._must_save = store, thread, must_save
+        self._pieces: list[Piece] = []
+        self._stored: set[int] = set()
+        """The numbers of the pieces that the store has."""
+        self._unsaved: tuple[Checkpoint, CheckpointMetadata] | None = None
+        self._is_closed = False
+        self._saving = Lock()
+        self.trouble = ""
+
+    def open(self) -> None:
+        latest, pieces = self._store.latest(self._thread), self._store.pieces(self._thread)
+        self._stored = {piece.number for piece in pieces}
+        if latest:
+            found = latest.checkpoint
+            found["channel_values"] = join(pieces, found["channel_values"])
+            self._pieces = in_pieces(found["channel_values"], pieces)
+            super().put(config_of(self._thread), found, latest.metadata, found["channel_versions"])
+
+    def put(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        if not config["configurable"]["checkpoint_ns"]:  # so it is not a searcher's
+            with self._saving:
+                self._unsaved = checkpoint, get_checkpoint_metadata(config, metadata)
+                if new_versions.keys() & GROWING:
+                    self._save()
+        return super().put(config, checkpoint, metadata, new_versions)
+
+    def close(self) -> None:
+        """What an interrupted run still does after this never reaches the store."""
+        with self._saving:
+            try:
+                self._save()
+            finally:
+                self._is_closed = True
+
+    def _save(self) -> None:
+        if self._is_closed or self._unsaved is None:
+            return
+        checkpoint, metadata = self._unsaved
+        state = {k: v for k, v in checkpoint["channel_values"].items() if k not in _UNSAVED}
+        kept, rest = split(state, self._pieces)
+        numbers = {piece.number for piece in kept}
+        try:
+            self._store.save(
+                self._thread,
+                {**checkpoint, "channel_values": rest},
+                metadata,
+                added=[piece for piece in kept if piece.number not in self._stored],
+                dropped=self._stored - numbers,
+            )
+        except ServiceError as error:
+            if self._must_save:
+                raise
+            self.trouble = str(error)
+        else:
+            self._stored, self._unsaved, self.trouble = numbers, None, ""
+
+
+class LockedTurn(ABC):
+    """A `ThreadTurn`, given a lock."""
+
+    def __init__(self, store: ThreadStore, thread: str, *, must_save: bool) -> None:
+        self.store = store
+        self.saver = TurnSaver(store, thread, must_save=must_save)
+
+    @property
+    def trouble(self) -> str:
+        return self.saver.trouble
+
+    def __enter__(self) -> None:
+        with self._releasing_on_failure():
+            self._acquire()
+            self.saver.open()
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            self.saver.close()
+        finally:
+            self._release()
+
+    async def __aenter__(self) -> None:
+        with self._releasing_on_failure():
+            while not await self._try_acquire():
+                await asyncio.sleep(POLL_SECONDS)
+            await asyncio.to_thread(self.saver.open)
+
+    async def __aexit__(self, *error: object) -> None:
+        await asyncio.to_thread(self.__exit__)
+
+    @abstractmethod
+    def _acquire(self) -> None: ...
+
+    @abstractmethod
+    async def _try_acquire(self) -> bool: ...
+
+    @abstractmethod
+    def _release(self) -> None:
+        """Is also called if the lock was never acquired."""
+
+    @contextmanager
+    def _releasing_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self._release()
+            raise
