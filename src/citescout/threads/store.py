@@ -86,7 +86,7 @@ class ThreadStore(InWorkerThreads, ABC):
 
     @abstractmethod
     def _transaction(self) -> AbstractContextManager[object]:
-        """What is written inside it, by the saver's own methods too, is kept whole or not at all."""
+        """All that is written inside it, by LangGraph's methods too, is kept or none is."""
 
     @abstractmethod
     def _rows(self, query: str, *values: object) -> Sequence[Sequence[Any]]:

@@ -16,7 +16,7 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout.core.errors import ServiceError
-from citescout.threads.history import GROWING, Piece, in_pieces, join, split
+from citescout.threads.history import Piece, in_pieces, join, split
 from citescout.threads.store import InWorkerThreads, ThreadStore, config_of
 
 POLL_SECONDS = 0.05
@@ -28,7 +28,7 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
     """Keeps a question's steps in memory, where a pause for approval resumes from.
 
     No other process goes on with a question, so the store is given only what would be missed
-    after a crash: each step that adds a message or a cost, and the last.
+    after a crash: each step that adds to the ledger, and the last.
     """
 
     def __init__(self, store: ThreadStore, thread: str, *, must_save: bool) -> None:
@@ -38,6 +38,7 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
         self._stored: set[int] = set()
         """The numbers of the pieces that the store has."""
         self._unsaved: tuple[Checkpoint, CheckpointMetadata] | None = None
+        self._entries = 0
         self._is_closed = False
         self._saving = Lock()
         self.trouble = ""
@@ -48,6 +49,7 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
         if latest:
             found = latest.checkpoint
             found["channel_values"] = join(pieces, found["channel_values"])
+            self._entries = _entries_in(found)
             self._pieces = in_pieces(found["channel_values"], pieces)
             super().put(config_of(self._thread), found, latest.metadata, found["channel_versions"])
 
@@ -61,7 +63,8 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
         if not config["configurable"]["checkpoint_ns"]:  # so it is not a searcher's
             with self._saving:
                 self._unsaved = checkpoint, get_checkpoint_metadata(config, metadata)
-                if new_versions.keys() & GROWING:
+                before, self._entries = self._entries, _entries_in(checkpoint)
+                if self._entries > before:
                     self._save()
         return super().put(config, checkpoint, metadata, new_versions)
 
@@ -72,6 +75,13 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
                 self._save()
             finally:
                 self._is_closed = True
+                self._forget()
+
+    def _forget(self) -> None:
+        """A finished run is garbage with cycles in it, which may lie for many questions."""
+        self._pieces = []
+        for held in (self.storage, self.writes, self.blobs):
+            held.clear()
 
     def _save(self) -> None:
         if self._is_closed or self._unsaved is None:
@@ -94,6 +104,10 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
             self.trouble = str(error)
         else:
             self._stored, self._unsaved, self.trouble = numbers, None, ""
+
+
+def _entries_in(checkpoint: Checkpoint) -> int:
+    return len(checkpoint["channel_values"].get("ledger", ()))
 
 
 class LockedTurn(ABC):
