@@ -8,6 +8,7 @@ from langchain_core.tools import BaseTool
 
 from citescout.agents.tools import READ_CHARS, Output, as_tool, first_chars
 from citescout.core.errors import UsageError, WebError
+from citescout.core.stopping import in_background, result_of
 from citescout.documents.splitting import split
 from citescout.evidence.previews import excerpt, one_line, tagged
 from citescout.library import Library
@@ -25,7 +26,7 @@ def web_tools(library: Library, *, allow_private: bool) -> list[BaseTool]:
     def fetch_url(url: str) -> Output:
         """Fetch a web page as passages. The user must approve."""
         try:
-            response = Fetcher(allow_private).get(url)
+            response = result_of(in_background(lambda: Fetcher(allow_private).get(url)))
             library.reader.pages.keep(response.url, as_markdown(response))
         except (WebError, OSError) as error:
             raise WebError(f"Can't fetch {url}: {error}.") from error
@@ -65,7 +66,9 @@ def web_search(query: str) -> Output:
 
     endpoint = os.environ.get("TAVILY_BASE_URL")
     provider = TavilySearch(max_results=RESULTS, api_base_url=endpoint, handle_tool_error=True)
-    found: str | dict[str, Any] = provider.invoke({"query": query})
+    found: str | dict[str, Any] = result_of(
+        in_background(lambda: provider.invoke({"query": query}))
+    )
     if isinstance(found, str):  # the provider's advice, about options that the model lacks
         return "No matches.", artifact()
     if "error" in found:

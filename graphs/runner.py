@@ -3,7 +3,7 @@
 import json
 from asyncio import AbstractEventLoop
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import RLock
@@ -25,6 +25,7 @@ from citescout.core.errors import UsageError
 from citescout.core.events import Event
 from citescout.core.queries import checked
 from citescout.graphs.factory import create_dependencies, create_graph
+from citescout.graphs.interrupting import ainterruptible, interruptible
 from citescout.graphs.options import Options
 from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import QUIET, STREAMING, Translator
@@ -60,8 +61,10 @@ class Run:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
         with self.turn:
             while run.is_due:
-                for part in self.graph.stream(run.input, run.config, **options):
-                    yield from translator.events(part)
+                stream = self.graph.stream(run.input, run.config, **options)
+                with closing(interruptible(stream)) as parts:
+                    for part in parts:
+                        yield from translator.events(part)
                 run.resume(translator.take_interrupts())
         yield self._finished(translator.answer())
 
@@ -69,9 +72,11 @@ class Run:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
         async with self.turn:
             while run.is_due:
-                async for part in self.graph.astream(run.input, run.config, **options):
-                    for event in translator.events(part):
-                        yield event
+                stream = self.graph.astream(run.input, run.config, **options)
+                async with aclosing(ainterruptible(stream)) as parts:
+                    async for part in parts:
+                        for event in translator.events(part):
+                            yield event
                 await run.aresume(translator.take_interrupts())
         yield self._finished(translator.answer())
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Any
@@ -100,7 +101,7 @@ class FanOutMiddleware(StepsMiddleware):
         turn = current_turn(state)
         library, question = self._library, turn["query"]
         pool = ThreadPoolExecutor(1)
-        sure = pool.submit(_is_settled, library, question)
+        sure = pool.submit(copy_context().run, _is_settled, library, question)
         pool.shutdown(wait=False)
         reply = yield from _plan(request)
         if reply and _calls_others(reply, request):

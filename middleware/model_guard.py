@@ -1,6 +1,5 @@
 """Stands between a node and its provider: the budget, the deadline, retries and the rate limit."""
 
-import math
 import time
 from functools import partial
 
@@ -50,8 +49,7 @@ class ModelGuardMiddleware(StepsMiddleware):
         until = time.monotonic() + seconds
 
         def send(request: Request) -> Steps[AIMessage]:
-            left = until - time.monotonic()
-            return (yield request if left == math.inf else Within(left, request))
+            return (yield Within(until - time.monotonic(), request))
 
         try:
             if limit := budget.tokens_per_minute:

@@ -11,6 +11,7 @@ from langgraph.config import get_stream_writer
 from citescout.core.events import Activity, Indexing
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress
+from citescout.core.stopping import raise_if_stopped
 
 
 def report(event: Activity | Indexing) -> None:
@@ -19,10 +20,14 @@ def report(event: Activity | Indexing) -> None:
 
 
 def progress_reporter() -> Progress:
-    """It may be called from a worker thread, which knows nothing of the graph."""
+    """It may be called from a worker thread, which knows nothing of the graph.
+
+    It is also where a long job learns that its question has been stopped.
+    """
     context = copy_context()
 
     def progress(job: str, done: int, total: int) -> None:
+        context.copy().run(raise_if_stopped)
         if done == total or done % max(1, total // 200) == 0:
             context.copy().run(report, Indexing(job, done, total))
 

@@ -4,11 +4,13 @@ import os
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
 from citescout.core import limits
 from citescout.core.errors import UnreadableError
+from citescout.core.stopping import Stopped, stopped_by
 from citescout.documents.formats import isolation, read_document
 from tests.support.samples import docx, paragraph
 
@@ -38,6 +40,16 @@ def test_one_process_reads_good_files_and_bad():
 def test_a_converter_that_has_died_costs_no_file():
     os.kill(kept()[0], signal.SIGTERM)
     assert read() == "Words"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it can't freeze a process")
+def test_a_stopped_question_ends_its_converter_and_blames_no_file():
+    os.kill(kept()[0], signal.SIGSTOP)
+    stop = Event()
+    stop.set()
+    with stopped_by(stop), pytest.raises(Stopped):
+        read()
+    assert (kept(), read()) == ([], "Words")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")

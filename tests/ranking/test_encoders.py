@@ -3,10 +3,12 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import numpy as np
 import pytest
 
+from citescout.core.stopping import Stopped, stopped_by
 from citescout.evidence.findings import first_search, is_clear
 from citescout.ranking.encoders.download import _reporting_to
 from tests.conftest import HANDBOOK
@@ -35,6 +37,19 @@ def test_the_int8_cross_encoder_gives_the_scores_on_its_model_card(encoders):
     ]
     scores = encoders.cross_encoder().score("How many people live in Berlin?", texts)
     assert scores == pytest.approx([8.607, -4.320], abs=0.4)
+
+
+def test_a_stopped_question_drops_its_queued_pairs_and_the_next_has_them(encoders, monkeypatch):
+    busy, stop, cross_encoder = Event(), Event(), encoders.cross_encoder()
+    stop.set()
+    with ThreadPoolExecutor(1) as worker:
+        monkeypatch.setattr(encoders, "workers", lambda: worker)
+        worker.submit(busy.wait, 60)
+        with stopped_by(stop), pytest.raises(Stopped):
+            cross_encoder.score("Is it stopped?", ["It is stopped."])
+        assert cross_encoder._pairs["Is it stopped?", "It is stopped."].cancelled()
+        busy.set()
+        assert cross_encoder.score("Is it stopped?", ["It is stopped."])[0] > 0
 
 
 def test_the_int8_embedder_gives_the_published_similarities(encoders):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile, product
 from typing import TypeVar
@@ -101,8 +102,9 @@ def marked_by(sentence: Sentence, sources: Sequence[Passage]) -> list[Passage]:
 
 def in_parallel(weigh: Callable[[_Item], Judgement], items: Iterable[_Item]) -> Iterator[Judgement]:
     """The model reads one pair on one core, so it takes several claims to keep the cores busy."""
+    context = copy_context()  # which says when the question has been stopped
     with ThreadPoolExecutor(thread_name_prefix="claims") as threads:
-        yield from threads.map(weigh, items)
+        yield from threads.map(lambda item: context.copy().run(weigh, item), items)
 
 
 def _bare_answer(judgements: dict[Sentence, Judgement]) -> dict[Sentence, Judgement]:

@@ -5,16 +5,15 @@ with `yield from`. Under `ainvoke` the code between two yields runs in a thread,
 """
 
 import asyncio
-import time
+import math
 from collections.abc import Awaitable, Callable, Generator
-from concurrent.futures import Future, wait
-from contextvars import copy_context
 from dataclasses import dataclass
-from threading import Thread
 from typing import Any, TypeVar
 
 from langchain.agents.middleware import ModelRequest
 from langchain_core.messages import AIMessage
+
+from citescout.core.stopping import in_background, sleep, wait_for
 
 Request = ModelRequest[Any]
 _T = TypeVar("_T")
@@ -27,7 +26,10 @@ class Pause:
 
 @dataclass(frozen=True)
 class Within:
-    """A request that raises `DeadlineError` if it takes longer than `seconds`."""
+    """A request that raises `DeadlineError` if it takes longer than `seconds`.
+
+    Even with no limit, it doesn't keep a question that has been stopped waiting.
+    """
 
     seconds: float
     request: Request
@@ -85,10 +87,13 @@ def _advance(steps: Generator[Step, Any, Any], outcome: object) -> Step | _Done:
 def _perform(step: Step, call: Callable[[Request], AIMessage]) -> AIMessage | None:
     match step:
         case Pause(seconds):
-            time.sleep(seconds)
+            sleep(seconds)
             return None
         case Within(seconds, request):
-            return _in_background(lambda: call(request), seconds)
+            reply = in_background(lambda: call(request))
+            if not wait_for(reply, seconds):
+                raise DeadlineError
+            return reply.result()
         case _:
             return call(step)
 
@@ -102,7 +107,7 @@ async def _aperform(
             return None
         case Within(seconds, request):
             try:
-                async with asyncio.timeout(seconds) as clock:
+                async with asyncio.timeout(seconds if seconds < math.inf else None) as clock:
                     return await call(request)
             except TimeoutError:
                 if clock.expired():
@@ -110,19 +115,3 @@ async def _aperform(
                 raise
         case _:
             return await call(step)
-
-
-def _in_background(call: Callable[[], AIMessage], seconds: float) -> AIMessage:
-    """A blocking call can't be cancelled, so it runs in a thread that can be left behind."""
-    future: Future[AIMessage] = Future()
-
-    def settle() -> None:
-        try:
-            future.set_result(call())
-        except Exception as error:  # noqa: BLE001 (raised again by the future)
-            future.set_exception(error)
-
-    Thread(target=copy_context().run, args=(settle,), daemon=True).start()
-    if not wait([future], seconds).done:
-        raise DeadlineError
-    return future.result()

@@ -1,7 +1,6 @@
 """`citescout ask`."""
 
 import sys
-from collections.abc import Callable
 
 from citescout.cli.approval import ask_user
 from citescout.cli.options import (
@@ -19,7 +18,6 @@ from citescout.cli.output import print_json, warn
 from citescout.config.loading import load_settings
 from citescout.core.answer import Answer
 from citescout.core.approval import Verdict, WebCall
-from citescout.core.events import Event
 from citescout.library import source_of
 from citescout.scout import Scout
 
@@ -59,10 +57,8 @@ def ask(options: Options) -> None:
 
 def watch(scout: Scout, question: str, thread: str | None) -> Answer:
     """Ask, showing the work on standard error if that is a terminal."""
-    import asyncio  # so that Ctrl-C cancels the calls in flight and doesn't wait for them
-
     if not sys.stderr.isatty():
-        return asyncio.run(scout.aask(question, thread=thread, approve=ask_user))
+        return scout.ask(question, thread=thread, approve=ask_user)
 
     from rich.console import Console
     from rich.live import Live
@@ -75,15 +71,12 @@ def watch(scout: Scout, question: str, thread: str | None) -> Answer:
         live.start()
         return verdict
 
-    async def follow(show: Callable[[Event], None]) -> Answer:
-        async for event in scout.astream(question, thread=thread, approve=approve):
-            if isinstance(event, Answer):
-                answer = event
-            else:
-                show(event)
-        return answer
-
     working = Working()
     live = Live(working, console=Console(stderr=True), transient=True, refresh_per_second=12)
     with live:
-        return asyncio.run(follow(working.show))
+        for event in scout.stream(question, thread=thread, approve=approve):
+            if isinstance(event, Answer):
+                answer = event
+            else:
+                working.show(event)
+    return answer

@@ -21,6 +21,7 @@ from typing import IO
 
 from citescout.core import limits
 from citescout.core.errors import UnavailableError, UnreadableError
+from citescout.core.stopping import raise_if_stopped, stop_flag
 from citescout.documents.formats.document import Document, unpack
 
 IDLE_SECONDS = 30
@@ -102,7 +103,7 @@ class _Converter:
         self.files = 0
         self._deadline = time.monotonic() + IDLE_SECONDS
         self._is_busy = self._timed_out = False
-        self._stopped = threading.Event()
+        self._stopped, self._unwanted = threading.Event(), stop_flag()
         threading.Thread(target=self._watch, daemon=True).start()
 
     def read(self, path: str, content: bytes) -> tuple[Message, bytes]:
@@ -110,7 +111,7 @@ class _Converter:
         assert requests and replies
         seconds = limits.EXTRACTION_SECONDS
         request = path, seconds, limits.EXTRACTION_MEMORY, limits.UNPACKED_BYTES
-        self.files += 1
+        self.files, self._unwanted = self.files + 1, stop_flag()
         self._deadline, self._is_busy = time.monotonic() + seconds, True
         try:
             send(requests, Message.REQUEST, json.dumps(request).encode())
@@ -118,6 +119,7 @@ class _Converter:
             while (reply := receive(replies))[0] is Message.PROGRESS:
                 self._deadline = time.monotonic() + seconds
         except (EOFError, OSError, ValueError) as error:
+            raise_if_stopped()  # for which the file is not to blame
             if self._timed_out or self._was_out_of_cpu():
                 raise _too_slow(seconds) from error
             raise _DiedError(self._cause_of_death()) from error
@@ -137,6 +139,8 @@ class _Converter:
     def _watch(self) -> None:
         while not self._stopped.wait(0.5):
             is_busy = self._is_busy  # first, or a new file could be held to the old deadline
+            if is_busy and self._unwanted.is_set():
+                self._process.kill()
             if time.monotonic() <= self._deadline:
                 continue
             if is_busy:

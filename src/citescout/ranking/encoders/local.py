@@ -5,7 +5,7 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import cache
 from itertools import islice
 from typing import TypeVar, cast
@@ -17,6 +17,7 @@ from tokenizers import Tokenizer, Truncation
 
 from citescout.core.errors import EncoderError
 from citescout.core.progress import Progress, unwatched
+from citescout.core.stopping import results_of
 from citescout.ranking.encoders.catalogue import (
     CROSS_ENCODER,
     EMBEDDER,
@@ -73,7 +74,7 @@ class LocalEmbeddings:
         self._encoder = Encoder(model)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return list(workers().map(self.embed_query, texts))
+        return results_of([workers().submit(self.embed_query, text) for text in texts])
 
     def embed_query(self, text: str) -> list[float]:
         vector: list[float] = self._encoder.run(text).tolist()
@@ -96,7 +97,10 @@ class CrossEncoder:
         """For each pair, the logit of each of the model's labels."""
         with self._lock:
             results = [self._result(*pair) for pair in pairs]
-        return [result.result().tolist() for result in results]
+        try:
+            return [logits.tolist() for logits in results_of(results)]
+        except CancelledError:  # another question wanted the same pair, and was stopped
+            return self.logits(pairs)
 
     def forget(self) -> None:
         """Drop the remembered pairs, as a measurement of speed must."""
@@ -105,9 +109,9 @@ class CrossEncoder:
 
     def _result(self, query: str, text: str) -> Future[NDArray[np.float32]]:
         result = self._pairs.pop((query, text), None)
-        result = self._pairs[query, text] = result or workers().submit(
-            self.encoder.run, query, text
-        )
+        if result is None or result.cancelled():
+            result = workers().submit(self.encoder.run, query, text)
+        self._pairs[query, text] = result
         if len(self._pairs) > _REMEMBERED_PAIRS:
             self._pairs.popitem(last=False)
         return result
