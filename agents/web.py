@@ -13,8 +13,6 @@ from citescout.documents.splitting import split
 from citescout.evidence.previews import excerpt, one_line, tagged
 from citescout.library import Library
 from citescout.middleware.tool_calls import artifact
-from citescout.web.conversion import as_markdown
-from citescout.web.fetching import Fetcher
 
 RESULTS = 5
 SECTIONS_LISTED = 20
@@ -22,6 +20,8 @@ SECTIONS_LISTED = 20
 
 def web_tools(library: Library, *, allow_private: bool) -> list[BaseTool]:
     """`fetch_url`, and `web_search` if the user has a key for it."""
+    from citescout.web.conversion import as_markdown  # with an HTML parser, which few runs need
+    from citescout.web.fetching import Fetcher
 
     def fetch_url(url: str) -> Output:
         """Fetch a web page as passages. The user must approve."""

@@ -1,7 +1,7 @@
 """Lets a run be left at once, by Ctrl-C, a cancellation or closing its stream."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from threading import Event
@@ -11,6 +11,9 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.tracers.context import register_configure_hook
 
 from citescout.core.stopping import raise_if_stopped, result_of, stopped_by
+
+_GRACE_SECONDS = 0.5
+"""For a stopped run to unwind, which takes a tenth of that unless someone's tool is blocked."""
 
 
 class _Brake(BaseCallbackHandler):
@@ -41,7 +44,7 @@ def interruptible(stream: Iterator[Any]) -> Generator[Any, None, None]:
     except BaseException:
         flag.set()
         with suppress(RuntimeError):  # the interpreter is exiting, and will close it
-            worker.submit(context.run, parts.close)
+            wait([worker.submit(context.run, parts.close)], _GRACE_SECONDS)
         raise
     finally:
         worker.shutdown(wait=False)

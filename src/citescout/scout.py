@@ -25,6 +25,8 @@ from citescout.library import index_fully, open_library
 from citescout.prompts import Prompts
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
+    from asyncio import AbstractEventLoop
+
     from deepagents import CompiledSubAgent
     from langchain.agents.middleware import AgentMiddleware
     from langchain_core.documents import BaseDocumentCompressor
@@ -178,7 +180,7 @@ class Scout:
                 A provider that is merely down gives a `partial` answer instead.
         """
         options = Options(thread, approve, config, response_format, settings | {"mode": mode})
-        return self._runner().prepare(question, options).answer()
+        return self._prepare(question, options).answer()
 
     async def aask(
         self,
@@ -209,7 +211,7 @@ class Scout:
     ) -> Iterator[Event]:
         """`ask`, reporting as it goes. The last event is the `Answer`."""
         options = Options(thread, approve, config, response_format, settings | {"mode": mode})
-        yield from self._runner().prepare(question, options).events()
+        yield from self._prepare(question, options).events()
 
     async def astream(
         self,
@@ -280,11 +282,19 @@ class Scout:
                 self._warned.add(warning)
                 logging.getLogger("citescout").warning(warning)
 
+    def _prepare(
+        self, question: str, options: Options, loop: "AbstractEventLoop | None" = None
+    ) -> "Run":
+        from citescout.graphs.warm_up import warming_up
+
+        with warming_up(self._library, self._settings.updated(options.settings), checked(question)):
+            return self._runner().prepare(question, options, loop)
+
     async def _aprepare(self, question: str, options: Options) -> "Run":
         import asyncio
 
         loop = asyncio.get_running_loop()
-        return await asyncio.to_thread(lambda: self._runner().prepare(question, options, loop))
+        return await asyncio.to_thread(self._prepare, question, options, loop)
 
     def _runner(self) -> "Runner":
         from citescout.graphs.runner import Runner

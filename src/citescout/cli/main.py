@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from citescout.cli.commands import (
     add,
@@ -23,10 +24,11 @@ from citescout.cli.commands import (
 from citescout.cli.eval import command as evaluate
 from citescout.cli.options import Parser
 from citescout.cli.output import warn
+from citescout.cli.process import INTERRUPTED, short_lived
 from citescout.config.loading import export_dotenv
 from citescout.core.errors import CitescoutError, UsageError
 
-FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
+FAILED, BAD_USAGE = 1, 2
 
 
 class _Version(argparse.Action):
@@ -69,11 +71,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must not lose the answer
     try:
+        is_the_program = arguments is None
         arguments = sys.argv[1:] if arguments is None else arguments
         options = create_parser().parse_args(arguments or ["--help"])
         for warning in export_dotenv(options.env_file):
             warn(warning)
-        status: int | None = options.run(options)
+        with short_lived() if is_the_program and options.run is ask.ask else nullcontext():
+            status: int | None = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         warn("Interrupted.", label="citescout")

@@ -1,0 +1,41 @@
+import sys
+
+import pytest
+
+from citescout.config.settings import Settings
+from citescout.documents.folder import Folder
+from citescout.evidence.findings import first_search
+from citescout.graphs.warm_up import warming_up
+from citescout.library import Library
+from tests.conftest import HANDBOOK
+from tests.support.checks import QUESTION
+
+
+@pytest.fixture
+def scored(encoders, monkeypatch):
+    """The pairs that the cross-encoder has read, in a process that has yet to import LangChain."""
+    monkeypatch.delitem(sys.modules, "langchain.agents", raising=False)
+    encoders.cross_encoder().forget()
+    return encoders.cross_encoder()._pairs
+
+
+def test_the_first_search_finds_its_scores_ready(scored, library_of):
+    library = Library(library_of(HANDBOOK, "hybrid").folder)
+    with warming_up(library, Settings(), QUESTION):
+        pass
+    ready = set(scored)
+    library.refresh()
+    assert first_search(library, QUESTION, QUESTION)
+    assert set(scored) == ready
+
+
+def test_it_neither_indexes_nor_embeds(scored, docs):
+    library = Library(Folder([docs]))
+    with warming_up(library, Settings(), QUESTION):
+        pass
+    assert (library.index.paths(), scored) == ([], {})
+    library.index.refresh()
+    with warming_up(library, Settings(), QUESTION):
+        pass
+    assert scored
+    assert library.coverage()[0] == 0
