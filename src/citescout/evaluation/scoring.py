@@ -10,6 +10,7 @@ from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
 from citescout.documents.reader import Reader
 from citescout.evaluation.arms.outcome import Outcome, Reply
+from citescout.evaluation.rank_metrics import rank_metrics
 from citescout.evaluation.sets.question import Question
 from citescout.index.words import key_terms, terms
 
@@ -23,31 +24,14 @@ CHARS_PER_TOKEN = 4
 ANSWER_BUDGET = 1500
 """Characters of cited lines, about what a reader takes in."""
 
-_TREC_NAMES = {
-    "success_1": "hit@1",
-    "success_5": "hit@5",
-    "recall_5": "recall@5",
-    "recall_10": "recall@10",
-    "map": "map",
-    "recip_rank": "mrr",
-    "ndcg_cut_10": "ndcg@10",
-}
-
 
 def ranking_scores(question: Question, passages: Sequence[Passage]) -> Scores:
-    """By trec_eval, over the distinct files in order of first appearance."""
-    from pytrec_eval import RelevanceEvaluator
-
+    """Over the distinct files, in order of first appearance."""
     files = list(dict.fromkeys(passage.path for passage in passages))
     grades = {gold.path: gold.grade for gold in sorted(question.gold, key=lambda g: g.grade)}
     adaptive = files[: max(ADAPTIVE_FLOOR, len(grades))]
     scores = {"adaptive_recall": len(grades.keys() & adaptive) / len(grades)}
-    if not files:
-        return scores | dict.fromkeys(_TREC_NAMES.values(), 0.0)
-    measures = {"success.1,5", "recall.5,10", "map", "recip_rank", "ndcg_cut.10"}
-    run = {path: -float(rank) for rank, path in enumerate(files)}
-    found = RelevanceEvaluator({"q": grades}, measures).evaluate({"q": run})["q"]
-    return scores | {ours: found[theirs] for theirs, ours in _TREC_NAMES.items()}
+    return scores | rank_metrics(files, grades)
 
 
 def gold_ranks(question: Question, passages: Sequence[Passage]) -> list[int | None]:
