@@ -1,7 +1,6 @@
 """The `citescout` command: chooses a subcommand, and turns errors into one line."""
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +24,7 @@ from citescout.cli.eval import command as evaluate
 from citescout.cli.options import Parser
 from citescout.cli.output import warn
 from citescout.cli.process import INTERRUPTED, short_lived
+from citescout.cli.streams import set_encodings
 from citescout.config.loading import export_dotenv
 from citescout.core.errors import CitescoutError, UsageError
 
@@ -67,9 +67,7 @@ def create_parser() -> Parser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a narrow code page must not lose the answer
+    set_encodings()
     try:
         is_the_program = arguments is None
         arguments = sys.argv[1:] if arguments is None else arguments
