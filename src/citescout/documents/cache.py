@@ -13,6 +13,7 @@ from citescout.documents.disk import digest_of
 from citescout.documents.formats import EXTRACTED, VERSION, read_document
 from citescout.documents.formats.document import Document, pack, unpack
 from citescout.documents.formats.kinds import kind_of
+from citescout.documents.held import patiently
 
 __all__ = ["Documents", "RecentDocuments", "parse", "unpack"]
 
@@ -75,7 +76,10 @@ class Documents:
         for saved in self._directory.glob("*"):
             digest, _, rest = saved.name.partition(".")
             if digest not in digests or not rest.startswith(f"{VERSION}.") or saved.suffix != ".z":
-                saved.unlink(missing_ok=True)
+                try:
+                    saved.unlink(missing_ok=True)
+                except PermissionError as error:  # Windows, while it is being read
+                    _log.info("%s is left for the next indexing to delete: %s", saved, error)
 
 
 def parse(path: str, content: bytes) -> Document:
@@ -99,6 +103,6 @@ def _save(document: Document, saved: Path) -> None:
     try:
         saved.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(pack(document))
-        draft.replace(saved)
+        patiently(lambda: draft.replace(saved))
     except OSError as error:  # a full disk must not keep anybody from reading
         _log.info("The text of %s was not cached: %s", document.path, error)

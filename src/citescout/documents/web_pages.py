@@ -11,6 +11,7 @@ from citescout.config.dirs import data_dir
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_document
 from citescout.documents.formats.document import Document
+from citescout.documents.held import patiently
 
 _SOURCE = re.compile(r'---\r?\nsource_url: "(https?://[!#-\[\]-~]+)"\r?\n')
 
@@ -39,7 +40,7 @@ def write_whole(file: Path, content: bytes) -> None:
     draft = file.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         draft.write_bytes(content)
-        draft.replace(file)
+        patiently(lambda: draft.replace(file))
     finally:
         draft.unlink(missing_ok=True)
 

@@ -14,6 +14,7 @@ from citescout.config.dirs import cache_dir
 from citescout.config.settings import Settings
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.documents.folder import Folder
+from citescout.documents.held import patiently
 from citescout.evaluation.sets.layout import copy_documents
 from citescout.evaluation.sets.parsing import refuse
 from citescout.evaluation.sets.question import Gold, Question
@@ -96,7 +97,7 @@ def _mirror(source: Folder, target: Path) -> None:
     # Removal comes first, since a file of one snapshot may be a folder in the next.
     for parent, _, names in os.walk(target, topdown=False):
         for file in {Path(parent, name) for name in names} - wanted:
-            file.unlink()
+            patiently(file.unlink)
         if Path(parent) != target and not any(Path(parent).iterdir()):
             Path(parent).rmdir()
     copy_documents(source, target)

@@ -4,12 +4,14 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from citescout.config.settings import Settings
 from citescout.core.progress import Progress
 from citescout.documents.folder import Folder
+from citescout.documents.held import patiently
 from citescout.evaluation.arms.catalogue import parse_arms
 from citescout.evaluation.run import Plan, evaluate
 from citescout.evaluation.sets.git import Commit, Repository
@@ -87,6 +89,6 @@ def widest(tasks: Sequence[Question], gaps: dict[str, float], count: int) -> lis
 
 def remove_unused(corpus: Path, tasks: Sequence[Question]) -> None:
     for snapshot in set(corpus.glob("*")) - {corpus / task.snapshot for task in tasks}:
-        shutil.rmtree(snapshot)
+        patiently(partial(shutil.rmtree, snapshot))
     if not tasks and corpus.exists():
         corpus.rmdir()  # so that the same command can be tried again

@@ -11,6 +11,7 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 
 from citescout.core.usage import Usage
+from citescout.documents.held import patiently
 from citescout.evaluation.arms.outcome import Event, Reply
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.storage import fingerprint, read_versioned, write_versioned
@@ -127,7 +128,7 @@ class Journal:
         if self.damaged or not content.endswith(b"\n"):
             draft = self._file.with_suffix(".draft")
             draft.write_bytes(b"\n".join(kept) + b"\n")
-            draft.replace(self._file)
+            patiently(lambda: draft.replace(self._file))
 
     def _append(self, fields: Mapping[str, Any]) -> None:
         line = json.dumps(fields, ensure_ascii=False, default=str) + "\n"

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from threading import RLock
 from typing import TypeVar
@@ -16,9 +16,13 @@ from citescout.documents.cache import Documents
 from citescout.documents.disk import digest_of
 from citescout.documents.filters import Filters, narrowed
 from citescout.documents.folder import Folder, Listing
+from citescout.documents.held import is_held, patiently
 from citescout.index.manifest import Manifest
 from citescout.index.metadata import Metadata
+from citescout.index.read_only import Copies, is_read_only
 from citescout.index.repair import StoreError, StoreFiles, store_errors
+from citescout.index.report import IndexReport as IndexReport  # callers take it from here
+from citescout.index.report import held_up, report_of
 from citescout.index.store import Store
 from citescout.index.update import Update
 
@@ -26,29 +30,6 @@ _T = TypeVar("_T")
 
 PATIENCE_SECONDS = 5.0
 """How long a question waits for somebody else's indexing before it makes do with what there is."""
-
-
-@dataclass(frozen=True)
-class IndexReport:
-    """What the index holds, and what one refresh changed."""
-
-    files: int
-    passages: int
-    added: int = 0
-    changed: int = 0
-    removed: int = 0
-    skipped: dict[str, str] = field(default_factory=dict)
-    """The reason, for each file that is not searchable."""
-    notices: tuple[str, ...] = ()
-    """Anything else that the user should be told."""
-    pending: int = 0
-    """Files added, changed or deleted that the index has yet to take in."""
-    left_out: dict[str, str] = field(default_factory=dict)
-    """The rule, for each file or folder (ending in `/`) that is kept out on purpose."""
-    remarks: dict[str, str] = field(default_factory=dict)
-    """For each searchable file whose encoding was guessed, or of which a part has no text."""
-    as_of: str | None = None
-    """For a shared index, when its folder was last read, in ISO 8601."""
 
 
 class Index:
@@ -63,6 +44,7 @@ class Index:
         self.documents = Documents(self.directory / "extracted")
         self.metadata = Metadata(folder)
         self._files = StoreFiles(self.directory)
+        self._copies = Copies(folder)
         self._state = RLock()  # over the next four
         self._store: Store | None = None
         self._encoded: bytes | None = None
@@ -71,9 +53,16 @@ class Index:
         self._suspects: set[str] = set()  # seen to have changed, whatever their stamps say
 
     @property
+    def is_read_only(self) -> bool:
+        """If so, it is searched as it was built, and a refresh only tells what has changed."""
+        return is_read_only(self._files.directory)
+
+    @property
     def store(self) -> Store:
         """Ask for it each time: a rebuild replaces it."""
-        if self._store is None and not self._catch_up():
+        if self._store is None and self.is_read_only:
+            self._load_as_built()
+        elif self._store is None and not self._catch_up():
             with self._turn(unwatched, insist=False) as ours:
                 if ours:
                     self._prepare(thorough=False)
@@ -110,9 +99,11 @@ class Index:
 
     def report(self) -> IndexReport:
         """What is indexed and what is pending. Nothing is written, not even to repair."""
+        if self.is_read_only and self._files.exist():
+            return self._report_as_built()
         listing = self._folder.walk()
         if self._catch_up() or not self._files.exist():
-            return self._report(listing)
+            return report_of(listing, self._manifest)
         notice = "The index is damaged. The next search or indexing will rebuild it."
         return IndexReport(0, 0, notices=(notice,), pending=len(listing.files))
 
@@ -121,10 +112,15 @@ class Index:
     ) -> IndexReport:
         """Index what was added or changed, and forget what is gone.
 
-        If another writer is busy or the disk is full, and there is something to search, this
-        returns with a notice and files `pending`; with `insist` it waits, or raises. `thorough`
-        trusts nothing: it reads every file again, refused ones too, and checks the store's sums.
+        If another writer is busy or the disk is full or read-only, and there is something to
+        search, this returns with a notice and files `pending`; with `insist` it waits, or raises.
+        `thorough` trusts nothing: it reads every file again, and checks the store's sums.
         """
+        if self.is_read_only:
+            report = self._report_as_built(thorough=thorough)
+            if insist and report.pending:
+                raise StoreError(f"{report.notices[0]} Index where it can be written.")
+            return self._tell(report)
         usable = not thorough and self._catch_up()
         listing = self._folder.walk()
         if (
@@ -133,7 +129,7 @@ class Index:
             and not self._renoted()
             and listing.files == self._manifest.stamps
         ):
-            return self._tell(self._report(listing))
+            return self._tell(report_of(listing, self._manifest))
         try:
             with self._turn(progress, insist=insist) as ours:
                 if ours:
@@ -143,9 +139,7 @@ class Index:
             if insist or not self._is_searchable():
                 raise
             trouble = str(error)
-        report = self._report(listing)
-        notice = f"{trouble} New or changed files not yet searched: {report.pending:,}."
-        return self._tell(replace(report, notices=(notice,) if report.pending else ()))
+        return self._tell(held_up(report_of(listing, self._manifest), trouble))
 
     def guarded(self, use: Callable[[], _T]) -> _T:
         """Call `use`. If it trips over damage in the store, rebuild that and call it again."""
@@ -162,7 +156,7 @@ class Index:
 
     def _update(self, listing: Listing, progress: Progress, *, thorough: bool) -> IndexReport:
         seen = self._manifest
-        store = self._prepare(thorough=thorough)
+        self._prepare(thorough=thorough)
         before = self._manifest
         if before is not seen:  # somebody else has indexed, perhaps from a newer listing
             listing = self._folder.walk()
@@ -174,23 +168,53 @@ class Index:
             if thorough or before.stamps.get(path) != stamp or path in suspects
         ]
         self._folder.settle(listing, pending)
-        update = Update(self._folder, self.documents, self.metadata, store, before)
-        update.run(listing, sorted(pending), progress)
+        failed = self._write(listing, sorted(pending), progress)
         self._load()
         old, new = before.digests, self._manifest.digests
         return replace(
-            self._report(listing, update.failed),
+            report_of(listing, self._manifest, failed),
             added=len(new.keys() - old.keys()),
             changed=sum(old[path] != new[path] for path in pending if path in old and path in new),
             removed=len(old.keys() - new.keys()),
         )
+
+    def _write(self, listing: Listing, pending: list[str], progress: Progress) -> Mapping[str, str]:
+        """A writer that met a held file is spent, so a new one carries on from the last commit."""
+
+        def attempt() -> Mapping[str, str]:
+            self._load()
+            self._files.sweep()
+            update = Update(self._folder, self.documents, self.metadata, self.store, self._manifest)
+            update.run(listing, pending, progress)
+            return update.failed
+
+        while True:
+            version = self.store.version()
+            try:
+                return patiently(attempt)
+            except (OSError, ValueError) as error:
+                if not is_held(error) or self.store.version() == version:  # else it is getting on
+                    raise
+
+    def _report_as_built(self, *, thorough: bool = False) -> IndexReport:
+        self._load_as_built(thorough=thorough)
+        with self._state:
+            manifest, suspects = self._manifest, set(self._suspects)
+        doubted = manifest.stamps if thorough else suspects
+        listing = self._copies.restamped(self._folder.walk(), manifest, doubted)
+        return held_up(report_of(listing, manifest), f"The index in {self.directory} is read-only.")
+
+    def _load_as_built(self, *, thorough: bool = False) -> None:
+        with self._files.explaining_read_only():
+            self._files.verify(everything=thorough)
+            self._load()
 
     def _renoted(self) -> set[str]:
         """The indexed files whose metadata has changed since."""
         differing = self.metadata.versions().items() ^ self._manifest.noted.items()
         return {path for path, _ in differing if path in self._manifest.digests}
 
-    def _prepare(self, *, thorough: bool) -> Store:
+    def _prepare(self, *, thorough: bool) -> None:
         """With the lock held: open the store, making a new one if need be."""
         if not self._catch_up(thorough=thorough):
             with self._state:
@@ -199,17 +223,15 @@ class Index:
                 if self._files.discard_other_versions():
                     self._notices.append("The index was from another version, so it was rebuilt.")
                 self._files.discard()
-                self._store = Store(self._files.directory)
+                self._store = patiently(lambda: Store(self._files.directory))
                 self._load()
-        self._files.sweep()
-        return self.store
 
     def _catch_up(self, *, thorough: bool = False) -> bool:
         """See what has been committed. False if there is no store, or it is damaged."""
         try:
             with store_errors():
-                self._files.verify(everything=thorough)
-                self._load()
+                patiently(lambda: self._files.verify(everything=thorough))
+                patiently(self._load)
         except StoreError:
             return False
         return True
@@ -254,21 +276,6 @@ class Index:
             raise
         finally:
             lock.release()
-
-    def _report(self, listing: Listing, failed: Mapping[str, str] | None = None) -> IndexReport:
-        manifest, failed = self._manifest, failed or {}
-        behind: set[str] = set()
-        if listing.files != manifest.stamps:
-            behind = {path for path, _ in listing.files.items() ^ manifest.stamps.items()}
-        refused = {path: why for path, why in manifest.refused.items() if path not in behind}
-        return IndexReport(
-            files=len(manifest.digests),
-            passages=sum(manifest.passages.values()),
-            skipped=dict(sorted({**listing.skipped, **refused, **failed}.items())),
-            pending=len(behind - failed.keys()),
-            left_out=dict(sorted(listing.left_out.items())),
-            remarks=dict(manifest.remarks),
-        )
 
     def _tell(self, report: IndexReport) -> IndexReport:
         with self._state:

@@ -7,11 +7,14 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from citescout.core.errors import CitescoutError
 from citescout.documents import formats
-from citescout.index.store import LAYOUT
+from citescout.documents.disk import Stamp, stamp_of
+from citescout.documents.held import is_held, patiently
+from citescout.index.store import LAYOUT, META
 
 _STORE_NAME = re.compile(r"v\d+(?:\.\d+)?")
 _WORK_FILE = re.compile(r"[0-9a-f]{32}\..*|\.tmp.*")
@@ -42,7 +45,8 @@ class StoreFiles:
 
     def __init__(self, parent: Path) -> None:
         self.directory = parent / f"v{LAYOUT}.{formats.VERSION}"
-        self._meta = self.directory / "meta.json"
+        self._meta = self.directory / META
+        self._sound: set[Stamp] = set()
 
     def exist(self) -> bool:
         return self._meta.is_file() or any(self.directory.glob("*.store"))
@@ -51,15 +55,17 @@ class StoreFiles:
         """Raise `StoreError` if a file fails its checksum.
 
         Tantivy never touches a file after the commit that lists it, so as a rule it is enough to
-        read those that are newer than the last commit.
+        read those that are newer than the last commit. In a copy any may be, so each is read once.
         """
         with store_errors():
             committed = self._meta.stat().st_mtime_ns
             for name in self._committed_files():
                 file = self.directory / name
                 try:
-                    if everything or file.stat().st_mtime_ns > committed:
+                    stamp = stamp_of(status := file.stat())
+                    if everything or (status.st_mtime_ns > committed and stamp not in self._sound):
                         _check(file)
+                        self._sound.add(stamp)
                 except FileNotFoundError:
                     if name in self._committed_files():  # else it was merged away just now
                         raise
@@ -80,17 +86,41 @@ class StoreFiles:
                 yield
         except StoreError as error:
             cause = str(error).rstrip(".")
+            advice = "Make room there, or keep the index somewhere else."
             if self.directory.is_dir() and shutil.disk_usage(self.directory).free < _FULL:
                 cause = "the disk is full"  # Tantivy says only that a thread failed
+            elif is_held(error):
+                advice = (
+                    "Another program, such as a virus scanner, may be holding its files. "
+                    "Try again, or exclude that folder from scanning."
+                )
+            place = self.directory.parent
+            raise StoreError(f"Can't write the index in {place}: {cause}. {advice}") from error
+
+    @contextmanager
+    def explaining_read_only(self) -> Iterator[None]:
+        """Turn a failure to open an index that can't be rebuilt into advice."""
+        try:
+            with store_errors():
+                yield
+        except StoreError as error:
+            if isinstance(error.__cause__, FileNotFoundError) and not self.exist():
+                raise StoreError(
+                    f"There is no index of these docs in {self.directory.parent.parent}, which is "
+                    "read-only. Build it with the same path to the docs, the same --include and "
+                    "--exclude and the same install, or give a writable --index-dir."
+                ) from error
             raise StoreError(
-                f"Can't write the index in {self.directory.parent}: {cause}. "
-                "Make room there, or keep the index somewhere else."
+                f"Can't open the read-only index in {self.directory.parent}: "
+                f"{str(error).rstrip('.')}. It must be whole and readable, and needs a writable "
+                "temporary folder. Build it again, or give a writable --index-dir."
             ) from error
 
     def discard(self) -> None:
         if self.directory.is_dir():
-            self._meta.unlink(missing_ok=True)  # first, so that half a store is never opened
-            shutil.rmtree(self.directory)
+            # First, so that half a store is never opened.
+            patiently(partial(self._meta.unlink, missing_ok=True))
+            patiently(partial(shutil.rmtree, self.directory))
 
     def discard_other_versions(self) -> bool:
         """Whether there were any. Whatever else lies beside the store is not ours to delete."""
@@ -100,7 +130,7 @@ class StoreFiles:
             if _STORE_NAME.fullmatch(folder.name) and folder != self.directory and folder.is_dir()
         ]
         for folder in others:
-            shutil.rmtree(folder)
+            patiently(partial(shutil.rmtree, folder))
         return bool(others)
 
     def _committed_files(self) -> list[str]:

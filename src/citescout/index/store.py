@@ -2,9 +2,10 @@
 
 import os
 import re
+import shutil
 from base64 import b32decode
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import sha1
 from pathlib import Path
@@ -14,11 +15,15 @@ from tantivy import FieldType, Occur, Query
 
 from citescout.core.passage import Passage
 from citescout.index.protocol import best_then_by_place, file_scores
+from citescout.index.read_only import READERS_LOCK, is_read_only, linked
 from citescout.index.store_query import BODY, QueryBuilder
 from citescout.index.words import analyzer, indexable, parse
 
 LAYOUT = 2
 """Raised whenever the schema or the terms change, so that older indexes are rebuilt."""
+
+META = "meta.json"
+"""Tantivy's record of the last commit."""
 
 _MANIFEST, _VERSION = "\0manifest", "\0version"  # paths that no file can have
 _SEPARATOR = b"\xff"  # never part of UTF-8
@@ -57,15 +62,20 @@ class Store:
     """
 
     def __init__(self, directory: Path) -> None:
-        directory.mkdir(parents=True, exist_ok=True)
-        self._index = tantivy.Index(_schema(), str(directory))
-        self._index.config_reader(reload_policy="manual")
-        self._index.register_tokenizer("words", analyzer())
+        self._directory = directory
+        self._linked_commit: bytes | None = None
+        if not is_read_only(directory):
+            directory.mkdir(parents=True, exist_ok=True)
+            self._index = _opened(directory)
         self.reload()
 
     def reload(self) -> None:
         """Catch up with what has been committed."""
-        self._index.reload()
+        if self._linked_commit is None and not is_read_only(self._directory):
+            self._index.reload()
+        elif (commit := (self._directory / META).read_bytes()) != self._linked_commit:
+            with linked(self._directory) as links:
+                self._index, self._linked_commit = _opened(links), commit
         self._queries = QueryBuilder(self._index.schema, self._index.searcher(), _text_of)
 
     def manifest(self) -> bytes | None:
@@ -121,6 +131,8 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator["Batch"]:
         """Changes, of which readers see nothing until `Batch.commit`."""
+        if self._linked_commit is not None:  # it was read-only when it was opened
+            self._index, self._linked_commit = _opened(self._directory), None
         writer = self._index.writer(heap_size=128_000_000, num_threads=1)
         # A new writer's first operation gets the number of the last commit, so a merge that a
         # killed writer left undone takes it for committed, and may lose it. Make it one of no use.
@@ -130,6 +142,9 @@ class Store:
         finally:
             writer.wait_merging_threads()
             self.reload()
+            # Tantivy lets only its owner read this one file, whatever the umask allows.
+            with suppress(PermissionError):  # somebody else's, or on a drive without modes
+                shutil.copymode(self._directory / READERS_LOCK, self._directory / META)
 
     def _in_files(self, paths: Collection[str]) -> Query:
         return Query.term_set_query(self._index.schema, "path", list(paths))
@@ -215,6 +230,13 @@ class Batch:
             document.add_bytes("stored", content)
             self._writer.add_document(document)
         self._writer.commit()
+
+
+def _opened(directory: Path) -> tantivy.Index:
+    index = tantivy.Index(_schema(), str(directory))
+    index.config_reader(reload_policy="manual")
+    index.register_tokenizer("words", analyzer())
+    return index
 
 
 def _schema() -> tantivy.Schema:

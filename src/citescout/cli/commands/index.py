@@ -81,7 +81,10 @@ def status(options: Options) -> None:
     print(f"Indexed   {_size(report)}")
     print(f"Vectors   {vectors:,} passages ({vectors / max(report.passages, 1):.0%})")
     if report.pending:
-        print(f"Pending   {report.pending:,} files; the next question or `index` takes them in")
+        fate = "the next question or `index` takes them in"
+        if isinstance(library.index, Index) and library.index.is_read_only:
+            fate = "the index is read-only"
+        print(f"Pending   {report.pending:,} files; {fate}")
     limit = None if options.all else LISTED
     _list("Skipped", report.skipped, limit)
     _list("Left out", report.left_out, limit)

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from citescout.config.dirs import cache_dir
 from citescout.core.decoding import read_text
 from citescout.core.errors import UsageError
+from citescout.documents.held import patiently
 from citescout.evaluation.sets.rows import Row, json_rows
 
 SPLITS = ("test", "dev", "train")
@@ -40,7 +41,7 @@ def unpack_corpus(folder: Path) -> Path:
             title, text = document.fields.get("title"), document.fields.get("text", "")
             content = (f"# {title}\n\n" if title else "") + f"{text}\n"
             (draft / _file_name(_id_of(document))).write_bytes(content.encode(errors="replace"))
-        draft.rename(unpacked)
+        patiently(lambda: draft.rename(unpacked))
     return unpacked
 
 
