@@ -1,12 +1,14 @@
-PYTHON ?= python3
+# The first Python on the path for which every package has a wheel.
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$python scripts/supported.py >/dev/null 2>&1 && echo $$python && exit; done; echo python3)
 Q ?= How are citations checked?
 
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 FOLDERS := agents graphs middleware prompts src/citescout
 # The editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' | sort | cksum | cut -d' ' -f1)
 
-.PHONY: ask test test-services lint eval benchmark studio install pins reference
+.PHONY: ask test test-services lint eval benchmark studio install pins check-pins reference
 
 ask: install
 	@$(BIN)/citescout ask "$(Q)" --docs docs
@@ -41,23 +43,32 @@ studio: install .venv/dev
 
 install: .venv/linked-$(FILES)
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
+	@$(PYTHON) scripts/supported.py
 	$(PYTHON) -m venv .venv
 
 EDITABLE := $(BIN)/python -m pip install -q -c constraints.txt --config-settings editable_mode=strict -e
 
-.venv/linked-$(FILES): pyproject.toml constraints.txt | $(BIN)/python
+.venv/linked-$(FILES): pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	@echo "Installing into .venv; the first time takes a minute or two." >&2
 	@$(EDITABLE) .
 	@rm -f .venv/linked-* && touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(EDITABLE) '.[dev]'
 	@touch $@
 
 reference: install
 	$(BIN)/python scripts/reference.py > docs/commands.md
 
-# Records the versions now installed as the tested ones.
-pins:
-	$(BIN)/python -m pip list --format=freeze --exclude citescout --exclude pip > constraints.txt
+# Records the versions now installed as the tested ones. Other platforms get the same versions
+# wherever they can, and constraints.txt is replaced only if they all resolve.
+pins: .venv/dev
+	$(BIN)/python -m pip list --format=freeze --exclude citescout > .venv/pins.txt
+	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11.0 --no-annotate \
+		--custom-compile-command 'make pins' --output-file .venv/pins.txt pyproject.toml constraints.in
+	$(BIN)/python -m scripts.check_pins .venv/pins.txt
+	cp .venv/pins.txt constraints.txt
+
+check-pins: .venv/dev
+	$(BIN)/python -m scripts.check_pins
