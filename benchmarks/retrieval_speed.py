@@ -65,7 +65,7 @@ def rows(corpus: Path, scratch: Path, questions: Sequence[str]) -> Iterator[Row]
     rounds = [cold_round(whole, tenth, indexes) for _ in range(3)]
     medians = map(statistics.median, zip(*rounds, strict=True))
     seconds, memory, tenth_seconds, tenth_memory, bm25s_seconds = medians
-    yield Row("Cold index / bm25s", seconds, bm25s_seconds, "s", 0.6)
+    yield Row("Cold index / bm25s", seconds, bm25s_seconds, "s", 0.5)
     yield Row("Peak memory / 1 GB", memory, 1, "GB", 1)
 
     growth = size_of(whole) / size_of(tenth)

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,8 +58,9 @@ def decode(content: bytes) -> Decoded:
 
 def _unicode(content: bytes) -> tuple[str, str]:
     has_zeros = b"\0" in content  # UTF-16 without a mark would pass for UTF-8
-    if content.isascii() and not has_zeros:  # spares `search` the import, for a `.gitignore`
-        return content.decode(), "utf-8"
+    if not has_zeros:
+        with suppress(UnicodeDecodeError):  # nearly every file is UTF-8, and is spared the import
+            return content.decode(), "utf-8"
     from bs4 import UnicodeDammit
 
     first = [] if has_zeros else ["utf-8"]

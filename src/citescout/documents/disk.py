@@ -13,7 +13,7 @@ from citescout.core.errors import UnavailableError, UnreadableError
 Stamp = int
 """Differs when a file may have changed."""
 
-_FLAGS = os.O_RDONLY | sum(
+READING = os.O_RDONLY | sum(
     getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY")
 )
 _HAS_INODES = os.name == "posix"  # a Windows directory listing reports none
@@ -32,7 +32,7 @@ def stamp_of(status: os.stat_result) -> Stamp:
 @contextmanager
 def scanning(location: str) -> Iterator[dict[str, os.DirEntry[str]]]:
     """A folder's entries by name. Through a descriptor, a `stat` needn't look up the whole path."""
-    descriptor = os.open(location, _FLAGS) if os.scandir in os.supports_fd else None
+    descriptor = os.open(location, READING) if os.scandir in os.supports_fd else None
     try:
         with os.scandir(location if descriptor is None else descriptor) as scan:
             yield {entry.name: entry for entry in scan}
@@ -44,7 +44,7 @@ def scanning(location: str) -> Iterator[dict[str, os.DirEntry[str]]]:
 def read_file(location: str | Path, expected: Stamp | None = None) -> bytes | None:
     """A regular file's bytes; `None`, with nothing read, if its stamp is not the `expected`."""
     try:
-        descriptor = os.open(location, _FLAGS)
+        descriptor = os.open(location, READING)
         try:
             status = os.fstat(descriptor)
             if expected is not None and stamp_of(status) != expected:

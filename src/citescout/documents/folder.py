@@ -4,7 +4,7 @@ import json
 import os
 import time
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -18,6 +18,7 @@ from citescout.documents.disk import Stamp, read_file, scanning, stamp_of, unava
 from citescout.documents.formats.kinds import refusal
 from citescout.documents.naming import is_shown_as_is, on_disk, root_names, shown
 from citescout.documents.patterns import Patterns
+from citescout.documents.read_ahead import reading_ahead
 from citescout.documents.selection import Selection, marked_as
 
 NOT_A_DOCUMENT = "not one of the documents"
@@ -118,6 +119,10 @@ class Folder:
         if os.path.realpath(location) != str(location):  # a folder became a link meanwhile
             raise UnreadableError(NOT_A_DOCUMENT)
         return content
+
+    def in_turn(self, paths: Sequence[str]) -> Iterator[str]:
+        """Paths that a walk has given, for a caller that will `read` each."""
+        return reading_ahead(paths, self._place)
 
     def walk(self) -> Listing:
         listing = Listing()

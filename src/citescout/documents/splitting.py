@@ -28,12 +28,12 @@ def split(document: Document) -> list[Passage]:
             pieces = (piece for s in stretches for piece in _pieces(layout, *s, blocks))
         for start, end in pieces:
             line += text.count("\n", counted, start)
-            counted = start
             body = text[start:end]
             last_line = line + body.count("\n")
             passages.append(
                 Passage(document.path, line, last_line, section.heading, body, section.place)
             )
+            line, counted = last_line, end
     return passages
 
 

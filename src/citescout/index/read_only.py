@@ -61,7 +61,7 @@ class Copies:
         A file is read once for each stamp that it has, and every time if it is `doubted`.
         """
         files = dict(listing.files)
-        for path in files.keys() & manifest.stamps.keys():
+        for path in self._folder.in_turn([path for path in files if path in manifest.stamps]):
             stamps = now, then = files[path], manifest.stamps[path]
             if now == then and path not in doubted:
                 continue

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import sha1
+from itertools import chain, islice
 from pathlib import Path
 
 import tantivy
@@ -26,6 +27,10 @@ META = "meta.json"
 """Tantivy's record of the last commit."""
 
 _MANIFEST, _VERSION = "\0manifest", "\0version"  # paths that no file can have
+_HEAP_BYTES = 40_000_000
+"""Room for some 50,000 passages. Tantivy writes that many out while the next are being read, and
+leaves little for the commit to wait for."""
+_GATHERED = 256
 _SEPARATOR = b"\xff"  # never part of UTF-8
 
 
@@ -133,7 +138,7 @@ class Store:
         """Changes, of which readers see nothing until `Batch.commit`."""
         if self._linked_commit is not None:  # it was read-only when it was opened
             self._index, self._linked_commit = _opened(self._directory), None
-        writer = self._index.writer(heap_size=128_000_000, num_threads=1)
+        writer = self._index.writer(heap_size=_HEAP_BYTES, num_threads=1)
         # A new writer's first operation gets the number of the last commit, so a merge that a
         # killed writer left undone takes it for committed, and may lose it. Make it one of no use.
         writer.delete_documents_by_term("path", "")
@@ -205,22 +210,26 @@ class Contents(Mapping[int, list[Passage]]):
 
 
 class Batch:
+    """Passages are gathered, and each step is done for all of them before the next.
+
+    That keeps the step in the processor's caches, and wakes Tantivy's thread less often.
+    """
+
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
+        self._passages: list[Passage] = []
+        self._words: list[Iterator[str]] = []
 
     def remove(self, path: str) -> None:
+        self._hand_over()  # a deletion affects only what the writer already has
         self._writer.delete_documents_by_term("path", path)
 
     def add(self, passages: Sequence[Passage], notes: Notes | None = None) -> None:
         """Add all the passages of one file."""
-        for passage, words in zip(passages, searchable(passages, notes), strict=True):
-            document = tantivy.Document()
-            document.add_integer("id", int.from_bytes(passage.digest))
-            document.add_text("path", passage.path)
-            document.add_integer("content", content_key(passage))
-            document.add_bytes("stored", _pack(passage))
-            document.add_text(BODY, words)
-            self._writer.add_document(document)
+        self._passages += passages
+        self._words.append(searchable(passages, notes))
+        if len(self._passages) >= _GATHERED:
+            self._hand_over()
 
     def commit(self, manifest: bytes) -> None:
         for name, content in ((_VERSION, os.urandom(8)), (_MANIFEST, manifest)):
@@ -230,6 +239,25 @@ class Batch:
             document.add_bytes("stored", content)
             self._writer.add_document(document)
         self._writer.commit()
+
+    def _hand_over(self) -> None:
+        passages, words = self._passages, chain.from_iterable(self._words)
+        self._passages, self._words = [], []
+        for start in range(0, len(passages), _GATHERED):  # one file may have a great many
+            some = passages[start : start + _GATHERED]
+            documents = list(map(_document, some, list(islice(words, len(some)))))
+            for document in documents:
+                self._writer.add_document(document)
+
+
+def _document(passage: Passage, words: str) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_integer("id", int.from_bytes(passage.digest))
+    document.add_text("path", passage.path)
+    document.add_integer("content", content_key(passage))
+    document.add_bytes("stored", _pack(passage))
+    document.add_text(BODY, words)
+    return document
 
 
 def _opened(directory: Path) -> tantivy.Index:

@@ -43,7 +43,7 @@ class Update:
             for path in self._manifest.stamps.keys() - listing.files.keys():
                 self._forget(path)
             checkpoint = time.monotonic() + CHECKPOINT_SECONDS
-            for done, path in enumerate(pending, 1):
+            for done, path in enumerate(self._folder.in_turn(pending), 1):
                 self._index(path, listing.files[path])
                 if time.monotonic() >= checkpoint:
                     self._commit()
