@@ -16,6 +16,7 @@ from citescout.cli.options import (
 from citescout.cli.output import counted, inline, print_json, progress_bars, warn
 from citescout.config.loading import load_settings
 from citescout.index.local import Index, IndexReport
+from citescout.index.missing_includes import with_missing_includes
 from citescout.index.notices import warnings_of
 from citescout.index.watching import watch
 from citescout.library import EMBED_WHEN_INDEXING, index_fully
@@ -66,6 +67,8 @@ def status(options: Options) -> None:
     """Show what is indexed, and what is not and why. Changes nothing."""
     library = library_of(options)
     report = library.index.report()
+    if isinstance(library.index, Index) and report.files:
+        report = with_missing_includes(report, library.folder, library.index.paths())
     vectors = library.coverage()[0] if report.passages else 0
     for notice in report.notices:
         warn(notice)

@@ -22,7 +22,7 @@ _INCLUDE = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _SETTING = re.compile(r"""\b(\w+)=(?:"([^"]*)"|'([^']*)'|([^,\s]+))""")
-_PAGES = (Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC)
+PAGES = (Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Include:
 
 def includes_in(path: str, text: str, page: str = "") -> list[Include]:
     """Those in some `text` of a file. An MDX component needs the whole `page`, for its import."""
-    if kind_of(path) not in _PAGES:
+    if kind_of(path) not in PAGES:
         return []
     found = []
     for line in _INCLUDE.finditer(text.replace("\r", "\n")):
