@@ -8,6 +8,7 @@ CORPUS is a large folder of Markdown; it is copied, and never changed. The quest
 
 import argparse
 import json
+import operator
 import os
 import resource
 import shutil
@@ -18,9 +19,10 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from unittest.mock import patch
 
 from citescout.documents.folder import Folder
@@ -127,17 +129,18 @@ def searching(whole: Path, tenth: Path, indexes: Path, questions: Sequence[str])
         """Times a job that finds no pair scored already."""
         return lambda question: (cross_encoder.forget(), timed(lambda: job(question)))[1]
 
-    def bare_calls(pairs: Sequence[Sequence[str]]) -> float:
-        feeds = [encoder.inputs(*pair) for pair in pairs]
-        return timed(
-            lambda: list(local.workers().map(encoder.session.run, [None] * len(feeds), feeds))
-        )
+    def bare_calls(calls: Sequence[Sequence[Any]]) -> float:
+        """Of the embedder, which reads the candidates, and of the cross-encoder."""
+        jobs = [partial(model.session.run, None, model.inputs(*texts)) for model, *texts in calls]
+        return timed(lambda: list(local.workers().map(operator.call, jobs)))
 
     large, little = (Library(Folder([docs]), indexes) for docs in (whole, tenth))
     large.refresh(), little.refresh()
     ours = bare = 0.0
     for question in questions:
-        with patch.object(encoder, "run", wraps=encoder.run) as run:
+        with patch.object(
+            local.Encoder, "run", autospec=True, side_effect=local.Encoder.run
+        ) as run:
             ours += unaided(lambda q: large.search([q], 10))(question) / len(questions)
         bare += bare_calls([call.args for call in run.call_args_list]) / len(questions)
     yield Row("Reranked search / its bare ONNX calls", ours, bare, "s", 1.25)
