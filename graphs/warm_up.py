@@ -44,6 +44,7 @@ def _is_worthwhile(library: Library, settings: Settings, question: str) -> bool:
         settings.mode in ("fanout", "rag", "direct")
         and settings.ranking == "hybrid"
         and settings.embeddings is None
+        and settings.reranker is None
         and not is_small_talk(question)
         and isinstance(index := library.index, Index)
         and bool(index.paths())

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from citescout import Scout, UsageError
+from citescout.cli.main import create_parser
+from citescout.cli.options import long_lived_settings
 from citescout.config.loading import export_dotenv, load_settings
 from citescout.llm.models import DEFAULT_MODEL
 from tests.support.checks import QUESTION
@@ -94,3 +96,12 @@ def test_the_default_model_follows_the_key(docs, provider):
     assert Scout(docs).ask(QUESTION).model == DEFAULT_MODEL
     del os.environ["ANTHROPIC_API_KEY"]
     assert Scout(docs).ask(QUESTION).model == "none"
+
+
+@pytest.mark.parametrize(("variable", "wanted"), [(None, True), ("false", False)])
+def test_a_command_that_stays_embeds_in_the_background_unless_told_not_to(variable, wanted):
+    if variable:
+        os.environ["CITESCOUT_BACKGROUND_EMBEDDING"] = variable
+    options = create_parser().parse_args(["mcp"])
+    assert long_lived_settings(options)["background_embedding"] is wanted
+    assert not load_settings().background_embedding

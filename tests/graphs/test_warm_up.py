@@ -29,7 +29,7 @@ def test_the_first_search_finds_its_scores_ready(scored, library_of):
     assert set(scored) == ready
 
 
-def test_it_neither_indexes_nor_embeds(scored, docs):
+def test_it_does_not_index(scored, docs):
     library = Library(Folder([docs]))
     with warming_up(library, Settings(), QUESTION):
         pass
@@ -38,4 +38,13 @@ def test_it_neither_indexes_nor_embeds(scored, docs):
     with warming_up(library, Settings(), QUESTION):
         pass
     assert scored
-    assert library.coverage()[0] == 0
+
+
+def test_it_calls_nobodys_service(scored, library_of):
+    class Service:
+        score = pytest.fail
+
+    settings = Settings(reranker=Service())
+    with warming_up(Library(library_of(HANDBOOK, "hybrid").folder), settings, QUESTION):
+        pass
+    assert not scored

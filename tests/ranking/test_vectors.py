@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 
@@ -88,6 +90,20 @@ def test_a_question_embeds_only_what_its_words_find_and_keeps_that(large):
     assert model.embedded == []
 
 
+def test_the_nearest_candidates_headings_lead_to_passages_without_the_querys_words(
+    large, write_docs
+):
+    write_docs(
+        {
+            "a.md": "# Boarding\n\nA dog may stay for a week.",
+            "b.md": "# Boarding fees\n\nA hound costs ten pounds a night.",
+        }
+    )
+    library = Library(Folder([large]), ranking=NO_RERANK, embeddings=Thesaurus())
+    library.refresh()
+    assert [hit.passage.path for hit in library.search(["dog"], 9)] == ["a.md", "b.md"]
+
+
 def test_vectors_kept_from_other_questions_change_no_ranking(large):
     library = Library(Folder([large]), ranking=NO_RERANK, embeddings=Thesaurus())
     library.refresh()
@@ -140,6 +156,30 @@ def test_a_long_lived_process_embeds_the_rest_between_questions(large, monkeypat
     assert library.coverage() == (153 * wanted, 153)
     library.refresh()
     assert bool(library.search(["dog"], 1)) == wanted
+
+
+def test_a_process_ends_without_finishing_its_embedding(large):
+    program = f"""
+import time
+from citescout import Scout, library
+from citescout.ranking import idle_work
+library.EMBED_UNASKED, idle_work.PAUSE_SECONDS = 100, 0
+
+class Slow:
+    def embed_query(self, text):
+        return [1.0, 2.0]
+
+    def embed_documents(self, texts):
+        time.sleep(0.3)
+        print(len(texts))
+        return [[1.0, 2.0] for _ in texts]
+
+Scout({str(large)!r}, "none", embeddings=Slow(), background_embedding=True).search("zebra")
+time.sleep(0.5)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert 1 < sum(map(int, done.stdout.split())) < 150
 
 
 def test_partial_coverage_biases_nothing_and_embedding_resumes(library_of):

@@ -10,7 +10,7 @@ from threading import Timer
 INTERRUPTED = 130
 _GRACE_SECONDS = 1
 _ALLOCATIONS = 200_000
-"""Between collections. At Python's default, the imports set off hundreds that free next to nothing."""
+"""Between collections. At Python's default, the imports set off hundreds that free little."""
 
 
 @contextmanager
