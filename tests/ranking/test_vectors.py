@@ -174,7 +174,8 @@ class Slow:
         print(len(texts))
         return [[1.0, 2.0] for _ in texts]
 
-Scout({str(large)!r}, "none", embeddings=Slow(), background_embedding=True).search("zebra")
+scout = Scout({str(large)!r}, ranking="hybrid", embeddings=Slow(), background_embedding=True)
+scout.search("zebra")
 time.sleep(0.5)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
