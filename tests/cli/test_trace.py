@@ -5,14 +5,15 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 
 import pytest
 
-from citescout import Scout
+from citescout import CitescoutError, Scout
 from citescout.cli.main import main
-from citescout.threads.sqlite import threads_file
+from citescout.threads.sqlite import open_threads, threads_file
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Reply, by_role, cooperative
 
@@ -149,3 +150,20 @@ def test_the_terminal_and_a_trace_show_the_verdicts(docs, provider, capsys):
     for command in ([*asking, "--thread", "t"], ["trace", "t"]):
         assert main(command) == 0
         assert "1 claim: 1 contradicted" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("value", ["x'c1c1'", "x'00'", "x'81'", "'text'"])
+@pytest.mark.parametrize("cell", ["history SET value", "checkpoints SET checkpoint"])
+def test_a_damaged_thread_is_named_and_costs_no_other(docs, trace, capsys, cell, value):
+    for thread in ("bad", "bad", "good"):
+        Scout(docs, ranking="keyword").ask(QUESTION, "rag", thread)
+    with closing(sqlite3.connect(threads_file())) as store, store:
+        store.execute(f"UPDATE {cell} = {value} WHERE thread_id = 'bad'")
+    with pytest.raises(CitescoutError, match=r"'bad' is damaged.*trace bad --delete"):
+        Scout(docs).ask(QUESTION, thread="bad")
+    assert main(["trace"]) == 0
+    listing = capsys.readouterr()
+    assert "good" in listing.out
+    assert "'bad' is damaged" in listing.err
+    trace("bad", "--delete")
+    assert open_threads().names() == ["good"]

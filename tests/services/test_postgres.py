@@ -3,7 +3,8 @@ import pytest
 
 from citescout import Scout
 from citescout.core.errors import ServiceError
-from citescout.threads.sqlite import threads_file
+from citescout.threads.sqlite import open_threads, threads_file
+from citescout.threads.traces import read_trace
 from tests.support.checks import QUESTION, SONNET
 from tests.support.script import by_role
 
@@ -25,6 +26,17 @@ def test_a_crash_mid_answer_is_an_error_and_the_thread_goes_on(
     assert scout.ask(QUESTION, thread="t").status == "answered"
     assert run("trace", "t", "--threads-url", threads_url).out.count("security/keys.md") == 2
     assert not threads_file().exists()
+
+
+def test_a_save_that_is_refused_still_shows_the_answer(threads_url, docs):
+    scout = Scout(docs, "none", threads_url=threads_url)
+    scout.ask(QUESTION, thread="t")
+    with psycopg.connect(threads_url, autocommit=True) as session:
+        session.execute("ALTER TABLE citescout.history ADD CHECK (false) NOT VALID")
+        answer = scout.ask(QUESTION, thread="t")
+    assert answer.citations
+    assert "not saved in its thread" in answer.warnings[-1]
+    assert len(read_trace(open_threads(scout._settings.threads_url), "t").questions) == 1
 
 
 def test_a_wrong_password_is_named_but_not_shown(postgres, run):

@@ -61,6 +61,10 @@ class PostgresThreads(ThreadStore, PostgresSaver):
     def turn(self, thread: str) -> "PostgresTurn":
         return PostgresTurn(PostgresThreads(self._url), thread)
 
+    @property
+    def has_lost_its_locks(self) -> bool:
+        return self._session is None or self._session.closed
+
     def try_lock(self, name: str) -> bool:
         """Held until the session ends.
 
@@ -122,15 +126,12 @@ class PostgresThreads(ThreadStore, PostgresSaver):
 
 
 class PostgresTurn(LockedTurn):
-    """Saves through the session that holds the lock, so one that has lost it can't write.
-
-    A failure to save is raised, since it may mean just that.
-    """
+    """Saves through the session that holds the lock, so one that has lost it can't write."""
 
     store: PostgresThreads
 
     def __init__(self, threads: PostgresThreads, thread: str) -> None:
-        super().__init__(threads, thread, must_save=True)
+        super().__init__(threads, thread)
         self._name = f"thread {thread}"
 
     def _acquire(self) -> None:

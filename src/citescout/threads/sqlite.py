@@ -66,13 +66,10 @@ class SqliteThreads(ThreadStore, SqliteSaver):
 
 
 class SqliteTurn(LockedTurn):
-    """An answer that has been paid for is worth showing even if it can't be kept."""
-
     store: SqliteThreads
 
     def __init__(self, threads: SqliteThreads, thread: str) -> None:
-        super().__init__(threads, thread, must_save=False)
-        self._thread = thread
+        super().__init__(threads, thread)
         name = sha1(thread.encode(), usedforsecurity=False).hexdigest()[:16]
         self._lock = FileLock(threads.file.parent / "locks" / name, thread_local=False)
 

@@ -5,9 +5,10 @@ have the earlier ones. LangGraph's own `DeltaChannel` would need every step's ch
 """
 
 import asyncio
+import shlex
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Collection, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol
 
 from langchain_core.runnables import RunnableConfig
@@ -18,7 +19,7 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
 )
 
-from citescout.core.errors import CitescoutError
+from citescout.core.errors import CitescoutError, ServiceError
 from citescout.threads.history import Piece, join
 
 FORMAT = 2
@@ -28,6 +29,10 @@ HISTORY_TABLE = """CREATE TABLE IF NOT EXISTS history (
     thread_id TEXT NOT NULL, number INTEGER NOT NULL, channel TEXT NOT NULL,
     type TEXT NOT NULL, value {binary} NOT NULL, PRIMARY KEY (thread_id, number)
 )"""
+
+
+class DamagedThreadError(ServiceError):
+    """One thread can't be read, though the others can."""
 
 
 class ThreadTurn(Protocol):
@@ -47,6 +52,9 @@ class ThreadTurn(Protocol):
     @property
     def trouble(self) -> str:
         """Once it has ended, why the turn was not saved; empty if it was."""
+
+    def delete(self) -> None:
+        """Waits for the turn, and deletes the thread without reading it."""
 
     def __enter__(self) -> None: ...
 
@@ -92,17 +100,23 @@ class ThreadStore(InWorkerThreads, ABC):
     def _rows(self, query: str, *values: object) -> Sequence[Sequence[Any]]:
         """Runs a query that has a `?` for each value."""
 
+    @property
+    def has_lost_its_locks(self) -> bool:
+        return False
+
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         """With the whole thread in its state."""
-        stored = super().get_tuple(config)
-        if stored and not config["configurable"].get("checkpoint_ns"):
-            pieces = self.pieces(config["configurable"]["thread_id"])
-            stored.checkpoint["channel_values"] = join(pieces, stored.checkpoint["channel_values"])
-        return stored
+        with reading(thread := config["configurable"]["thread_id"]):
+            stored = super().get_tuple(config)
+            if stored and not config["configurable"].get("checkpoint_ns"):
+                state = stored.checkpoint["channel_values"]
+                stored.checkpoint["channel_values"] = join(self.pieces(thread), state)
+            return stored
 
     def latest(self, thread: str) -> CheckpointTuple | None:
         """The checkpoint alone."""
-        return super().get_tuple(config_of(thread))
+        with reading(thread):
+            return super().get_tuple(config_of(thread))
 
     def pieces(self, thread: str) -> list[Piece]:
         query = "SELECT number, channel, type, value FROM history WHERE thread_id = ? ORDER BY 1"
@@ -134,6 +148,18 @@ class ThreadStore(InWorkerThreads, ABC):
         with self._transaction():
             self._rows("DELETE FROM history WHERE thread_id = ?", thread_id)
             super().delete_thread(thread_id)
+
+
+@contextmanager
+def reading(thread: str) -> Iterator[None]:
+    """A row that is damaged can't be decoded, or decodes to a value of the wrong shape."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, NotImplementedError) as error:
+        raise DamagedThreadError(
+            f"The thread {thread!r} is damaged. Use another, or remove it with "
+            f"`citescout trace {shlex.quote(thread)} --delete`."
+        ) from error
 
 
 def config_of(thread: str) -> RunnableConfig:

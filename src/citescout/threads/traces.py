@@ -1,14 +1,17 @@
 """Reads stored threads back as what was asked, what each node did, and what it cost."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+
+from langgraph.checkpoint.base import CheckpointTuple
 
 from citescout.core.answer import Answer
 from citescout.core.errors import UsageError
 from citescout.core.ledger import Entry
 from citescout.core.usage import Usage
-from citescout.threads.store import ThreadStore, config_of
+from citescout.threads.store import DamagedThreadError, ThreadStore, config_of, reading
 
 
 @dataclass(frozen=True)
@@ -47,11 +50,37 @@ class Trace:
 
 
 def read_trace(threads: ThreadStore, name: str) -> Trace:
-    stored = threads.get_tuple(config_of(name))
-    if stored is None:
-        guess = get_close_matches(name, threads.names(), 1)
-        hint = f"Did you mean {guess[0]}?" if guess else "`citescout trace` lists them."
-        raise UsageError(f"There is no thread {name!r}. {hint}")
+    if (stored := threads.get_tuple(config_of(name))) is None:
+        raise _no_thread(threads, name)
+    with reading(name):
+        return _trace_of(name, stored)
+
+
+def read_all(threads: ThreadStore, warn: Callable[[str], None]) -> Iterator[Trace]:
+    """The most recently used first. One that is damaged is warned of, and left out."""
+    for name in threads.names():
+        try:
+            yield read_trace(threads, name)
+        except DamagedThreadError as error:
+            warn(str(error))
+
+
+def delete_threads(threads: ThreadStore, names: Sequence[str]) -> None:
+    """None is deleted unless all exist."""
+    known = set(threads.names())
+    if missing := [name for name in names if name not in known]:
+        raise _no_thread(threads, missing[0])
+    for name in names:
+        threads.turn(name).delete()
+
+
+def _no_thread(threads: ThreadStore, name: str) -> UsageError:
+    guess = get_close_matches(name, threads.names(), 1)
+    hint = f"Did you mean {guess[0]}?" if guess else "`citescout trace` lists them."
+    return UsageError(f"There is no thread {name!r}. {hint}")
+
+
+def _trace_of(name: str, stored: CheckpointTuple) -> Trace:
     state = stored.checkpoint["channel_values"]
     notes = (message.response_metadata for message in state.get("messages", []))
     answers = {note["turn"]: Answer.from_dict(note["answer"]) for note in notes if "turn" in note}

@@ -17,7 +17,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout.core.errors import ServiceError
 from citescout.threads.history import Piece, in_pieces, join, split
-from citescout.threads.store import InWorkerThreads, ThreadStore, config_of
+from citescout.threads.store import InWorkerThreads, ThreadStore, config_of, reading
 
 POLL_SECONDS = 0.05
 _UNSAVED = ("findings", "sources")
@@ -31,9 +31,9 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
     after a crash: each step that adds to the ledger, and the last.
     """
 
-    def __init__(self, store: ThreadStore, thread: str, *, must_save: bool) -> None:
+    def __init__(self, store: ThreadStore, thread: str) -> None:
         super().__init__()
-        self._store, self._thread, self._must_save = store, thread, must_save
+        self._store, self._thread = store, thread
         self._pieces: list[Piece] = []
         self._stored: set[int] = set()
         """The numbers of the pieces that the store has."""
@@ -44,6 +44,10 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
         self.trouble = ""
 
     def open(self) -> None:
+        with reading(self._thread):
+            self._load()
+
+    def _load(self) -> None:
         latest, pieces = self._store.latest(self._thread), self._store.pieces(self._thread)
         self._stored = {piece.number for piece in pieces}
         if latest:
@@ -98,8 +102,8 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
                 added=[piece for piece in kept if piece.number not in self._stored],
                 dropped=self._stored - numbers,
             )
-        except ServiceError as error:
-            if self._must_save:
+        except ServiceError as error:  # an answer that has been paid for is still worth showing
+            if self._store.has_lost_its_locks:  # unless another question may have had the thread
                 raise
             self.trouble = str(error)
         else:
@@ -113,13 +117,20 @@ def _entries_in(checkpoint: Checkpoint) -> int:
 class LockedTurn(ABC):
     """A `ThreadTurn`, given a lock."""
 
-    def __init__(self, store: ThreadStore, thread: str, *, must_save: bool) -> None:
-        self.store = store
-        self.saver = TurnSaver(store, thread, must_save=must_save)
+    def __init__(self, store: ThreadStore, thread: str) -> None:
+        self.store, self._thread = store, thread
+        self.saver = TurnSaver(store, thread)
 
     @property
     def trouble(self) -> str:
         return self.saver.trouble
+
+    def delete(self) -> None:
+        try:
+            self._acquire()
+            self.store.delete_thread(self._thread)
+        finally:
+            self.__exit__()
 
     def __enter__(self) -> None:
         with self._releasing_on_failure():

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from datetime import date
 from typing import Any
 
-from citescout.cli.output import counted
+from citescout.cli.output import counted, warn
 from citescout.config.loading import load_settings
 from citescout.core.approval import AsyncApprove
 from citescout.core.errors import UsageError
@@ -15,7 +15,7 @@ from citescout.library import source_of
 from citescout.llm.models import chosen_name
 from citescout.scout import Scout
 from citescout.threads.sqlite import open_threads
-from citescout.threads.traces import TracedQuestion, read_trace
+from citescout.threads.traces import TracedQuestion, read_all, read_trace
 
 HELP = """\
 /mode [NAME]    show or set the strategy: fanout, direct, rag or files
@@ -47,7 +47,7 @@ class Conversation:
     def continue_latest(self) -> None:
         """Take up the thread that was last used with these documents."""
         threads, docs = open_threads(self._settings.threads_url), self.source.identity
-        mine = (name for name in threads.names() if read_trace(threads, name).docs == docs)
+        mine = (trace.name for trace in read_all(threads, warn) if trace.docs == docs)
         if (latest := next(mine, None)) is None:
             raise UsageError(f"There is no thread about {self.source} yet. Leave out --continue.")
         self.thread = latest

@@ -36,21 +36,20 @@ def add_to(commands: Commands) -> None:
 def trace(options: Options) -> None:
     """List saved threads, or show, draw, total, export or delete them."""
     from citescout.threads.sqlite import open_threads
-    from citescout.threads.traces import read_trace
+    from citescout.threads.traces import delete_threads, read_all, read_trace
 
     if options.delete and not options.threads:
         raise UsageError("Name the threads to delete. `citescout trace` lists them.")
     threads = open_threads(load_settings(threads_url=options.threads_url).threads_url)
-    names = list(dict.fromkeys(options.threads)) or threads.names()
-    traces = [read_trace(threads, name) for name in names]
-    if not traces:
-        warn("No threads yet. Start one with `chat`, or with `ask --thread ID`.", label="citescout")
+    names = list(dict.fromkeys(options.threads))
     if options.delete:
-        for found in traces:
-            with threads.turn(found.name):
-                threads.delete_thread(found.name)
-        _done(options, f"Deleted {counted(len(traces), 'thread')}", deleted=names)
-    elif traces and options.html:
+        delete_threads(threads, names)
+        _done(options, f"Deleted {counted(len(names), 'thread')}", deleted=names)
+        return
+    traces = [read_trace(threads, name) for name in names] or list(read_all(threads, warn))
+    if not threads.names():
+        warn("No threads yet. Start one with `chat`, or with `ask --thread ID`.", label="citescout")
+    if traces and options.html:
         from citescout.cli.traces.timeline import timeline
 
         options.html.write_text(timeline(traces), encoding="utf-8", errors="replace")

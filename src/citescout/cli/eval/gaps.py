@@ -80,11 +80,12 @@ def _from_threads(options: Options) -> list["Asked"]:
     from citescout.documents.folder import Folder
     from citescout.evaluation.gaps import asked_in
     from citescout.threads.sqlite import open_threads
-    from citescout.threads.traces import read_trace
+    from citescout.threads.traces import read_all, read_trace
 
     settings = load_settings(**given_settings(options))
     threads = open_threads(settings.threads_url)
-    traces = [read_trace(threads, n) for n in dict.fromkeys(options.thread) or threads.names()]
+    named = [read_trace(threads, name) for name in dict.fromkeys(options.thread)]
+    traces = named or list(read_all(threads, warn))
     if options.docs:
         roots = set(map(str, Folder(settings.docs).roots))
         traces = [trace for trace in traces if roots.intersection(json.loads(trace.docs)[0])]
