@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 
 from citescout.agents.dependencies import Graph
 from citescout.agents.extensions import Extensions
-from citescout.config.settings import Settings
+from citescout.config.settings import SOURCE_SETTINGS, Settings
 from citescout.core.answer import Answer
 from citescout.core.approval import AsyncApprove
 from citescout.core.errors import UsageError
@@ -100,10 +100,9 @@ class Runner:
     def graph(self, options: Options, loop: AbstractEventLoop | None = None) -> Graph:
         """A client's connections belong to the event loop that opened them, so each has a graph."""
         settings = self._settings.updated(options.settings)
-        if settings.source() != self._settings.source():
-            raise UsageError("The documents can't change for one question. Make another Scout.")
-        if settings.threads_url != self._settings.threads_url:
-            raise UsageError("threads_url can't change for one question. Make another Scout.")
+        for name in (*SOURCE_SETTINGS, "threads_url"):
+            if getattr(settings, name) != getattr(self._settings, name):
+                raise UsageError(f"{name} can't change for one question. Make another Scout.")
         wanted = settings, options.response_format, loop
         with self._lock:
             graph = next((graph for key, graph in self._graphs if key == wanted), None)

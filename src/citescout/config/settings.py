@@ -16,6 +16,10 @@ from citescout.core.protocols import ChatModel, Embeddings, Reranker
 Mode = Literal["fanout", "direct", "rag", "files"]
 Effort = Literal["low", "medium", "high"]
 ENDPOINTS = ("index_url", "threads_url")
+SOURCE_SETTINGS = (
+    *("docs", "include", "exclude", "index_dir", "index_url"),
+    *("embeddings", "reranker", "background_embedding"),
+)
 """The settings that name a server, and may hold a password."""
 Parser = Callable[[Any], Any]
 
@@ -195,9 +199,7 @@ class Settings:
 
     def source(self) -> Self:
         """Only the settings that decide which index is opened, and with which models."""
-        where = ("docs", "include", "exclude", "index_dir", "index_url")
-        how = ("embeddings", "reranker", "background_embedding")
-        return type(self)(**{name: getattr(self, name) for name in (*where, *how)})
+        return type(self)(**{name: getattr(self, name) for name in SOURCE_SETTINGS})
 
     def long_lived(self) -> Self:
         """With the defaults of a process that waits for more questions."""
