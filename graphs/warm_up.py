@@ -48,14 +48,15 @@ def _is_worthwhile(library: Library, settings: Settings, question: str) -> bool:
         and not is_small_talk(question)
         and isinstance(index := library.index, Index)
         and bool(index.paths())
-        and language_of(question) == index.store.languages()[0] == ENGLISH
+        and language_of(question) == ENGLISH
     )
 
 
 def _rank(library: Library, question: str, flag: Event) -> None:
     try:
         with stopped_by(flag):
-            library.embed(limit=0)  # only to learn whether the vectors are all there
-            first_search(library, question, question)
+            if library.languages()[0] == ENGLISH:
+                library.count_backlog()
+                first_search(library, question, question)
     except Exception:  # the question's own search meets the same fault, and reports it
         logging.getLogger("citescout").debug("The warm-up failed.", exc_info=True)

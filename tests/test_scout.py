@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import random
 import re
 import sqlite3
@@ -11,6 +12,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout import Activity, Answer, CitescoutError, Draft, Indexing, Scout, Usage, UsageError
 from citescout.config.dirs import data_dir
+from citescout.index.store import Store
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative
 
@@ -120,3 +122,22 @@ def test_many_questions_at_once_with_a_fifth_of_calls_failing(write_docs, provid
         assert answer.usage.total_tokens == billed[name]
         assert_true_citations(answer, docs)
     assert sum(exchange.status != 200 for exchange in provider.exchanges) > count / 2
+
+
+@pytest.mark.parametrize("method", ["languages", "forms", "lookup", "search", "passages_of"])
+def test_damage_is_mended_whichever_read_meets_it(docs, monkeypatch, encoders, method):
+    def read(store, *arguments):
+        if file.exists():
+            raise ValueError("Data corruption")
+        return sound(store, *arguments)
+
+    Scout(docs, index_dir=docs.parent / "index").index()
+    [file] = (docs.parent / "index").glob("**/*.pos")
+    before, content = file.stat(), file.read_bytes()
+    file.write_bytes(content[:20] + bytes([content[20] ^ 0xFF]) + content[21:])
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    sound = getattr(Store, method)
+    monkeypatch.setattr(Store, method, read)
+    scout = Scout(docs, index_dir=docs.parent / "index", ranking="hybrid")
+    assert scout.ask(QUESTION).citations[0].path == "security/keys.md"
+    assert not file.exists()

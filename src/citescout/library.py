@@ -123,10 +123,21 @@ class Library:
 
     def lookup(self, word: str) -> tuple[str | None, float]:
         """How the docs spell a word, and how rare it is. Only those in the scope may use it."""
-        known, rarity = self.index.store.lookup(word)
+        known, rarity = self.index.guarded(lambda: self.index.store.lookup(word))
         if known and self.scope.is_limited and not self.search([known], 1, ranking=_BY_WORDS):
             return None, rarity
         return known, rarity
+
+    def forms(self, word: str) -> list[str]:
+        """The inflections of a word that the docs have."""
+        return self.index.guarded(lambda: self.index.store.forms(word))
+
+    def rarity(self, word: str) -> float:
+        return self.index.guarded(lambda: self.index.store.lookup(word))[1]
+
+    def languages(self) -> tuple[str, ...]:
+        """Of the documents, the commonest first."""
+        return self.index.guarded(lambda: self.index.store.languages())
 
     def refresh(self, progress: Progress = unwatched) -> IndexReport:
         """Get ready for a question, or say that there is nothing to search."""
@@ -160,9 +171,12 @@ class Library:
 
         Returns the notices about ranking that hold afterwards, in place of those from `refresh`.
         """
-        if self._stages.vectors:
-            self.index.guarded(lambda: self._models.embed(progress, limit))
+        self._embed(progress, limit)
         return self.notices(of_backlog=True)
+
+    def count_backlog(self) -> None:
+        """Learn whether the vectors are all there, and leave any notice for `refresh` to give."""
+        self._embed(unwatched, 0)
 
     def notices(self, query: str = "", *, of_backlog: bool = False) -> tuple[str, ...]:
         """What ranking has had to do without. A service may fail during a search, so ask after."""
@@ -227,6 +241,10 @@ class Library:
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready_for(query, progress))
         return self.notices(query)
+
+    def _embed(self, progress: Progress, limit: int | None) -> None:
+        if self._stages.vectors:
+            self.index.guarded(lambda: self._models.embed(progress, limit))
 
     def _part_to_search(self) -> Sequence[object] | None:
         """As the store takes it. `None` is everything, and an empty one is nothing."""

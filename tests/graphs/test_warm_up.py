@@ -40,6 +40,16 @@ def test_it_does_not_index(scored, docs):
     assert scored
 
 
+def test_it_leaves_word_of_damaged_vectors_to_the_question(scored, library_of):
+    library = Library(library_of(HANDBOOK, "hybrid").folder)
+    (library.index.directory / "vectors.sqlite").write_bytes(b"rubbish" * 999)
+    with warming_up(library, Settings(), QUESTION):
+        pass
+    assert library.refresh().notices == (
+        "Some saved vectors were damaged, so they are made again.",
+    )
+
+
 def test_it_calls_nobodys_service(scored, library_of):
     class Service:
         score = pytest.fail

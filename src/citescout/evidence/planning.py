@@ -136,7 +136,7 @@ def _vocabulary(library: Library, topic: Topic, passages: Sequence[Passage]) -> 
     """The docs' own words for the topic: rare ones that its best passages share."""
     uses = Counter(word for passage in passages for word in key_words(readable(passage)))
     new = [(w, n) for w, n in uses.most_common() if stem(w) not in topic.weights and w.isalpha()]
-    return best_first({w: n * n * library.index.store.lookup(w)[1] for w, n in new[:30]})
+    return best_first({w: n * n * library.rarity(w) for w, n in new[:30]})
 
 
 def distinct(queries: Iterable[str], taken: Sequence[str], count: int) -> list[str]:

@@ -48,16 +48,15 @@ class Topic:
     @classmethod
     def of(cls, library: Library, text: str) -> Self:
         weights, spellings, unknown, typos, inflections = {}, {}, set(), {}, {}
-        store = library.index.store
         for word in key_words(text):
             known, rarity = library.lookup(word)
             term = stem(known or word)
             weights[term], spellings[term] = rarity, known or word
             if not known:
                 unknown.add(term)
-            elif term != stem(word) and not _share_a_stem(word, known, store.languages()):
+            elif term != stem(word) and not _share_a_stem(word, known, library.languages()):
                 typos[word] = known
-            if len(word) > 1 and (others := frozenset(map(stem, store.forms(word))) - {term}):
+            if len(word) > 1 and (others := frozenset(map(stem, library.forms(word))) - {term}):
                 inflections[term] = others
         return cls(weights, spellings, frozenset(unknown), typos, inflections)
 

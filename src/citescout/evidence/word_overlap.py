@@ -44,7 +44,7 @@ def _by_support(
         logits = library.logits(query, [readable(passage) for passage in passages]) or [0.0]
         return max(logits) + _PER_WORDS * _overlap(Topic.of(library, query), passages)
 
-    is_foreign = is_foreign_to(question, library.index.store.languages())
+    is_foreign = is_foreign_to(question, library.languages())
     least, sure = _BARS_ACROSS_LANGUAGES if is_foreign else _BARS
     whole = support(question, evidence[:_READ])
     by_part = [support(part, evidence[: 2 * _READ]) for part in pieces]

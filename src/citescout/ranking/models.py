@@ -168,7 +168,7 @@ class LocalModels(Models):
         return kept.repairs()
 
     def _languages(self) -> tuple[str, ...]:
-        return self._index.store.languages()
+        return self._index.guarded(lambda: self._index.store.languages())
 
     def _shortfall(self, query: str) -> Shortfall:
         return self._kept(query).shortfall
