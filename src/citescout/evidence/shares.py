@@ -14,7 +14,7 @@ from citescout.ranking.fusion import best_first
 
 _EASY_SHARE = 0.35
 """Of the budget, what a part gets if it was plainly found and tokens count."""
-_FIRST_UNIT, _LATER_UNIT = 3000, 1500
+_FIRST_UNIT, _LATER_UNIT = 3000, 1000
 """Characters. A longer section is shown from the passage's own list, table or function."""
 _WHOLE_SHARE = 0.5
 """Once this much of the budget is spent, a passage is pruned to the blocks that bear on it."""
