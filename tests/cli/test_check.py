@@ -3,8 +3,12 @@ import json
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 
+from citescout import Citation, Claim
 from citescout.cli.main import create_parser, main
+from citescout.cli.verdicts import verdicts
+from citescout.documents.folder import Folder
 
 TRUE, FALSE = "Payment is due in 30 days.", "Backups are kept for 53 days."
 
@@ -31,6 +35,15 @@ def test_a_false_claim_fails_with_its_line_its_reason_and_its_source(check):
         "",
         "2 claims: 1 supported, 1 contradicted",
     ]
+
+
+def test_a_source_that_the_reason_quotes_is_not_shown_twice(capsys):
+    cited = Citation(1, "billing.txt", 2, 2, TRUE)
+    claim = Claim("Pay at once.", "contradicted", [cited], f'the source says otherwise: "{TRUE}"')
+    Console(width=100).print(verdicts([claim], Folder([Path()])))
+    shown = capsys.readouterr().out
+    assert shown.count(TRUE) == 1
+    assert "billing.txt:2" in shown
 
 
 def test_standard_input_gives_json_and_unclear_passes(check, monkeypatch):

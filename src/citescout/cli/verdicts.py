@@ -74,7 +74,8 @@ def _sources(claim: Claim, folder: Folder | Address) -> list[Text]:
         where = inline(place_of(cited.path, cited.first_line, cited.last_line, cited.place))
         link = Style(color="cyan", link=link_to(folder, cited.path, cited.first_line))
         row = Text.assemble((where, link))
-        if claim.verdict != "supported":
-            row.append(f"  {inline(excerpt(cited.quote, claim.text, 200))}", "dim")
+        quote = excerpt(cited.quote, claim.text, 200)
+        if claim.verdict != "supported" and f'"{quote}"' not in claim.reason:
+            row.append(f"  {inline(quote)}", "dim")
         rows.append(row)
     return rows
