@@ -24,6 +24,7 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from citescout import Scout
+from citescout.ranking.encoders import local
 from tests.support.provider import Provider
 from tests.support.script import Reply, Request, cooperative, tasks
 
@@ -71,7 +72,6 @@ def main() -> int:
         ours, stock = fixed_overhead(provider, Scout(corpus, MODEL, index_dir))
         provider.script = by_part(questions)
         results = {
-            # A Scout each, so that no arm gains from another's cached scores.
             name: measure(
                 provider, Scout(corpus, MODEL, index_dir, **arm), questions, options.latency
             )
@@ -149,6 +149,8 @@ def measure(
     runs = []
     for question in questions:
         provider.exchanges.clear()
+        for model in (local.cross_encoder(), local.entailment()):
+            model.forget()  # or each mode would gain from the scores of the one before
         started = time.perf_counter()
         answer = scout.ask(question.text)
         seconds = time.perf_counter() - started
