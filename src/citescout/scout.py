@@ -37,7 +37,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.dependencies import Graph
-    from citescout.citations.checker import Checker
+    from citescout.citations.checker import Checker, Passages
     from citescout.graphs.runner import Run, Runner
 
 StrPath = str | PathLike[str]
@@ -144,11 +144,8 @@ class Scout:
 
         Warnings go to the `citescout` logger, once each.
         """
-        if passages is None:
-            self._refresh()
-        checked_text = self._checker.check(text, passages, progress=progress)
-        self._log(checked_text.warnings)
-        return checked_text.claims
+        claims, _ = self._check(text, passages, progress)
+        return claims
 
     def ask(
         self,
@@ -272,6 +269,16 @@ class Scout:
         from citescout.citations.checker import Checker
 
         return Checker(self._library, self._settings)
+
+    def _check(
+        self, text: str, passages: "Passages | None" = None, progress: Progress = unwatched
+    ) -> tuple[list[Claim], list[str]]:
+        """With the check's warnings, for an MCP client, which never sees the log."""
+        if passages is None:
+            self._refresh()
+        checked_text = self._checker.check(text, passages, progress=progress)
+        self._log(checked_text.warnings)
+        return checked_text.claims, checked_text.warnings
 
     def _refresh(self) -> None:
         self._log(warnings_of(self._library.refresh()))

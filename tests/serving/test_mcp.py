@@ -13,6 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from citescout import Scout, UsageError
 from citescout.cli.main import main
+from citescout.core.errors import EncoderError
 from citescout.serving import http
 from citescout.serving.tools import create_server
 from tests.support.script import Reply
@@ -126,3 +127,16 @@ def test_a_client_checks_a_text_and_sees_an_answers_verdicts(docs, model):
     for text in asyncio.run(session()):
         assert re.search(rf"^contradicted: {wrong}\. \(.*35.*\)", text, re.MULTILINE)
         assert "claims: 1 contradicted" in text.split("\n")
+
+
+def test_a_client_is_told_each_time_that_the_entailment_model_is_missing(docs, monkeypatch):
+    def fail(progress):
+        raise EncoderError("Can't download it.")
+
+    async def session():
+        async with Client(create_server(Scout(docs, entailment=True))) as client:
+            return [await text_of(client, "check", text="Old backups go away.") for _ in range(2)]
+
+    monkeypatch.setattr("citescout.ranking.encoders.local.entailment", fail)
+    for text in asyncio.run(session()):
+        assert re.search(r"^warning: .* figures alone\. Can't download it\.$", text, re.MULTILINE)

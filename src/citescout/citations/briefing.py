@@ -26,7 +26,7 @@ def notes_on(answer: Answer) -> list[str]:
     return list(map(one_line, notes))
 
 
-def check_briefing(claims: Sequence[Claim]) -> str:
+def check_briefing(claims: Sequence[Claim], warnings: Sequence[str]) -> str:
     """Every claim, with the lines that it was judged by."""
     lines = [
         " ".join(
@@ -34,7 +34,8 @@ def check_briefing(claims: Sequence[Claim]) -> str:
         )
         for claim in claims
     ]
-    return "\n".join(map(one_line, [*lines, _tally(claims)]))
+    lines += [_tally(claims), *(f"warning: {warning}" for warning in warnings)]
+    return "\n".join(map(one_line, lines))
 
 
 def _verdict(claim: Claim) -> str:

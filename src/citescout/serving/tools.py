@@ -56,7 +56,7 @@ def create_server(scout: Scout) -> MCPServer[Any]:
     async def check(text: str) -> str:
         """Say whether each claim in a text follows from the docs."""
         try:
-            return check_briefing(await asyncio.to_thread(scout.check, text))
+            return check_briefing(*await asyncio.to_thread(scout._check, text))
         except CitescoutError as error:
             raise ToolError(str(error)) from error
 
