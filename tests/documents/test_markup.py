@@ -38,6 +38,10 @@ TABLES = {
     + each("   * - {}\n     - {}\n     - {}\n"),
     "csv.rst": '.. csv-table::\n   :header: "Model", "Weight", "Flow"\n\n'
     + each("   {}, {}, {}\n", ROWS),
+    "semicolons.rst": ".. csv-table::\n   :header: Model, Weight, Flow\n   :delim: ;\n\n"
+    + each("   {}; {}; {}\n", ROWS),
+    "bars.rst": ".. csv-table::\n   :delim: |\n   :header-rows: 1\n\n" + each("   {} | {} | {}\n"),
+    "padded.rst": ".. csv-table::\n   :header-rows: 1\n\n" + each("   {},   {},   {}\n"),
     "grid.rst": RULE + each(BARS, [NAMES]) + RULE.replace("-", "=") + each(BARS + RULE, ROWS),
     "simple.rst": EQUALS + each(COLUMNS, [NAMES]) + EQUALS + each(COLUMNS, ROWS) + EQUALS,
     "rows.adoc": '[options="header"]\n|===\n' + each("|{} |{} |{}\n") + "|===\n",
@@ -60,6 +64,25 @@ def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(write_doc
         assert answer.text == f"| Model | Weight | Flow |\n|---|---|---|\n{row}"
         [cited] = answer.citations
         assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        *(
+            f"[%header,cols={cols}]\n|===\n|Model\n|Weight\n|Flow\n"
+            for cols in ("3*", 3, '"1,2*>"')
+        ),
+        "|===\n|Model |Weight |Flow\n\n",
+    ],
+)
+def test_cells_with_no_blank_line_between_rows_are_counted_into_columns(ask, top):
+    page = top + each("|{}\n|{}\n|{}\n", ROWS) + "|===\n"
+    for n in 0, 110:
+        text = ask({"a.adoc": page}, f"What is the flow of the PX-{100 + n}?").text
+        assert text.startswith("| Model | Weight | Flow |\n")
+        assert f"\n| PX-{100 + n} | {n} | {500 + n} " in text
+        assert "PX-249" not in text
 
 
 MERGED = {

@@ -16,7 +16,7 @@ from citescout.documents.formats.encoded import encoded_spans
 from citescout.documents.formats.kinds import SECRET, Kind, kind_of
 
 CAN_OCR = find_spec("rapidocr") is not None
-_REVISION = 7
+_REVISION = 8
 """Raised whenever the same bytes would give other passages."""
 VERSION = 10 * _REVISION + CAN_OCR
 """An index of another version is rebuilt. So scans are read as soon as OCR is installed."""

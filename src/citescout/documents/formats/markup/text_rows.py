@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from typing import NamedTuple
 from citescout.documents.formats.document import TABLE, Document, Section, Span
 from citescout.documents.formats.grid import Cell, lay_out
 from citescout.documents.formats.kinds import Kind
-from citescout.documents.formats.rows import RECORD, fields
+from citescout.documents.formats.rows import RECORD, delimiter_of, fields
 
 QUOTED_WHOLE = 600
 """Characters. A table no longer than this stays with the text around it, and is never divided."""
@@ -24,6 +25,7 @@ QUOTED_WHOLE = 600
 _FLAGS = re.MULTILINE | re.VERBOSE
 _FULL_RULE = r"[ \t]*\+(?:[-=]+\+)+[ \t]*"
 _SIMPLE_RULE = r"[ \t]*=+(?:[ ]+=+)+[ \t]*"
+_CSV_OPTION = r"[ \t]*:(?:header|header-rows|delim):"
 _SPECIFIER = r"(?:(\d+)?(?:\.(\d+))?([+*]))?[<^>.]*[adehlmsv]?"
 _ASCIIDOC_CELL = re.compile(rf"(?:(?:^|(?<=\s)){_SPECIFIER})?(?<!\\)\|")
 
@@ -41,14 +43,15 @@ class Dialect(NamedTuple):
 
 def dialect_of(kind: Kind, text: str) -> Dialect:
     if kind is Kind.ASCIIDOC:
-        return _ASCIIDOC
+        rows = partial(_asciidoc_rows, width=_asciidoc_width(text))
+        return Dialect(rows, _asciidoc_header, _asciidoc_grid)
     if kind is not Kind.RESTRUCTURED:
         return _BARS
     if re.match(r"\s*(?:\.\. list-table|[-*+] +[-*+](?:\s|$)|[-*+] *\n +[-*+])", text):
         return _LIST
     if re.match(r"\s*(?:\+[-=]|\|)", text):
         return _GRID
-    return _CSV if re.match(r'\s*(?:\.\. csv-table|:header:|")', text) or _is_csv(text) else _SIMPLE
+    return _CSV if _is_csv(text) else _SIMPLE
 
 
 def with_tables(document: Document, kind: Kind, tables: Sequence[Span]) -> Document:
@@ -108,6 +111,8 @@ def _list_grid(text: str, header: str) -> Grid:
 
 def _is_csv(text: str) -> bool:
     """A simple table pads its columns, and a CSV table doesn't."""
+    if re.match(rf'\s*(?:\.\. csv-table|{_CSV_OPTION}|")', text):
+        return True
     return all("," in line and "  " not in line.strip() for line in text.strip().split("\n")[:5])
 
 
@@ -117,13 +122,26 @@ def _csv_rows(text: str) -> list[Span]:
 
 
 def _csv_header(text: str) -> Span | None:
-    if named := re.search(r"^[ \t]*:header:[^\n]*", text, re.MULTILINE):
-        return Span(*named.span())
-    return next(iter(_csv_rows(text)), None) if re.search(r":header-rows: *[1-9]", text) else None
+    """With the options, since one of them may say what parts the cells."""
+    options = _spans(rf"^{_CSV_OPTION}[^\n]*")(text)
+    if options and _csv_option(text, "header"):
+        return Span(options[0].start, options[-1].end)
+    if _csv_option(text, "header-rows").strip("0") and (rows := _csv_rows(text)):
+        return Span(options[0].start, rows[0].end)
+    return None
 
 
 def _csv_grid(text: str, header: str) -> Grid:
-    return [_row(fields(text.strip().removeprefix(":header:"), ","))]
+    if names := _csv_option(text, "header"):  # older Docutils wants commas here, whatever `delim`
+        return [_row(fields(names, delimiter_of(names)))]
+    delimiter = _csv_option(header, "delim").replace("space", " ")
+    delimiter = delimiter if len(delimiter) == 1 else ","
+    return [_row(fields(text[a:b].strip(), delimiter)) for a, b in _csv_rows(text)]
+
+
+def _csv_option(text: str, name: str) -> str:
+    found = re.search(rf"^[ \t]*:{name}:([^\n]*)", text, re.MULTILINE)
+    return found[1].strip() if found else ""
 
 
 def _in_columns(line: str) -> str:
@@ -209,14 +227,33 @@ def _simple_grid(text: str, header: str) -> Grid:
     return [_row([" ".join(cell.text for cell in column) for column in zip(*grid, strict=True)])]
 
 
-def _asciidoc_rows(text: str) -> list[Span]:
-    """A line each; or, where each cell has a line, the lines between blank ones."""
+def _asciidoc_width(text: str) -> int:
+    """How many cells make a row. 0 if the text isn't the table's top, or rows share a cell."""
+    top = re.match(r"(\[[^\n]*\]\n)?\|={3,}\n+([^\n]*)", text)
+    if top is None or re.search(r"\.\d+\+\S*\|", text):
+        return 0
+    if (listed := re.search(r'\bcols=(?:"([^"]*)"|([^,\]"]+))', top[1] or "")) is None:
+        return width if (width := _width_of(top[2])) > 1 else 0
+    columns = re.sub(r"^\d+$", r"\g<0>*", listed[1] or listed[2] or "")  # 3 is short for 3*
+    repeats = (re.match(r"\s*(\d{1,3})\*", column) for column in re.split("[,;]", columns))
+    return sum(int(times[1]) if times else 1 for times in repeats)
+
+
+def _width_of(cells: str) -> int:
+    return sum(cell.columns for cell in _asciidoc_cells(cells))
+
+
+def _asciidoc_rows(text: str, width: int) -> list[Span]:
+    """A line each; or, where each cell has a line, up to a blank one or the row's `width`."""
     cell = rf"{_SPECIFIER}\|(?!===)[^\n]*"
     lines = _spans(rf"^{cell}(?:\n(?!{_SPECIFIER}\|)[^\n]+)*")(text)
     spans: list[Span] = []
-    owed = 0
+    owed = filled = 0
     for start, end in lines:
-        is_next_cell = bool(spans) and spans[-1].end + 1 == start
+        filled += _width_of(text[spans[-1].end : start]) if spans else 0  # after a blank line
+        is_full = bool(width) and filled % width == 0
+        filled += _width_of(text[start:end])
+        is_next_cell = bool(spans) and spans[-1].end + 1 == start and not is_full
         is_next_cell &= len(_ASCIIDOC_CELL.findall(text[start:end])) == 1
         owed -= not is_next_cell
         if spans and (is_next_cell or owed > 0):
@@ -233,7 +270,7 @@ def _asciidoc_header(text: str) -> Span | None:
     if found is None or "noheader" in (found[1] or ""):
         return None
     has_one = "header" in (found[1] or "") or found[2] is None
-    return next(iter(_asciidoc_rows(text)), None) if has_one else None
+    return next(iter(_asciidoc_rows(text, _asciidoc_width(text))), None) if has_one else None
 
 
 def _asciidoc_cells(text: str) -> list[Cell]:
@@ -251,7 +288,7 @@ def _asciidoc_cells(text: str) -> list[Cell]:
 
 def _asciidoc_grid(text: str, header: str) -> Grid:
     """Cells fill the columns in turn, whatever lines they are on."""
-    width = sum(cell.columns for cell in _asciidoc_cells(header or text))
+    width = _width_of(header or text)
     rows: Grid = [[]]
     taken: dict[int, int] = {}  # columns, by row
     for cell in _asciidoc_cells(text):
@@ -275,7 +312,6 @@ _SIMPLE = Dialect(
     _simple_header,
     _simple_grid,
 )
-_ASCIIDOC = Dialect(_asciidoc_rows, _asciidoc_header, _asciidoc_grid)
 _BARS = Dialect(
     _spans(r"^(?![-:| \t]*$)[^\n]+"),
     _top(r"(?P<names>[^\n]+)\n[ \t]*:?-+:?[ \t]*\|[-:| \t]*$"),
