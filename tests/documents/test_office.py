@@ -230,6 +230,28 @@ def test_word_shows(xml, text):
     assert read_here("a.docx", word(f"<w:p>{xml}</w:p>", styles=styles)).text == text
 
 
+@pytest.mark.parametrize(
+    ("style", "figure", "text"),
+    [
+        ('<w:position w:val="6"/>', "-3", "10^-3"),
+        ('<w:position w:val="-6"/>', "2", "10_2"),
+        ('<w:rStyle w:val="Up"/>', "3", "10^3"),
+        ('<w:position w:val="1"/>', "0", "100"),
+    ],
+)
+def test_a_figure_that_is_moved_off_the_line_stays_apart(style, figure, text):
+    styles = '<w:style w:styleId="Up"><w:rPr><w:position w:val="6"/></w:rPr></w:style>'
+    body = f"<w:p>{run('10')}<w:r><w:rPr>{style}</w:rPr><w:t>{figure}</w:t></w:r></w:p>"
+    assert read_here("a.docx", word(body, styles=styles)).text == text
+
+
+def test_a_stack_with_no_bar_is_no_fraction():
+    parts = "<m:num><m:r><m:t>5</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den>"
+    stack = f'<m:f><m:fPr><m:type m:val="noBar"/></m:fPr>{parts}</m:f>'
+    body = f"<w:p><m:oMath><m:d><m:e>{stack}</m:e></m:d></m:oMath></w:p>"
+    assert read_here("a.docx", word(body)).text == "(5; 2)"
+
+
 def table(*rows, style=""):
     cells = ("".join(f"<w:tc><w:p>{run(text)}</w:p></w:tc>" for text in row) for row in rows)
     body = "".join(f"<w:tr>{row}</w:tr>" for row in cells)

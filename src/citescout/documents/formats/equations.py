@@ -35,6 +35,8 @@ def from_omml(element: Element) -> str:
         return ""
     children = [(_name(child), from_omml(child)) for child in element]
     parts = {name: _grouped(text) for name, text in children}
+    if tag == "f" and _setting(element, "type", "bar") == "noBar":  # a stack, as in "5 choose 2"
+        return f"{parts.get('num', '')}; {parts.get('den', '')}"
     if form := _OMML_FORMS.get(tag):
         return form.format_map(dict.fromkeys(re.findall(r"{(\w+)}", form), "") | parts)
     if tag == "rad":
@@ -60,6 +62,8 @@ def from_mathml(element: Element) -> str:
         text = _INVISIBLE.sub("", element.text or "")
         return " " if tag == "mspace" else text if tag == "mtext" else text.strip()
     parts = [from_mathml(child) for child in element]
+    if tag == "mfrac" and re.fullmatch(r"[0.]+[a-z%]*", element.get("linethickness", "")):
+        return _joined(parts, "; ")
     if form := _MATHML_FORMS.get(tag):
         return form.format(*map(_grouped, parts), "", "")
     if tag == "msqrt":

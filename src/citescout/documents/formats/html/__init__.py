@@ -18,8 +18,8 @@ def read_html(path: str, text: str, *, keep_lines: bool = True) -> Document:
     # `close()` would too, but takes quadratic time over an unfinished tag.
     markup = _ESCAPED_NEWLINE.sub("&#13;", text).replace("<![", "<! [") + "<p>"
     (page := Page(keep_lines)).feed(markup)
-    if prose := {place for place, found in page.navigation.items() if found.is_prose()}:
-        (page := Page(keep_lines, prose)).feed(markup)
+    if page.needs_second_reading():
+        (page := Page(keep_lines, page)).feed(markup)
     page.finish()
     remark = "" if page.parts or not keep_lines else "no visible text; a script may add it"
     if page.rawdata:

@@ -34,6 +34,7 @@ _NAVIGATION_NAMES = _names("""
 _MAY_BE_NAVIGATION = _names("aside div header ol table ul")
 _FURNITURE_NAMES = _names("headerlink hash-link skip-link skip-to-content linenos katex-html")
 _STYLES = {"del": "struck", "s": "struck", "strike": "struck", "sup": "raised", "sub": "lowered"}
+_STYLES |= {"small": "small"}
 _STYLE = re.compile(
     r"(?P<struck>line-through)|(?P<lowered>vertical-align: *sub)"
     r"|(?P<raised>vertical-align: *super|(?<![\w-])top: *-0?\.\d+em)"
@@ -47,6 +48,10 @@ _ICON = re.compile(
 )
 _NUMERALS = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
 _NUMERALS |= {"lower-roman": "i", "upper-roman": "I"}
+_IMPRINT = re.compile(
+    r"(?i)©|^copyright|rights reserved|^last updated"
+    r"|^(?:built|created|generated|made|powered) (?:by|with|using)"
+)
 _SWITCH = re.compile(r"toggle|(?:^|[\s_-])tab(?:s|bed)?(?![a-z])|(?:^|\s)(?:__|md-)")
 
 Attributes = dict[str, str]
@@ -63,7 +68,7 @@ class Navigation:
     def add(self, text: str, *, is_link: bool) -> None:
         if is_link:
             self.linked += len(text)
-        else:
+        elif not _IMPRINT.search(text):
             self.unlinked += len(text)
             self.has_sentence |= text.endswith((".", "。"))
 
@@ -82,6 +87,8 @@ class Element:
     number: int = 1
     """Of its next item, if it is an ordered list."""
     numerals: str = "1"
+    step: int = 1
+    items: int = 0
 
 
 def class_styles(css: str) -> dict[str, str]:
@@ -97,7 +104,7 @@ def class_styles(css: str) -> dict[str, str]:
 
 
 def role_of(tag: str, attributes: Attributes, parent: Element, classes: dict[str, str]) -> str:
-    """`struck`, `struck block`, `raised`, `lowered`, `note`, a tab's or table's role, or none."""
+    """A style such as `raised` or `struck block`, `note`, a tab's or table's role, or none."""
     if not attributes:
         return _STYLES.get(tag, "")
     role, names = attributes.get("role", ""), attributes.get("class", "").lower()

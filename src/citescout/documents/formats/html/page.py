@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -27,6 +26,7 @@ _ANCHOR_SIGNS = "¶#§↑↩\ufe0e\ufe0f🔗\u200b"
 _NOTE_LABEL = re.compile(r"[\s\[(]*(\d{1,4}|[a-z]|[ivx]+|[*†‡]+|)[\s\])]*")
 _ENDS_IN_NOTE = re.compile(r"\[note \S+\]$")
 _TYPED_IN = ("text", "number", "date", "time", "email", "tel", "url")
+_SHIFTS = ("raised", "lowered", "small")
 _LONGEST_GAP = 12
 """Lines of pure markup that a passage may span."""
 _DEEPEST_TABLE = 10
@@ -38,10 +38,14 @@ Position = tuple[int, int]
 
 
 class Page(HTMLParser):
-    def __init__(self, keep_lines: bool, not_navigation: Collection[Position] = ()) -> None:
+    """What only an element's end reveals is taken from an `earlier` reading of the same page."""
+
+    def __init__(self, keep_lines: bool, earlier: "Page | None" = None) -> None:
         super().__init__()
-        self.navigation: dict[Position, Navigation] = {}
-        self._not_navigation = not_navigation
+        self._navigation: dict[Position, Navigation] = {}
+        self._countdowns: dict[Position, Element] = {}
+        self._not_navigation: set[Position] = earlier._prose() if earlier else set()
+        self._counted: dict[Position, Element] = earlier._countdowns if earlier else {}
         self.parts: list[str] = []
         self.blocks: list[Span] = []
         self.left_out = Counter[str]()
@@ -63,6 +67,9 @@ class Page(HTMLParser):
         self._tables: list[Table] = []
         self._labels: list[list[str]] = []  # of each group of tabs, until its panels come
         self._math: list[ElementTree.Element] = []
+
+    def needs_second_reading(self) -> bool:
+        return bool(self._countdowns or self._prose())
 
     def finish(self) -> None:
         while len(self._open) > 1:
@@ -106,8 +113,7 @@ class Page(HTMLParser):
         if tag in HEADINGS:
             self._level, self._marker = HEADINGS[tag], "#" * HEADINGS[tag] + " "
         elif tag == "ol":
-            element.number = elements.count(attributes, "start")
-            element.numerals = elements.numerals_of(attributes)
+            self._begin_list(element, attributes)
         elif tag == "li":
             self._marker = _item_marker(parent, attributes)
         elif tag == "a":
@@ -158,6 +164,8 @@ class Page(HTMLParser):
             data = note_mark(label[1]) if label[1] else ""
         elif data[:1].isalnum() and self.parts and _ENDS_IN_NOTE.search(self.parts[-1][-20:]):
             self._space = True
+        elif self._shift == "small":  # a note or the cents, but no part of the figure before
+            self._space |= not is_apart and (self.parts[-1][-1] + data[:1]).isdigit()
         elif self._shift and not is_apart:
             data = (raised if self._shift == "raised" else lowered)(self.parts[-1], data)
         self._shift = ""
@@ -171,7 +179,7 @@ class Page(HTMLParser):
         parent = self._open[-1]
         if tag in ("main", "article", "body") or attributes.get("role") == "main":
             return Element(tag)  # whatever a theme wraps around the content
-        if tag in elements.UNSEEN or elements.is_furniture(attributes) or self._frames_page(tag):
+        if tag in elements.UNSEEN or elements.is_furniture(attributes) or self._is_menu(tag):
             self.left_out["embedded page"] += tag == "iframe" and not parent.dropped
             return Element(tag, dropped=True)
         self.left_out["embedded object"] += tag in ("object", "embed") and not parent.dropped
@@ -179,22 +187,35 @@ class Page(HTMLParser):
         if attributes and elements.is_hidden(tag, attributes):
             self.left_out["hidden element"] += not parent.dropped
             return Element(tag, dropped=True)
-        if elements.is_navigation(tag, attributes) and self.getpos() not in self._not_navigation:
-            return Element(tag, True, self.navigation.setdefault(self.getpos(), Navigation()))
+        is_footer = tag == "footer" and not self._in_content()
+        is_navigation = is_footer or elements.is_navigation(tag, attributes)
+        if is_navigation and self.getpos() not in self._not_navigation:
+            return Element(tag, True, self._navigation.setdefault(self.getpos(), Navigation()))
         role = "" if parent.dropped else elements.role_of(tag, attributes, parent, self._classes)
         return Element(tag, parent.dropped, parent.navigation, role)
 
-    def _frames_page(self, tag: str) -> bool:
+    def _is_menu(self, tag: str) -> bool:
         """Of the whole page's header only the links go; its title and introduction are content."""
         is_menu = tag == "a" and self._inside["header"] and not (self._level or self._in_heading)
-        if tag == "footer" or (is_menu and not self._in_paragraph):
-            return not any(self._inside[n] for n in ("article", "blockquote", "main", "section"))
-        return False
+        return bool(is_menu) and not self._in_paragraph and not self._in_content()
+
+    def _in_content(self) -> bool:
+        return any(self._inside[tag] for tag in ("article", "blockquote", "main", "section"))
+
+    def _prose(self) -> set[Position]:
+        return {place for place, found in self._navigation.items() if found.is_prose()}
+
+    def _begin_list(self, element: Element, attributes: Attributes) -> None:
+        if "reversed" in attributes:
+            self._countdowns[self.getpos()] = element
+            element.step, element.number = -1, self._counted.get(self.getpos(), element).items
+        element.number = elements.count(attributes, "start", element.number)
+        element.numerals = elements.numerals_of(attributes)
 
     def _begin_role(self, role: str) -> None:
         if role == "struck":
             self._marker += "~~"
-        elif role in ("raised", "lowered"):
+        elif role in _SHIFTS and not (role == "small" and self._shift):
             self._shift = role
         elif role == "tablist":
             self._labels.append([])
@@ -241,7 +262,7 @@ class Page(HTMLParser):
             self._marker = self._marker.removesuffix("~~")
         elif element.role == "tabpanel":
             self._tab = ""
-        if element.role in ("raised", "lowered"):
+        if element.role in _SHIFTS:
             self._shift = ""
         return element
 
@@ -314,6 +335,6 @@ def _item_marker(parent: Element, attributes: Attributes) -> str:
     if parent.tag != "ol":
         return "- "
     number = elements.count(attributes, "value", parent.number)
-    parent.number = number + 1
+    parent.number, parent.items = number + parent.step, parent.items + 1
     label = numeral(number, parent.numerals)
     return f"{label}. " if label.isdecimal() else f"- {label}. "

@@ -29,6 +29,7 @@ from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_m
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "rt"})
 _CODE_STYLES = ("sourcecode", "preformattedtext", "htmlpreformatted")
+_FIGURE = re.compile(r"[-+−–\d][\d.,) ]*")
 _WIDEST = 64  # Word's own limit on columns
 
 
@@ -191,7 +192,8 @@ class _Word:
 
     def _run(self, run: Element, inherited: Properties) -> Iterator[Run]:
         own = properties_of(run.find("rPr"))
-        style = inherited | self._styles.properties(own.get("rStyle", ""), "rPr") | own
+        own = self._styles.properties(own.get("rStyle", ""), "rPr") | own
+        style = inherited | own
         for child in _shown(run):
             if child.tag == "fldChar":
                 yield Run(self._field(child))
@@ -204,11 +206,12 @@ class _Word:
             elif child.tag in ("drawing", "pict", "object", "Choice"):
                 yield Run(self._drawing(child))
             elif (text := _characters(child, style)) and all(self._fields):
+                # Words are moved up or down for their looks, and figures for their meaning.
+                height = number(own.get("position")) if _FIGURE.fullmatch(text) else 0
                 yield Run(
                     text,
-                    raised=style.get("vertAlign") == "superscript"
-                    or (number(own.get("position")) > 2 and text.isdecimal()),
-                    lowered=style.get("vertAlign") == "subscript",
+                    raised=style.get("vertAlign") == "superscript" or height > 2,
+                    lowered=style.get("vertAlign") == "subscript" or height < -2,
                     struck=is_on(style, "strike") or is_on(style, "dstrike"),
                     hidden=is_on(style, "vanish"),
                     bold=is_on(style, "b"),
