@@ -241,7 +241,7 @@ def test_word_shows(xml, text):
 )
 def test_a_figure_that_is_moved_off_the_line_stays_apart(style, figure, text):
     styles = '<w:style w:styleId="Up"><w:rPr><w:position w:val="6"/></w:rPr></w:style>'
-    body = f"<w:p>{run('10')}<w:r><w:rPr>{style}</w:rPr><w:t>{figure}</w:t></w:r></w:p>"
+    body = f"<w:p>{run('10')}{run(figure, style)}</w:p>"
     assert read_here("a.docx", word(body, styles=styles)).text == text
 
 

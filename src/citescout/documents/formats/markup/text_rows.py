@@ -124,7 +124,7 @@ def _csv_rows(text: str) -> list[Span]:
 def _csv_header(text: str) -> Span | None:
     """With the options, since one of them may say what parts the cells."""
     options = _spans(rf"^{_CSV_OPTION}[^\n]*")(text)
-    if options and _csv_option(text, "header"):
+    if _csv_option(text, "header"):
         return Span(options[0].start, options[-1].end)
     if _csv_option(text, "header-rows").strip("0") and (rows := _csv_rows(text)):
         return Span(options[0].start, rows[0].end)
