@@ -12,7 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from citescout.agents.extensions import Extensions
 from citescout.agents.outside import beside, citable
 from citescout.agents.tools import doc_tools
-from citescout.citations.checker import Checker
+from citescout.answers.checker import Checker
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.library import Library

@@ -5,9 +5,9 @@ import re
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.single_call import create_single_call
 from citescout.evidence.previews import excerpt
-from citescout.index.metadata_import import keywords_in
 from citescout.llm.sizes import limited
 from citescout.prompts import prompt
+from citescout.stores.metadata_import import keywords_in
 
 NODE = "describer"
 OUTPUT_TOKENS = 1000

@@ -7,8 +7,8 @@ from langchain_core.tools import BaseTool
 
 from citescout.agents.tools import Output, as_tool
 from citescout.core.errors import UsageError
+from citescout.documents.folder.ripgrep import files_that_may_hold
 from citescout.documents.patterns import Patterns
-from citescout.documents.ripgrep import files_that_may_hold
 from citescout.evidence.previews import excerpt, one_line, tagged
 from citescout.library import Library
 from citescout.middleware.tool_calls import artifact

@@ -12,7 +12,7 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 
 from citescout.agents.tools import Output, as_tool, doc_functions
-from citescout.citations.briefing import briefing
+from citescout.answers.briefing import briefing
 from citescout.core.answer import Answer
 from citescout.core.passage import Passage
 from citescout.library import Library

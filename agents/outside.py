@@ -18,7 +18,7 @@ from citescout.agents.tools import READ_CHARS, Output, first_chars
 from citescout.core.passage import Passage
 from citescout.documents.formats.markdown import read_markdown
 from citescout.documents.sentences import readable
-from citescout.documents.splitting import split
+from citescout.documents.structure.splitting import split
 from citescout.evidence.previews import one_line, tagged
 from citescout.library import Library
 from citescout.llm.faults import describe

@@ -9,7 +9,7 @@ from langchain_core.tools import BaseTool
 from citescout.agents.tools import READ_CHARS, Output, as_tool, first_chars
 from citescout.core.errors import UsageError, WebError
 from citescout.core.stopping import in_background, result_of
-from citescout.documents.splitting import split
+from citescout.documents.structure.splitting import split
 from citescout.evidence.previews import excerpt, one_line, tagged
 from citescout.library import Library
 from citescout.middleware.tool_calls import artifact

@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import fmean, median
 
 from citescout import Claim, Passage, Scout
-from citescout.citations.checker import Checker
-from citescout.citations.premises import statements_of
+from citescout.answers.checker import Checker
+from citescout.answers.claims.premises import statements_of
 from citescout.config.loading import load_settings
 from citescout.evaluation.sets.layout import read_set
 from citescout.library import open_library

@@ -20,7 +20,7 @@ import mammoth
 
 from citescout.documents.folder import Folder
 from citescout.documents.formats.isolation import stop_converters
-from citescout.index.local import Index
+from citescout.stores.tantivy.index import Index
 from tests.support.samples import docx, paragraph, zipped
 
 FILES, ROUNDS, MOST = 300, 3, 3.0

@@ -18,7 +18,7 @@ from citescout.evaluation.scoring import Scorer
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.sets.question import Question
 from citescout.evidence.findings import Finding, first_search
-from citescout.evidence.planning import first_round, next_hop
+from citescout.evidence.rounds import first_round, next_hop
 from citescout.evidence.shares import consolidate
 from citescout.library import Library
 from citescout.ranking.ranker import Ranking, Stages

@@ -19,9 +19,9 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress
 from citescout.core.usage import Usage
 from citescout.evidence.previews import tagged
-from citescout.index.metadata import Record, passage_digest
 from citescout.llm.sizes import text_tokens
 from citescout.prompts import prompt
+from citescout.stores.metadata import Record, passage_digest
 
 FILE_CHARS = 6000
 """A longer file is described from its beginning and its headings."""

@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.messages import AIMessageChunk
 from langgraph.types import Interrupt
 
-from citescout.citations.replies import drafted
+from citescout.answers.replies import drafted
 from citescout.core.answer import Answer
 from citescout.core.events import Activity, Draft, Event, Indexing
 from citescout.core.ledger import Entry

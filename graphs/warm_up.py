@@ -11,10 +11,10 @@ from threading import Event
 from citescout.config.settings import Settings
 from citescout.core.stopping import result_of, stopped_by
 from citescout.evidence.findings import first_search
-from citescout.evidence.intents import is_small_talk
-from citescout.index.languages import ENGLISH, language_of
-from citescout.index.local import Index
 from citescout.library import Library
+from citescout.planning.intents import is_small_talk
+from citescout.stores.tantivy.index import Index
+from citescout.text.languages import ENGLISH, language_of
 
 
 @contextmanager

@@ -9,15 +9,14 @@ from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from citescout.citations.briefing import notes_on
-from citescout.citations.conclusion import Conclusion, written_answer
-from citescout.citations.footnotes import Cited
-from citescout.citations.quoted_answer import quoted_answer
+from citescout.answers.briefing import notes_on
+from citescout.answers.conclusion import Conclusion, written_answer
+from citescout.answers.footnotes import Cited
+from citescout.answers.quoting.quoted_answer import quoted_answer
 from citescout.core.answer import Answer, Part
 from citescout.core.ledger import Entry, Turn
 from citescout.core.usage import Usage
 from citescout.evidence.findings import parts_found
-from citescout.evidence.intents import direct_reply, is_small_talk
 from citescout.evidence.previews import excerpt, sources_in
 from citescout.library import Library
 from citescout.llm.history import this_turn
@@ -35,6 +34,7 @@ from citescout.middleware.state import (
     queries_of,
 )
 from citescout.middleware.write_up import Writer
+from citescout.planning.intents import direct_reply, is_small_talk
 
 NOT_FOUND = "The documents don't seem to answer this."
 UNFINISHED = "No answer could be given; the warnings say why."

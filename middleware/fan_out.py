@@ -22,8 +22,8 @@ from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
 from citescout.evidence.answerability import settles
 from citescout.evidence.findings import Finding, first_search, is_clear
-from citescout.evidence.planning import Round, distinct, first_round, new_leads, next_hop
 from citescout.evidence.previews import numbered
+from citescout.evidence.rounds import Round, distinct, first_round, new_leads, next_hop
 from citescout.evidence.shares import consolidate
 from citescout.library import Library
 from citescout.llm.faults import EchoError, NoReplyError, OverBudgetError

@@ -11,15 +11,15 @@ from citescout.core.errors import UsageError
 from citescout.core.ledger import Turn, work_done
 from citescout.core.queries import checked
 from citescout.evidence.collection import describe_collection
-from citescout.evidence.follow_ups import standalone
-from citescout.evidence.intents import file_evidence, named_file
-from citescout.index.notices import warnings_of
 from citescout.library import Library, no_documents
 from citescout.llm.history import is_question
 from citescout.llm.steps import Request
 from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import State, Update, to_rows
+from citescout.planning.follow_ups import standalone
+from citescout.planning.intents import file_evidence, named_file
 from citescout.prompts import Prompts
+from citescout.stores.notices import warnings_of
 
 FILE_BUDGET = 12_000
 """Characters of a file that is to be summarised."""

@@ -8,9 +8,9 @@ from langchain.agents.middleware import AgentMiddleware, PIIMiddleware
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langgraph.runtime import Runtime
 
-from citescout.citations.checker import Checker
-from citescout.citations.conclusion import Conclusion, written_answer
-from citescout.citations.replies import read_reply
+from citescout.answers.checker import Checker
+from citescout.answers.conclusion import Conclusion, written_answer
+from citescout.answers.replies import read_reply
 from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.evidence.findings import parts_found

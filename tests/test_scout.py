@@ -12,7 +12,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout import Activity, Answer, CitescoutError, Draft, Indexing, Scout, Usage, UsageError
 from citescout.config.dirs import data_dir
-from citescout.index.store import Store
+from citescout.stores.tantivy.store import Store
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Fault, Reply, by_role, cooperative
 

@@ -11,8 +11,8 @@ from citescout.core.errors import CitescoutError, UsageError
 from citescout.core.events import Activity, Draft, Indexing
 from citescout.core.passage import Passage
 from citescout.core.usage import NodeUsage, Usage
-from citescout.index.local import IndexReport
 from citescout.scout import Scout
+from citescout.stores.report import IndexReport
 
 __all__ = [
     "Activity",

@@ -16,13 +16,14 @@ from citescout.documents.folder import Folder
 from citescout.documents.formats.kinds import NO_DOCUMENT
 from citescout.documents.reader import Match, Reader
 from citescout.documents.scope import Scope
-from citescout.index.local import Index, IndexReport
-from citescout.index.reader import FolderReader
 from citescout.ranking.models import LocalModels, Models
 from citescout.ranking.ranker import SHORTLIST, Hit, Ranker, Ranking, Stages, stages_of
+from citescout.stores.report import IndexReport
+from citescout.stores.tantivy.index import Index
+from citescout.stores.tantivy.reader import FolderReader
 
 if TYPE_CHECKING:
-    from citescout.opensearch.index import ClusterIndex
+    from citescout.stores.opensearch.index import ClusterIndex
 
 EMBED_UNASKED = 500
 """The most passages that a question waits for. Past that, it embeds only those its words find."""
@@ -270,7 +271,7 @@ def open_library(settings: Settings) -> Library:
             "include and exclude choose what goes into a shared index. "
             "To search only a part of it, use --path."
         )
-    from citescout.opensearch.index import ClusterIndex
+    from citescout.stores.opensearch.index import ClusterIndex
 
     index = ClusterIndex(settings.index_url, _folder(settings) if settings.docs else None)
     return _opened(index, settings)

@@ -19,10 +19,10 @@ from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Reranker
 from citescout.core.queries import checked
 from citescout.graphs.options import Options
-from citescout.index.local import IndexReport
-from citescout.index.notices import warnings_of
 from citescout.library import index_fully, open_library
 from citescout.prompts import Prompts
+from citescout.stores.notices import warnings_of
+from citescout.stores.report import IndexReport
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
     from asyncio import AbstractEventLoop
@@ -37,7 +37,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.dependencies import Graph
-    from citescout.citations.checker import Checker, Passages
+    from citescout.answers.checker import Checker, Passages
     from citescout.graphs.runner import Run, Runner
 
 StrPath = str | PathLike[str]
@@ -266,7 +266,7 @@ class Scout:
 
     @cached_property
     def _checker(self) -> "Checker":
-        from citescout.citations.checker import Checker
+        from citescout.answers.checker import Checker
 
         return Checker(self._library, self._settings)
 

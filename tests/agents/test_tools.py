@@ -4,8 +4,7 @@ import pytest
 
 from citescout.agents.file_tools import file_tools
 from citescout.agents.tools import doc_functions, doc_tools
-from citescout.documents import ripgrep
-from citescout.documents.folder import Folder
+from citescout.documents.folder import Folder, ripgrep
 from citescout.library import Library
 
 

@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 from citescout import Scout
-from citescout.citations.quotations import cite_quoted
+from citescout.answers.quoting.quotations import cite_quoted
+from citescout.answers.quoting.quotes import Quote
 from citescout.documents.formats import read_document
 from citescout.documents.formats.markup.tabs import tabs_in
-from citescout.evidence.quoting.quotes import Quote
 from tests.support.indexed import Indexed, passages
 
 NAMES = ("Model", "Weight", "Flow")

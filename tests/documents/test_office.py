@@ -12,7 +12,7 @@ from citescout.core import limits
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_document, read_here
 from citescout.documents.formats.office.number_formats import displayed
-from citescout.documents.splitting import split
+from citescout.documents.structure.splitting import split
 from tests.support.indexed import Indexed
 from tests.support.samples import compound_file, word, zipped
 

@@ -5,7 +5,7 @@ import pytest
 
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import CAN_OCR, read_document, read_here
-from citescout.documents.splitting import split
+from citescout.documents.structure.splitting import split
 from tests.support.samples import form, pdf
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from citescout.documents.read_ahead import reading_ahead
+from citescout.documents.folder.read_ahead import reading_ahead
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux is asked to read ahead")

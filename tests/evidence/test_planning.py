@@ -3,8 +3,8 @@ from itertools import combinations
 import pytest
 
 from citescout.evidence.findings import Finding, first_search
-from citescout.evidence.planning import first_round, next_hop, too_alike
-from citescout.evidence.questions import parts
+from citescout.evidence.rounds import first_round, next_hop, too_alike
+from citescout.planning.questions import parts
 from tests.conftest import HANDBOOK
 
 CHAIN = {

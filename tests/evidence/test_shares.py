@@ -5,7 +5,7 @@ import pytest
 from citescout import Part
 from citescout.core.passage import Passage
 from citescout.evidence.findings import Finding, first_search, parts_found
-from citescout.evidence.planning import first_round
+from citescout.evidence.rounds import first_round
 from citescout.evidence.shares import consolidate
 from tests.conftest import HANDBOOK
 

@@ -2,12 +2,12 @@
 
 import pytest
 
+from citescout.answers.quoting.extractive import extract
 from citescout.core.passage import Passage
 from citescout.documents.sentences import statements
 from citescout.evidence.findings import Finding
-from citescout.evidence.quoting.extractive import extract
 from citescout.evidence.shares import consolidate
-from tests.evidence.test_extractive import cited_answer
+from tests.answers.test_extractive import cited_answer
 from tests.evidence.test_shares import evidence_for
 from tests.support.samples import docx, table
 

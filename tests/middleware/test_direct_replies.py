@@ -1,7 +1,7 @@
 import pytest
 
 from citescout import Scout
-from citescout.evidence.intents import HELP
+from citescout.planning.intents import HELP
 from tests.support.script import Reply, by_role
 
 PLAN = {"plan.md": "## Venue\n\nThe party is at the old mill.\n", "b.md": "Summarise every plan."}

@@ -4,8 +4,8 @@ import pytest
 
 from citescout.core.errors import EncoderError
 from citescout.evidence.answerability import answerability
-from citescout.evidence.questions import Topic
 from citescout.library import Library
+from citescout.planning.questions import Topic
 from citescout.ranking.encoders import local
 
 ENGLISH = {"cars.md": "An automobile needs fuel.", "pets.md": "A hound needs walks."}

@@ -1,6 +1,6 @@
 import pytest
 
-from citescout.citations.quoted_answer import quoted_answer
+from citescout.answers.quoting.quoted_answer import quoted_answer
 from tests.evidence.test_shares import evidence_for
 
 PAGE = "The team discussed the largest upload."

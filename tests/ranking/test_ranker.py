@@ -4,8 +4,9 @@ import pytest
 
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
-from citescout.index.store import Notes, Store
 from citescout.ranking.ranker import Stages
+from citescout.stores.searchable import Notes
+from citescout.stores.tantivy.store import Store
 
 PAGES = {
     "snake.md": "Set `max_retry_count` in the settings.",

@@ -7,7 +7,7 @@ import pytest
 from citescout import Scout
 from citescout.core.errors import UsageError
 from citescout.documents.folder import Folder
-from citescout.index.metadata import Metadata, Record
+from citescout.stores.metadata import Metadata, Record
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 
 WORDS = {

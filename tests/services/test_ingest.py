@@ -11,8 +11,8 @@ from citescout import Scout
 from citescout.core.errors import ServiceError, UsageError
 from citescout.documents.folder import Folder
 from citescout.documents.formats import read_document
-from citescout.documents.splitting import split
-from citescout.opensearch import connection, ingest, state
+from citescout.documents.structure.splitting import split
+from citescout.stores.opensearch import connection, ingest, state
 
 pytestmark = pytest.mark.services
 

@@ -14,8 +14,8 @@ from mcp import Client
 
 from citescout import Scout
 from citescout.core.errors import CitescoutError, ServiceError
-from citescout.opensearch import connection
-from citescout.serving.tools import create_server
+from citescout.serving.mcp.tools import create_server
+from citescout.stores.opensearch import connection
 from tests.support.checks import QUESTION, SONNET
 from tests.support.gateway import Gateway
 from tests.support.script import by_role

@@ -16,7 +16,7 @@ SCHEMES = {"--index-url": "http", "--threads-url": "postgresql"}
 @pytest.fixture
 def deaf(monkeypatch):
     """An address of our own at which nothing listens."""
-    monkeypatch.setattr("citescout.opensearch.connection.READER_PATIENCE", 0)
+    monkeypatch.setattr("citescout.stores.opensearch.connection.READER_PATIENCE", 0)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{reserved.getsockname()[1]}"

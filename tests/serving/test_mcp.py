@@ -14,8 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 from citescout import Scout, UsageError
 from citescout.cli.main import main
 from citescout.core.errors import EncoderError
-from citescout.serving import http
-from citescout.serving.tools import create_server
+from citescout.serving.mcp import http
+from citescout.serving.mcp.tools import create_server
 from tests.support.script import Reply
 
 COMMAND = ["-m", "citescout", "mcp", "--docs", "docs"]

@@ -2,9 +2,9 @@
 
 from citescout.documents.folder import Folder
 from citescout.documents.formats import read_document
-from citescout.documents.splitting import split
-from citescout.index.local import Index
-from citescout.index.reader import FolderReader
+from citescout.documents.structure.splitting import split
+from citescout.stores.tantivy.index import Index
+from citescout.stores.tantivy.reader import FolderReader
 
 
 class Indexed:

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from citescout.index.words import key_terms
 from citescout.prompts import prompt
+from citescout.text.words import key_terms
 
 
 @dataclass

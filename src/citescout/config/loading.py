@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from citescout.config.settings import ENDPOINTS, Settings
-from citescout.core.decoding import read_text
 from citescout.core.errors import UsageError
+from citescout.text.decoding import read_text
 
 PREFIX = "CITESCOUT_"
 TOML = "citescout.toml"

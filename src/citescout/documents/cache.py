@@ -9,13 +9,11 @@ from pathlib import Path
 from threading import Lock
 
 from citescout.core.errors import UnavailableError, UnreadableError
-from citescout.documents.disk import digest_of
+from citescout.documents.folder.disk import digest_of
+from citescout.documents.folder.held import patiently
 from citescout.documents.formats import EXTRACTED, VERSION, read_document
-from citescout.documents.formats.document import Document, pack, unpack
 from citescout.documents.formats.kinds import kind_of
-from citescout.documents.held import patiently
-
-__all__ = ["Documents", "RecentDocuments", "parse", "unpack"]
+from citescout.documents.structure.document import Document, pack, unpack
 
 _log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from math import prod
 
 from citescout.core import limits
 from citescout.core.errors import UsageError
-from citescout.documents.formats.encoded import unescaped
+from citescout.text.escapes import unescaped
 
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _COUNTED_REPEAT = re.compile(r"\{(\d+)[,}]")

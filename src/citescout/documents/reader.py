@@ -15,11 +15,11 @@ from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.documents.filters import Filters, passing
 from citescout.documents.folder import NOT_A_DOCUMENT
-from citescout.documents.formats.document import FRONT_MATTER, Document
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.matching import Literal, Regex, matcher
 from citescout.documents.scope import Scope
-from citescout.documents.splitting import split
+from citescout.documents.structure.document import FRONT_MATTER, Document
+from citescout.documents.structure.splitting import split
 from citescout.documents.web_pages import KeptPages, is_url, source_of
 
 _RANGE = re.compile(r"(?P<path>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?", re.DOTALL)

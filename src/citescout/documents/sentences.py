@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citescout.core.passage import Passage
-from citescout.documents.formats.document import TABLE, Span, tab_label
-from citescout.documents.formats.encoded import unescaped
 from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
 from citescout.documents.formats.markup import html_rows
 from citescout.documents.formats.markup.tabs import tabs_in
 from citescout.documents.formats.rows import RECORD
+from citescout.documents.structure.document import TABLE, Span, tab_label
+from citescout.text.escapes import unescaped
 
 _PROSE = r"""
       ^[ \t]*(?P<fence>`{3,}|~{3,}).*?(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)   # a code block

@@ -6,8 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from citescout.core.passage import Passage
-from citescout.documents.formats.document import TABLE
-from citescout.documents.formats.grid import (
+from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
+from citescout.documents.formats.markup import html_rows, text_rows
+from citescout.documents.formats.rows import delimiter_of, fields, heading_of
+from citescout.documents.sentences import is_code, statements
+from citescout.documents.structure.document import TABLE
+from citescout.documents.structure.grid import (
     Cell,
     barred,
     header_of,
@@ -15,10 +19,6 @@ from citescout.documents.formats.grid import (
     names_of,
     texts_of,
 )
-from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
-from citescout.documents.formats.markup import html_rows, text_rows
-from citescout.documents.formats.rows import delimiter_of, fields, heading_of
-from citescout.documents.sentences import is_code, statements
 
 _BAR = re.compile(r"(?<!\\)\|")
 

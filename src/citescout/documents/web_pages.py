@@ -9,9 +9,9 @@ from pathlib import Path
 
 from citescout.config.dirs import data_dir
 from citescout.core.errors import UnreadableError
+from citescout.documents.folder.held import patiently
 from citescout.documents.formats import read_document
-from citescout.documents.formats.document import Document
-from citescout.documents.held import patiently
+from citescout.documents.structure.document import Document
 
 _SOURCE = re.compile(r'---\r?\nsource_url: "(https?://[!#-\[\]-~]+)"\r?\n')
 

@@ -14,7 +14,7 @@ from citescout.config.dirs import cache_dir
 from citescout.config.settings import Settings
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.documents.folder import Folder
-from citescout.documents.held import patiently
+from citescout.documents.folder.held import patiently
 from citescout.evaluation.sets.layout import copy_documents
 from citescout.evaluation.sets.parsing import refuse
 from citescout.evaluation.sets.question import Gold, Question

@@ -12,7 +12,7 @@ from citescout.core.answer import Answer, Status
 from citescout.core.progress import Progress, unwatched
 from citescout.evaluation.corpora import Corpora
 from citescout.evaluation.sets.question import Question
-from citescout.index.words import words
+from citescout.text.words import words
 
 if TYPE_CHECKING:
     from citescout.threads.traces import Trace

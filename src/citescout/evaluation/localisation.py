@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 from citescout.config.settings import Settings
 from citescout.core.progress import Progress
 from citescout.documents.folder import Folder
-from citescout.documents.held import patiently
+from citescout.documents.folder.held import patiently
 from citescout.evaluation.arms.catalogue import parse_arms
 from citescout.evaluation.run import Plan, evaluate
 from citescout.evaluation.sets.git import Commit, Repository
 from citescout.evaluation.sets.layout import QuestionSet
 from citescout.evaluation.sets.question import Gold, Question
 from citescout.evaluation.sets.scrubbing import scrub
-from citescout.index.words import key_terms
+from citescout.text.words import key_terms
 
 FEWEST_TERMS = 3
 LONGEST_MESSAGE = 2000

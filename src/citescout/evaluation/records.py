@@ -11,7 +11,7 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 
 from citescout.core.usage import Usage
-from citescout.documents.held import patiently
+from citescout.documents.folder.held import patiently
 from citescout.evaluation.arms.outcome import Event, Reply
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.storage import fingerprint, read_versioned, write_versioned

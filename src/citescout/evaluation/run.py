@@ -23,8 +23,8 @@ from citescout.evaluation.sets.layout import QuestionSet
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.storage import fingerprint
 from citescout.evaluation.tracking import Tracker, Untracked
-from citescout.index.notices import warnings_of
 from citescout.library import EMBED_WHEN_INDEXING, Library
+from citescout.stores.notices import warnings_of
 
 if TYPE_CHECKING:
     from citescout.evaluation.judge import Judge

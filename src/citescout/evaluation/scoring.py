@@ -12,7 +12,7 @@ from citescout.documents.reader import Reader
 from citescout.evaluation.arms.outcome import Outcome, Reply
 from citescout.evaluation.rank_metrics import rank_metrics
 from citescout.evaluation.sets.question import Question
-from citescout.index.words import key_terms, terms
+from citescout.text.words import key_terms, terms
 
 Scores = dict[str, float]
 Places = Sequence[Passage | Citation]

@@ -6,8 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from citescout.core.decoding import read_text
 from citescout.core.errors import UsageError
+from citescout.text.decoding import read_text
 
 
 def read_versioned(file: Path, version: int) -> dict[str, Any]:

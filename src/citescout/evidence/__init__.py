@@ -1,1 +1,1 @@
-"""What to search for, and what a reader is shown of what was found."""
+"""Judges what was found, and chooses what a reader is shown of it."""

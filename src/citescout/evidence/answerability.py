@@ -13,10 +13,10 @@ from citescout.core.answer import Status
 from citescout.core.passage import Passage
 from citescout.documents.sentences import is_source, readable, statements
 from citescout.documents.tables import is_row
-from citescout.evidence.questions import Topic, parts
 from citescout.evidence.word_overlap import by_word_overlap
-from citescout.index.words import holds_phrase, verbatim
 from citescout.library import Library
+from citescout.planning.questions import Topic, parts
+from citescout.text.words import holds_phrase, verbatim
 
 _READ = 5
 _READ_WHOLE = 1500

@@ -8,9 +8,9 @@ from functools import cached_property
 from operator import attrgetter, itemgetter
 
 from citescout.core.passage import Passage
-from citescout.documents.formats.document import Document, Section, Span
 from citescout.documents.sentences import is_item, is_source, leads_in
-from citescout.documents.splitting import split
+from citescout.documents.structure.document import Document, Section, Span
+from citescout.documents.structure.splitting import split
 from citescout.documents.tables import is_csv, is_row, table_heads
 
 _REACH = 20_000

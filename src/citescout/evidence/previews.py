@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from citescout.core.passage import Passage
-from citescout.index.words import key_terms, terms
+from citescout.text.words import key_terms, terms
 
 PREVIEW_CHARS = 200
 

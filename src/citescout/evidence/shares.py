@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from citescout.core.passage import Passage
 from citescout.evidence.answerability import settles
 from citescout.evidence.findings import Finding, by_part, is_clear
-from citescout.evidence.questions import Topic
 from citescout.evidence.units import Evidence
 from citescout.library import Library
+from citescout.planning.questions import Topic
 from citescout.ranking.fusion import best_first
 
 _EASY_SHARE = 0.35

@@ -8,9 +8,9 @@ from citescout.core.passage import Passage
 from citescout.documents.sentences import is_source
 from citescout.documents.tables import is_row
 from citescout.evidence.outline import Outline
-from citescout.evidence.questions import Topic
-from citescout.index.words import terms
 from citescout.library import Library
+from citescout.planning.questions import Topic
+from citescout.text.words import terms
 
 _LONGEST_FUNCTION = 4000
 _NEVER_PRUNED = 500

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from citescout.core.answer import Status
 from citescout.core.passage import Passage
 from citescout.documents.sentences import is_source, readable
-from citescout.evidence.questions import Topic, terms_of
-from citescout.index.languages import is_foreign_to
-from citescout.index.words import is_latin
 from citescout.library import Library
+from citescout.planning.questions import Topic, terms_of
+from citescout.text.languages import is_foreign_to
+from citescout.text.words import is_latin
 
 _READ = 5
 _PER_WORDS = 8.0

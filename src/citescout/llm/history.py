@@ -19,7 +19,7 @@ from langchain_core.messages import (
     ToolMessage,
 )
 
-from citescout.citations.claims import without_marks
+from citescout.answers.claims.sentences import without_marks
 
 NOT_RUN = "Not run: it repeats another call, or is malformed or one too many."
 

@@ -12,17 +12,17 @@ from citescout.core.progress import Progress
 from citescout.core.protocols import Embeddings, Reranker
 from citescout.documents.filters import Filters
 from citescout.documents.sentences import readable
-from citescout.index.protocol import best_then_by_place
-from citescout.index.words import is_latin
-from citescout.opensearch.bulk import Action, send_all
-from citescout.opensearch.connection import Json
-from citescout.opensearch.globs import path_queries
-from citescout.opensearch.index import ClusterIndex
-from citescout.opensearch.layout import VECTOR, passage_of, with_words
-from citescout.opensearch.state import Lease, State, writing
-from citescout.opensearch.store import MOST_HITS
 from citescout.ranking.kept_vectors import Shortfall
 from citescout.ranking.models import Models
+from citescout.stores.opensearch.bulk import Action, send_all
+from citescout.stores.opensearch.connection import Json
+from citescout.stores.opensearch.globs import path_queries
+from citescout.stores.opensearch.index import ClusterIndex
+from citescout.stores.opensearch.layout import VECTOR, passage_of, with_words
+from citescout.stores.opensearch.state import Lease, State, writing
+from citescout.stores.opensearch.store import MOST_HITS
+from citescout.stores.protocol import best_then_by_place
+from citescout.text.words import is_latin
 
 if TYPE_CHECKING:
     from citescout.ranking.embedder import Embedder

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from citescout.core.passage import Passage
-from citescout.index.words import words
+from citescout.text.words import words
 
 _ALLOWED = 2
 """One copy stays in view, since it may be the version or platform that the reader wants."""

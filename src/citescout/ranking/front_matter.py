@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from citescout.core.passage import Passage
-from citescout.documents.formats.document import FRONT_MATTER
-from citescout.index.words import key_terms, terms
+from citescout.documents.structure.document import FRONT_MATTER
+from citescout.text.words import key_terms, terms
 
 
 def prose_first(passages: Sequence[Passage], query: str) -> list[Passage]:

@@ -8,12 +8,12 @@ from typing import Any
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings, Reranker
-from citescout.index.languages import ENGLISH, is_foreign_to, language_of
-from citescout.index.local import Index
 from citescout.ranking.defaults import Defaults
 from citescout.ranking.idle_work import IdleWork
 from citescout.ranking.kept_vectors import KeptVectors, Shortfall
 from citescout.ranking.reranker import OwnReranker
+from citescout.stores.tantivy.index import Index
+from citescout.text.languages import ENGLISH, is_foreign_to, language_of
 
 EMBED_ACROSS_LANGUAGES = 2_000
 """The most passages that a question waits for when its words can't be found in the docs."""

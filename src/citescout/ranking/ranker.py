@@ -7,13 +7,13 @@ from typing import Any, Literal
 from citescout.core.errors import EncoderError, UsageError
 from citescout.core.passage import Passage
 from citescout.documents.sentences import readable
-from citescout.index.protocol import IndexStore
-from citescout.index.words import holds_phrase, verbatim
 from citescout.ranking.duplicates import originals_first
 from citescout.ranking.front_matter import prose_first
 from citescout.ranking.fusion import best_first, blend, fuse
 from citescout.ranking.models import Models
 from citescout.ranking.named import named_first, with_dates_as_filed
+from citescout.stores.protocol import IndexStore
+from citescout.text.words import holds_phrase, verbatim
 
 Ranking = Literal["hybrid", "keyword", "vector"]
 

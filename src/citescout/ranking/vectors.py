@@ -12,11 +12,11 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings
 from citescout.documents.sentences import readable
-from citescout.index.local import Index
-from citescout.index.protocol import best_then_by_place
-from citescout.index.store import Contents, content_key
 from citescout.ranking.embedder import Embedder, packed
 from citescout.ranking.vector_cache import VectorCache
+from citescout.stores.protocol import best_then_by_place
+from citescout.stores.tantivy.index import Index
+from citescout.stores.tantivy.store import Contents, content_key
 
 _BATCH = 64  # the most work that an interruption loses
 _STEP = 8  # the most that a question waits for, when it comes between steps

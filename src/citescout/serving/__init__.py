@@ -1,1 +1,1 @@
-"""The MCP server."""
+"""Serves a `Scout` to other programs."""

@@ -8,11 +8,11 @@ from urllib.parse import urljoin
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
-from citescout.core.decoding import decode_text
 from citescout.core.errors import UnreadableError, WebError
 from citescout.documents.formats import read_document
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.html.elements import is_hidden
+from citescout.text.decoding import decode_text
 from citescout.web.fetching import Response
 
 _FURNITURE = (

@@ -10,10 +10,10 @@ from citescout.config.loading import load_settings
 from citescout.core.approval import AsyncApprove
 from citescout.core.errors import UsageError
 from citescout.core.events import Event
-from citescout.index.notices import warnings_of
 from citescout.library import source_of
 from citescout.llm.models import chosen_name
 from citescout.scout import Scout
+from citescout.stores.notices import warnings_of
 from citescout.threads.sqlite import open_threads
 from citescout.threads.traces import TracedQuestion, read_all, read_trace
 

@@ -18,8 +18,8 @@ from citescout.cli.options import (
 from citescout.cli.output import print_json, progress_bars, warn
 from citescout.config.loading import load_settings
 from citescout.core.errors import CitescoutError, UsageError
-from citescout.index.metadata_import import read_records
 from citescout.library import Library, open_folder
+from citescout.stores.metadata_import import read_records
 
 CONFIRM_ABOVE = 1.0
 """Dollars past which someone at a terminal is asked first."""

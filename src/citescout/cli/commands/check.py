@@ -7,11 +7,11 @@ from pathlib import Path
 from citescout.cli.options import INDEX, Commands, Options, add_command, add_json, given_settings
 from citescout.cli.output import print_json, progress_bars, warn
 from citescout.config.loading import load_settings
-from citescout.core.decoding import decode_text, read_text
 from citescout.core.errors import CitescoutError, UnreadableError, UsageError
 from citescout.documents.folder import Folder
-from citescout.index.notices import warnings_of
 from citescout.library import Library, open_library
+from citescout.stores.notices import warnings_of
+from citescout.text.decoding import decode_text, read_text
 
 
 def add_to(commands: Commands) -> None:
@@ -26,7 +26,7 @@ def check(options: Options) -> int:
     """Check each claim in a text against the docs. Fails if one is unsupported or contradicted."""
     from rich.console import Console
 
-    from citescout.citations.checker import Checker
+    from citescout.answers.checker import Checker
     from citescout.cli.verdicts import tally, verdicts
 
     text = _read(options.file)

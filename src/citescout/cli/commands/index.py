@@ -15,11 +15,12 @@ from citescout.cli.options import (
 )
 from citescout.cli.output import counted, inline, print_json, progress_bars, warn
 from citescout.config.loading import load_settings
-from citescout.index.local import Index, IndexReport
-from citescout.index.missing_includes import with_missing_includes
-from citescout.index.notices import warnings_of
-from citescout.index.watching import watch
 from citescout.library import EMBED_WHEN_INDEXING, index_fully
+from citescout.stores.missing_includes import with_missing_includes
+from citescout.stores.notices import warnings_of
+from citescout.stores.report import IndexReport
+from citescout.stores.tantivy.index import Index
+from citescout.stores.watching import watch
 
 LISTED = 10
 

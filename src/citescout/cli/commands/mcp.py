@@ -32,8 +32,8 @@ def serve(options: Options) -> None:
         raise UsageError("--host, --port and --allow-host are for HTTP. Add --http.")
     scout = Scout(**long_lived_settings(options))
 
-    from citescout.serving import http
-    from citescout.serving.tools import create_server
+    from citescout.serving.mcp import http
+    from citescout.serving.mcp.tools import create_server
 
     if not options.http:
         create_server(scout).run("stdio")

@@ -14,9 +14,9 @@ from citescout.cli.options import (
 )
 from citescout.cli.output import inline, link_to, place_of, print_json, progress_bars, styled, warn
 from citescout.core.queries import checked
-from citescout.documents.formats.encoded import unescaped
 from citescout.evidence.previews import excerpt
-from citescout.index.notices import warnings_of
+from citescout.stores.notices import warnings_of
+from citescout.text.escapes import unescaped
 
 
 def add_to(commands: Commands) -> None:

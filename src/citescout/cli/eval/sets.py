@@ -17,8 +17,8 @@ from citescout.cli.options import (
 from citescout.cli.output import inline, print_json, warn
 from citescout.config.loading import load_settings
 from citescout.core.errors import CitescoutError, UsageError
-from citescout.index.notices import warnings_of
 from citescout.library import open_folder
+from citescout.stores.notices import warnings_of
 
 KINDS = ("single_hop", "multi_hop", "ambiguous", "unanswerable")
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from citescout.citations.claims import without_marks
+from citescout.answers.claims.sentences import without_marks
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
 from citescout.documents.folder import Folder

@@ -9,11 +9,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from citescout.core import limits
-from citescout.core.decoding import decode
 from citescout.core.errors import UnreadableError
-from citescout.documents.formats.document import Document
 from citescout.documents.formats.encoded import encoded_spans
 from citescout.documents.formats.kinds import SECRET, Kind, kind_of
+from citescout.documents.structure.document import Document
+from citescout.text.decoding import decode
 
 CAN_OCR = find_spec("rapidocr") is not None
 _REVISION = 8

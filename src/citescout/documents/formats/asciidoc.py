@@ -2,9 +2,9 @@
 
 import re
 
-from citescout.documents.formats.document import Document, Section, Span, Trail
 from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.markup.text_rows import with_tables
+from citescout.documents.structure.document import Document, Section, Span, Trail
 
 _LANDMARK = re.compile(
     r"""\n(?:

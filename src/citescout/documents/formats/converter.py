@@ -10,9 +10,9 @@ import warnings
 from citescout.core import limits
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_here
-from citescout.documents.formats.document import pack
 from citescout.documents.formats.isolation import Message, receive, send
 from citescout.documents.formats.pdf import on_scanned_page
+from citescout.documents.structure.document import pack
 
 
 def main() -> None:

@@ -1,10 +1,9 @@
-"""What a text file holds in an encoded form: base64, and JSON's escapes."""
+"""Finds the base64 in a text file, which is not searched."""
 
-import json
 import re
 from itertools import repeat
 
-from citescout.documents.formats.document import Span
+from citescout.documents.structure.document import Span
 
 _WITHIN = re.compile(r"(?:[A-Za-z0-9+/]*+(?:\s++|\\n|%0A))?[A-Za-z0-9+/]{60}")
 _STRIDE = 1000
@@ -19,7 +18,6 @@ _BASE64 = re.compile(
 _SHORTEST = _STRIDE + 200
 """Characters, unless it is named as base64. A token or a digest is shorter,
 and somebody may well look for it."""
-_ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[01]|005[cC]|0022)[0-9a-fA-F]{4})+")
 
 
 def encoded_spans(text: str) -> list[Span]:
@@ -36,13 +34,3 @@ def _is_data(found: re.Match[str]) -> bool:
         return True
     is_mixed = all(re.search(kind, found[0]) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
     return len(found[0]) >= _SHORTEST and is_mixed
-
-
-def unescaped(text: str) -> str:
-    """With `ü` for `\\u00fc`, as most programs write it in JSON."""
-    return _ESCAPES.sub(_characters, text) if "\\u" in text else text
-
-
-def _characters(escapes: re.Match[str]) -> str:
-    characters: str = json.loads(f'"{escapes[0]}"')
-    return characters.encode(errors="replace").decode()  # half a pair is no character

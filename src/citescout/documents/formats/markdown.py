@@ -8,11 +8,11 @@ import re
 from functools import lru_cache
 
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.formats.document import FRONT_MATTER, Document, Section, Span, Trail
 from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.markup.aliases import aliases_in
 from citescout.documents.formats.markup.html_rows import row_spans
 from citescout.documents.formats.markup.tabs import with_tabs
+from citescout.documents.structure.document import FRONT_MATTER, Document, Section, Span, Trail
 
 _LANDMARK = re.compile(
     r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:/\d])(?:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from citescout.core.errors import UnreadableError
-from citescout.documents.formats.document import Document, Section
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.markdown import read_markdown
 from citescout.documents.formats.writer import remark_on
+from citescout.documents.structure.document import Document, Section
 
 _OUTPUT_CHARACTERS = 5000
 """Kept of each output. Beyond that it is a training log or a dump."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from citescout.documents.formats.document import Document, Section, Span, tidy
+from citescout.documents.structure.document import Document, Section, Span, tidy
 
 _QUOTED_FIELD = r'"(?<![^,;\t\n]")[^"]*"(?:"[^"]*")*'
 RECORD = re.compile(rf"(?=.*\S)(?:{_QUOTED_FIELD}|.)+")

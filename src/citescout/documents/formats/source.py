@@ -6,7 +6,7 @@ It goes by the look of a line, so it needs no grammar per language and survives 
 import re
 from typing import NamedTuple
 
-from citescout.documents.formats.document import Document, Section, Trail, lines_of, tidy
+from citescout.documents.structure.document import Document, Section, Trail, lines_of, tidy
 
 _SMALL = 400
 """Neighbouring definitions share a section while together they are shorter than this."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from citescout.documents.formats.document import Document, Section, Span, Trail, tidy
-from citescout.documents.formats.grid import (
+from citescout.documents.structure.document import Document, Section, Span, Trail, tidy
+from citescout.documents.structure.grid import (
     Row,
     between_bars,
     header_of,

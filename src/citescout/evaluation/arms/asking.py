@@ -5,7 +5,7 @@ from dataclasses import replace
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
 from citescout.agents.dependencies import Dependencies, Graph
-from citescout.citations.replies import read_reply
+from citescout.answers.replies import read_reply
 from citescout.core.answer import Answer
 from citescout.evaluation.arms.outcome import Attempt, Event, Outcome, Reply
 from citescout.evaluation.arms.recorder import Recorder

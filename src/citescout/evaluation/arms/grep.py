@@ -7,13 +7,14 @@ import unicodedata
 from collections import defaultdict
 from threading import Lock
 
-from citescout.core.decoding import decode_text
 from citescout.core.errors import UnreadableError
 from citescout.core.passage import Passage
 from citescout.documents.formats import EXTRACTED
 from citescout.documents.formats.kinds import kind_of
-from citescout.index.words import key_words, stem
 from citescout.library import Library
+from citescout.text.decoding import decode_text
+from citescout.text.stems import stem
+from citescout.text.words import key_words
 
 CONTEXT_CHARS = 1000
 """About the size of an indexed passage, so that a budget of evidence holds as many of each."""

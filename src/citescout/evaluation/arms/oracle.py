@@ -5,7 +5,7 @@ from itertools import zip_longest
 from citescout.agents.dependencies import Dependencies
 from citescout.agents.rag import create_rag
 from citescout.core.passage import Passage
-from citescout.documents.splitting import split
+from citescout.documents.structure.splitting import split
 from citescout.evaluation.arms.asking import put
 from citescout.evaluation.arms.outcome import Attempt, Outcome
 from citescout.evaluation.arms.searching import query_for

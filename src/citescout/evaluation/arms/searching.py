@@ -3,8 +3,8 @@
 from citescout.evaluation.arms.grep import Grep
 from citescout.evaluation.arms.outcome import Attempt, Event, Outcome
 from citescout.evaluation.sets.question import Question
-from citescout.evidence.follow_ups import standalone
 from citescout.library import Library
+from citescout.planning.follow_ups import standalone
 
 
 def grep_arm(library: Library, depth: int) -> Attempt:

@@ -8,10 +8,10 @@ from tempfile import mkdtemp
 from urllib.parse import quote
 
 from citescout.config.dirs import cache_dir
-from citescout.core.decoding import read_text
 from citescout.core.errors import UsageError
-from citescout.documents.held import patiently
+from citescout.documents.folder.held import patiently
 from citescout.evaluation.sets.rows import Row, json_rows
+from citescout.text.decoding import read_text
 
 SPLITS = ("test", "dev", "train")
 

@@ -14,13 +14,13 @@ from citescout.agents.dependencies import Dependencies
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress
-from citescout.documents.splitting import split
+from citescout.documents.structure.splitting import split
 from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.sets.question import Gold, Question
-from citescout.evidence.planning import too_alike
 from citescout.evidence.previews import numbered
-from citescout.index.words import key_terms, terms
+from citescout.evidence.rounds import too_alike
 from citescout.prompts import prompt
+from citescout.text.words import key_terms, terms
 
 TRIES = 3
 """For each question that is wanted."""

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from citescout.core.decoding import read_text
 from citescout.core.errors import UsageError
 from citescout.core.json_records import json_records
+from citescout.text.decoding import read_text
 
 HEADER_WITHIN = 30
 """How many rows of titles and notes may stand above the header."""

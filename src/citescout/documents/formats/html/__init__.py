@@ -2,9 +2,9 @@
 
 import re
 
-from citescout.documents.formats.document import Document
 from citescout.documents.formats.html.page import Page
 from citescout.documents.formats.writer import remark_on
+from citescout.documents.structure.document import Document
 
 _ESCAPED_NEWLINE = re.compile(r"&(?:#0*10(?!\d);?|#x0*a(?![\da-f]);?|NewLine;)", re.I)
 

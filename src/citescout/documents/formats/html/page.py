@@ -5,7 +5,6 @@ from collections import Counter
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-from citescout.documents.formats.document import Section, Span, Trail, tab_place
 from citescout.documents.formats.equations import from_mathml
 from citescout.documents.formats.html import elements
 from citescout.documents.formats.html.elements import (
@@ -20,6 +19,7 @@ from citescout.documents.formats.html.elements import (
 from citescout.documents.formats.html.tables import Table, cell_of
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.writer import box, lowered, note_mark, raised
+from citescout.documents.structure.document import Section, Span, Trail, tab_place
 
 _SPACES = re.compile(r"[ \t\r\f\xa0]+")
 _ANCHOR_SIGNS = "¶#§↑↩\ufe0e\ufe0f🔗\u200b"

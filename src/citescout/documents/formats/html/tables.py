@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from citescout.documents.formats.grid import (
+from citescout.documents.formats.html.elements import Attributes, count
+from citescout.documents.structure.grid import (
     Cell,
     Row,
     barred,
@@ -14,7 +15,6 @@ from citescout.documents.formats.grid import (
     names_of,
     with_groups,
 )
-from citescout.documents.formats.html.elements import Attributes, count
 
 _LONGEST_CELL = 3000
 """Characters. Past this, a table is there to lay out the page."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from citescout.documents.formats.document import Span
-from citescout.documents.formats.grid import Cell, header_of, lay_out
+from citescout.documents.structure.document import Span
+from citescout.documents.structure.grid import Cell, header_of, lay_out
 
 _OPENING = re.compile(r"\s*(?:</?t(?:able|head|body|foot)\b[^<>]*>\s*)*<tr\b", re.I)
 _ROW_TAG = re.compile(

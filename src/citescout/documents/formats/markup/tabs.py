@@ -9,7 +9,14 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.formats.document import Document, Section, Span, tab_label, tab_place, tidy
+from citescout.documents.structure.document import (
+    Document,
+    Section,
+    Span,
+    tab_label,
+    tab_place,
+    tidy,
+)
 
 _OPENING = re.compile(
     r"""^(?P<indent>[ \t]*)(?:

@@ -14,10 +14,10 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from citescout.documents.formats.document import TABLE, Document, Section, Span
-from citescout.documents.formats.grid import Cell, lay_out
 from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.rows import RECORD, delimiter_of, fields
+from citescout.documents.structure.document import TABLE, Document, Section, Span
+from citescout.documents.structure.grid import Cell, lay_out
 
 QUOTED_WHOLE = 600
 """Characters. A table no longer than this stays with the text around it, and is never divided."""

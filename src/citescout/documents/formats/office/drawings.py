@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element
 
-from citescout.documents.formats.grid import Cell
 from citescout.documents.formats.office.number_formats import displayed
 from citescout.documents.formats.office.package import number
+from citescout.documents.structure.grid import Cell
 
 
 def chart_rows(chart: Element) -> list[list[Cell]]:

@@ -3,13 +3,13 @@
 import posixpath
 import re
 
-from citescout.core.decoding import decode_text
 from citescout.core.errors import UnreadableError
-from citescout.documents.formats.document import Document
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.html.elements import class_styles
 from citescout.documents.formats.office.package import Package, beside
 from citescout.documents.formats.writer import Writer
+from citescout.documents.structure.document import Document
+from citescout.text.decoding import decode_text
 
 _HIDING = re.compile(r"(?:^|\})\s*(?:span)?\.([\w-]+)\s*\{[^{}]*display: *none")
 _SPAN = re.compile(r'<span\b[^<>]*?class="([^"]*)"')

@@ -6,15 +6,15 @@ from datetime import date, datetime, time, timedelta
 from io import BytesIO, StringIO
 from typing import Any
 
-from citescout.core.decoding import decode_text
-from citescout.documents.formats.document import Document
-from citescout.documents.formats.grid import Cell
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.office.number_formats import EPOCH, displayed
 from citescout.documents.formats.office.package import COMPOUND_FILE, Package, encrypted
 from citescout.documents.formats.office.sheets import Sheet, write_sheet
 from citescout.documents.formats.rows import records_of
 from citescout.documents.formats.writer import Run, Writer
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.grid import Cell
+from citescout.text.decoding import decode_text
 
 _EPOCH_1904 = datetime(1904, 1, 1)
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")

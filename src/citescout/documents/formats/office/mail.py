@@ -9,15 +9,15 @@ from email.message import MIMEPart
 from mimetypes import guess_extension
 from typing import Any
 
-from citescout.core.decoding import decode_text
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_here
-from citescout.documents.formats.document import Document, tidy
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.kinds import refusal
 from citescout.documents.formats.office.package import COMPOUND_FILE
 from citescout.documents.formats.office.rtf import read_rtf
 from citescout.documents.formats.writer import EXTRACTED_TEXT, Writer
+from citescout.documents.structure.document import Document, tidy
+from citescout.text.decoding import decode_text
 
 _SHOWN = ("Subject", "From", "To", "Cc", "Bcc", "Date")
 _ENCRYPTED = "an encrypted message; save it decrypted from your mail program"

@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element
 
 from citescout.core import limits
 from citescout.documents.formats import too_much_unpacked
-from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_mathml
-from citescout.documents.formats.grid import Cell, in_one_line
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.office.package import Package, beside, encrypted, number
 from citescout.documents.formats.office.sheets import Sheet, write_sheet
 from citescout.documents.formats.office.symbols import in_font
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.grid import Cell, in_one_line
 
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = frozenset({"tracked-changes", "forms", "ruby-text", "number", "notes", "annotation"})

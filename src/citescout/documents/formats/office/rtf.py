@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element, SubElement
 
 from citescout.core.errors import UnreadableError
-from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_omml
-from citescout.documents.formats.grid import Cell
 from citescout.documents.formats.office.symbols import field_symbol, in_font
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.grid import Cell
 
 _TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|\\'(?P<hex>[0-9a-fA-F]{2})"

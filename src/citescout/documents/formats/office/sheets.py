@@ -9,7 +9,8 @@ from statistics import median_low
 
 from citescout.core import limits
 from citescout.documents.formats import too_much_unpacked
-from citescout.documents.formats.grid import (
+from citescout.documents.formats.writer import Writer, table_row
+from citescout.documents.structure.grid import (
     Cell,
     Row,
     header_of,
@@ -19,7 +20,6 @@ from citescout.documents.formats.grid import (
     texts_of,
     with_groups,
 )
-from citescout.documents.formats.writer import Writer, table_row
 
 _ROWS_ALONE = 5000
 """In a longer sheet a passage holds several rows, or that one sheet would swamp the index."""

@@ -10,14 +10,14 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.opc.oxml import serialize_part_xml
 
-from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_omml
-from citescout.documents.formats.grid import Cell
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.office.drawings import chart_rows, diagram_lines
 from citescout.documents.formats.office.package import Package, number, parsed
 from citescout.documents.formats.office.symbols import in_font
 from citescout.documents.formats.writer import Run, Writer, cleaned
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.grid import Cell
 
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _LABELS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}

@@ -8,9 +8,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from citescout.documents.formats.document import Document
 from citescout.documents.formats.equations import from_omml
-from citescout.documents.formats.grid import Cell, in_one_line
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.office.controls import control_text
 from citescout.documents.formats.office.drawings import chart_rows, diagram_lines
@@ -25,6 +23,8 @@ from citescout.documents.formats.office.word_styles import (
     value,
 )
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.grid import Cell, in_one_line
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "rt"})

@@ -10,9 +10,9 @@ from typing import Any
 from citescout.core import limits
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import CAN_OCR
-from citescout.documents.formats.document import Document, Section, Trail, lines_of
 from citescout.documents.formats.pdf.hyphens import Hyphens
 from citescout.documents.formats.writer import remark_on
+from citescout.documents.structure.document import Document, Section, Trail, lines_of
 
 on_scanned_page: ContextVar[Callable[[], None]] = ContextVar(
     "on_scanned_page", default=lambda: None

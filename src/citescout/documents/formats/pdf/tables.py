@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from citescout.documents.formats.grid import may_name_columns
+from citescout.documents.structure.grid import may_name_columns
 
 _LINE, _WORD = re.compile(r"\S(?:[^\r\n]*\S)?"), re.compile(r"[^\s\0]+")
 _SPARSE = 0.56

@@ -1,0 +1,161 @@
+"""Checks claims against one set of documents: in our own answers, and in anyone's text."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from citescout.answers.claims import names
+from citescout.answers.claims.case import Case
+from citescout.answers.claims.scores import Reading
+from citescout.answers.claims.sentences import Sentence, sentences
+from citescout.answers.claims.verdicts import Judge, Judgement
+from citescout.answers.footnotes import Cited, Footnotes, cite_written, in_parallel, marked_by
+from citescout.answers.links import linked
+from citescout.answers.marks import without_bibliography
+from citescout.config.settings import Settings
+from citescout.core.citation import Citation
+from citescout.core.claim import Claim
+from citescout.core.errors import EncoderError, UsageError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress, unwatched
+from citescout.library import Library
+from citescout.ranking.ranker import Ranking
+
+Passages = str | Passage | Sequence[str | Passage]
+
+SEARCHED = 4
+"""How many passages a claim is judged by, when they have to be searched for."""
+_SHORTLIST = 12
+_LONGEST_QUERY = 500
+_PRONOUNS = ("It ", "Its ", "They ", "Their ", "This ", "These ", "That ")
+
+
+class Checker:
+    """Safe to share between threads. The entailment model is loaded when a claim first needs it."""
+
+    def __init__(self, library: Library, settings: Settings) -> None:
+        self._library = library.only(settings.paths)
+        self._uses_model = settings.entailment
+        self._template = settings.url_template
+        self._trouble = ""
+        self._loading = threading.Lock()
+
+    def cite(
+        self,
+        answer: str,
+        sources: Sequence[Passage],
+        others: Sequence[Passage],
+        question: str = "",
+        progress: Progress = unwatched,
+    ) -> Cited:
+        """`cite_written`, against the files as they are now. The models' scores are remembered."""
+        judge = Judge(partial(self._read, progress), question)
+        cited = cite_written(answer, sources, others, self._library.reader.holds, judge)
+        return Cited(
+            cited.text,
+            self.linked(cited.citations),
+            [*cited.warnings, *self._warnings()],
+            [replace(claim, citations=self.linked(claim.citations)) for claim in cited.claims],
+        )
+
+    def check(
+        self,
+        text: str,
+        passages: Passages | None = None,
+        *,
+        is_own: Callable[[str], bool] = lambda path: False,
+        progress: Progress = unwatched,
+    ) -> Cited:
+        """The claims in a text, which is left as it is. Refresh the library first.
+
+        With no passages, the documents are searched for each claim. `is_own` tells the path of the
+        text itself, if it is among them, since any text supports itself.
+        """
+        if not isinstance(text, str):
+            raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
+        given = None if passages is None else _as_passages(passages)
+        judge = Judge(partial(self._read, progress), is_searched=given is None)
+        body = without_bibliography(_tidied(text))
+        found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
+
+        def weigh(n: int) -> Judgement:
+            if given is not None:
+                return judge.weigh(found[n], marked_by(found[n], given), given)
+            refers_back = n > 0 and found[n].claim.startswith(_PRONOUNS)
+            query = " ".join(each.claim for each in found[n - refers_back : n + 1])
+            return judge.judge(found[n], self._sources(found[n], query, is_own))
+
+        claims = []
+        for sentence, judgement in zip(found, in_parallel(weigh, range(len(found))), strict=True):
+            claims.append(self._claim(sentence, judgement, is_searched=given is None))
+            progress("Checking claims", len(claims), len(found))
+        return Cited(text, [], self._warnings(), claims)
+
+    def _sources(
+        self, sentence: Sentence, query: str, is_own: Callable[[str], bool]
+    ) -> list[Passage]:
+        def search(text: str, ranking: Ranking | None = None) -> list[Passage]:
+            hits = self._library.search([text], _SHORTLIST, ranking=ranking, shortlist=_SHORTLIST)
+            return [hit.passage for hit in hits if not is_own(hit.passage.path)]
+
+        found = search(query[-_LONGEST_QUERY:])[:SEARCHED]
+        # A name that isn't in the best few passages may still be documented somewhere else.
+        case = Case(sentence, found, "")
+        absent = [name.text for name in case.lacking_names if name.is_fixed]
+        for name in [*absent, *([] if sentence.is_code else case.lacking_nouns)][:SEARCHED]:
+            found += [p for p in search(name, "keyword") if names.stands_in(name, p.text)][:1]
+        return list(dict.fromkeys(found))
+
+    def _claim(self, sentence: Sentence, judgement: Judgement, *, is_searched: bool) -> Claim:
+        notes = Footnotes(lambda passage: True)
+        for statement in judgement.statements:
+            notes.add_near(statement.source, statement.quote)
+        citations = self.linked(notes.citations()) if is_searched else notes.citations()
+        verdict, reason = judgement.verdict, judgement.reason
+        return Claim(sentence.wording, verdict, citations, reason, sentence.line)
+
+    def _read(self, progress: Progress, premise: str, claim: str) -> Reading | None:
+        if not self._uses_model:
+            return None
+        from citescout.ranking.encoders import local
+
+        with self._loading:
+            if self._trouble:  # one failed download is enough to wait for
+                return None
+            try:
+                entailment, relevance = local.entailment(progress), local.cross_encoder()
+            except EncoderError as error:
+                self._trouble = str(error)
+                return None
+        [(entails, neutral, contradicts)] = entailment.logits([(premise, claim)])
+        return Reading(entails, neutral, contradicts, relevance.score(claim, [premise])[0])
+
+    def _warnings(self) -> list[str]:
+        alone = f"Claims were checked for their names and figures alone. {self._trouble}"
+        return [alone] if self._trouble else []
+
+    def linked(self, citations: Sequence[Citation]) -> list[Citation]:
+        return [linked(citation, self._library.reader, self._template) for citation in citations]
+
+
+def _tidied(text: str) -> str:
+    """Without what pasting or piping leaves behind. A colour code would pass for a figure."""
+    text = re.sub(r"\x1b\[[\d;]*m|\ufeff", "", unicodedata.normalize("NFC", text))
+    return re.sub(r"[ \t]*(?:\r\n?|\n)", "\n", re.sub("[\xa0\u202f]", " ", text))
+
+
+def _as_passages(passages: Passages) -> list[Passage]:
+    """A string becomes a passage whose path is `passage 1`, `passage 2` and so on."""
+    found = []
+    for n, each in enumerate([passages] if isinstance(passages, str | Passage) else passages, 1):
+        if isinstance(each, str):
+            each = Passage(f"passage {n}", 1, 1 + each.count("\n"), "", each)
+        elif not isinstance(each, Passage):
+            raise UsageError(
+                f"Passage {n} must be a string or a Passage, not {type(each).__name__}."
+            )
+        found.append(each)
+    return found

@@ -1,0 +1,1 @@
+"""Judges whether each claim in a text follows from its sources."""

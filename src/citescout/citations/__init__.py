@@ -1,1 +1,0 @@
-"""Marks, claims, and the check of an answer against its sources."""

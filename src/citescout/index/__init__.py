@@ -1,1 +1,0 @@
-"""The local index in Tantivy, kept in step with the folder, and what any store must offer."""

@@ -1,0 +1,1 @@
+"""Reads a question, and makes the queries that search for it."""

@@ -1,0 +1,1 @@
+"""Where passages are indexed: one protocol, with Tantivy and OpenSearch behind it."""

@@ -1,0 +1,1 @@
+"""The local index in Tantivy, kept in step with the folder."""

@@ -1,0 +1,1 @@
+"""Decoding, words, stems, language, sentences and figures: one of each."""
