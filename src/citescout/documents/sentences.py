@@ -9,7 +9,8 @@ from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
 from citescout.documents.formats.markup import html_rows
 from citescout.documents.formats.markup.tabs import tabs_in
 from citescout.documents.formats.rows import RECORD
-from citescout.documents.structure.document import TABLE, Span, tab_label
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import TABLE, tab_label
 from citescout.text.escapes import unescaped
 
 _PROSE = r"""
@@ -138,4 +139,4 @@ def _blocks(passage: Passage) -> Sequence[Span]:
     from citescout.documents.formats import asciidoc, restructured  # most docs have neither
 
     outline = asciidoc.read_asciidoc if kind is Kind.ASCIIDOC else restructured.outline
-    return outline(passage.path, passage.text).blocks
+    return outline(passage.path, passage.text).unbroken

@@ -9,7 +9,8 @@ from operator import attrgetter, itemgetter
 
 from citescout.core.passage import Passage
 from citescout.documents.sentences import is_item, is_source, leads_in
-from citescout.documents.structure.document import Document, Section, Span
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document, Section
 from citescout.documents.structure.splitting import split
 from citescout.documents.tables import is_csv, is_row, table_heads
 
@@ -168,7 +169,7 @@ class Outline:
         (start, end), own = self._section_span(passage), self._span(passage)
         start = max(start, self._text.rfind("\n", 0, max(0, own.start - _REACH)) + 1)
         end = min(end, self._end_of_line(own.end + _REACH))
-        fixed = self._document.blocks
+        fixed = self._document.unbroken
         while found := _PARAGRAPH.search(self._text, start, end):
             first, start = found.span()
             index = bisect_right(fixed, start, key=itemgetter(0)) - 1

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from citescout.core.passage import Passage
-from citescout.documents.structure.document import Document, Span
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document
 from citescout.evidence.outline import Outline
 
 
@@ -13,8 +14,8 @@ class Page:
     def __init__(self, document: Document) -> None:
         self._text, self._layout = document.text, document.text.replace("\r", "\n")
         self._starts, self._layout_starts = _line_starts(self._text), _line_starts(self._layout)
-        fixed = [self._without_lead_in(span) for span in document.blocks]
-        self._outline = Outline(replace(document, text=self._layout, blocks=fixed))
+        fixed = [self._without_lead_in(span) for span in document.unbroken]
+        self._outline = Outline(replace(document, text=self._layout, unbroken=fixed))
 
     def holds(self, passage: Passage) -> bool:
         """False if the file has changed since it was searched."""

@@ -4,7 +4,8 @@ import re
 
 from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.markup.text_rows import with_tables
-from citescout.documents.structure.document import Document, Section, Span, Trail
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document, Section, Trail
 
 _LANDMARK = re.compile(
     r"""\n(?:

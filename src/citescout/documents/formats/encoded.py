@@ -3,7 +3,7 @@
 import re
 from itertools import repeat
 
-from citescout.documents.structure.document import Span
+from citescout.documents.structure.blocks import Span
 
 _WITHIN = re.compile(r"(?:[A-Za-z0-9+/]*+(?:\s++|\\n|%0A))?[A-Za-z0-9+/]{60}")
 _STRIDE = 1000

@@ -12,7 +12,8 @@ from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.markup.aliases import aliases_in
 from citescout.documents.formats.markup.html_rows import row_spans
 from citescout.documents.formats.markup.tabs import with_tabs
-from citescout.documents.structure.document import FRONT_MATTER, Document, Section, Span, Trail
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import FRONT_MATTER, Document, Section, Trail
 
 _LANDMARK = re.compile(
     r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:/\d])(?:

@@ -8,7 +8,8 @@ import re
 from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.markup.tabs import with_tabs
 from citescout.documents.formats.markup.text_rows import with_tables
-from citescout.documents.structure.document import Document, Section, Span, Trail, lines_of
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document, Section, Trail, lines_of
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1++\s*")
 _CODE_DIRECTIVE = re.compile(r"\s*\.\. (?:code(?!-tab)|sourcecode|math|[a-z]+-table)\b")

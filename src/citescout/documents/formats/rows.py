@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from citescout.documents.structure.document import Document, Section, Span, tidy
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document, Section, tidy
 
 _QUOTED_FIELD = r'"(?<![^,;\t\n]")[^"]*"(?:"[^"]*")*'
 RECORD = re.compile(rf"(?=.*\S)(?:{_QUOTED_FIELD}|.)+")

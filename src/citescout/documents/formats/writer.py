@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from citescout.documents.structure.document import Document, Section, Span, Trail, tidy
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document, Section, Trail, tidy
 from citescout.documents.structure.grid import (
     Row,
     between_bars,
@@ -148,7 +149,7 @@ class Writer:
                 heading = " > ".join(filter(None, [above, heading]))
                 where = place if within in ("", EXTRACTED_TEXT) else f"{place}, {within}"
                 self._begin(Section(start + offset, heading, where))
-            self._blocks += [Span(start + a, start + b) for a, b in document.blocks]
+            self._blocks += [Span(start + a, start + b) for a, b in document.unbroken]
             self.go_to(self._place)
 
     def write(self, text: str, gap: str = "\n\n") -> int:

@@ -7,11 +7,16 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from citescout.core.limits import HEADING_CHARACTERS
+from citescout.documents.structure.blocks import Block, Box, Label, Span
 
 FRONT_MATTER = "front matter"
 """The `place` of the settings at the top of a Markdown file."""
 TABLE = "table"
 """The `place` of a table in a text file whose rows can't be told from prose by their look."""
+NOTES = frozenset(
+    {"note", "tip", "hint", "info", "important", "warning", "caution", "danger", "attention"}
+)
+"""The titles of boxes."""
 
 
 class Section(NamedTuple):
@@ -22,11 +27,6 @@ class Section(NamedTuple):
     place: str = ""
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
 @dataclass(frozen=True, slots=True)
 class Document:
     """One file's text, with `\\n` line ends. Offsets count characters of `text`."""
@@ -35,29 +35,58 @@ class Document:
     text: str
     sections: Sequence[Section] = (Section(0, ""),)
     """In order; the first starts at 0."""
-    blocks: Sequence[Span] = ()
+    unbroken: Sequence[Span] = ()
     """Whole lines that belong together, such as code and tables; in order, never overlapping."""
     remark: str = ""
     """What the user should know about how it was read: a guessed encoding, pages without text."""
     encoded: Sequence[Span] = ()
     """Base64, in order. It is part of the lines, and of no passage."""
+    blocks: Sequence[Block] | None = None
+    """In order. `None` where indexing only scanned the text, which `blocks_of` then parses."""
 
     def remarking(self, remark: str) -> Self:
         return replace(self, remark="; ".join(filter(None, [self.remark, remark])))
 
 
 def pack(document: Document) -> bytes:
-    fields = document.text, document.sections, document.blocks, document.remark, document.encoded
+    """Many blocks have the same labels and columns, which are kept once."""
+    shared: dict[object, int] = {}
+    blocks = document.blocks and [
+        (
+            *(b.kind, b.span, b.text, shared.setdefault((b.labels, b.columns), len(shared))),
+            *(b.place, b.marker, b.depth, b.cells, b.boxes, b.doubt),
+        )
+        for b in document.blocks
+    ]
+    outline = document.sections, document.unbroken, document.encoded
+    fields = document.text, document.remark, *outline, list(shared), blocks
     return zlib.compress(json.dumps(fields).encode(), 1)
 
 
 def unpack(path: str, packed: bytes) -> Document:
-    """A shared index may have been written before there was an `encoded`."""
-    text, sections, blocks, remark, *encoded = json.loads(zlib.decompress(packed))
-    outline = [Section(*section) for section in sections], [Span(*block) for block in blocks]
+    text, remark, sections, unbroken, encoded, shared, blocks = json.loads(zlib.decompress(packed))
+    labels = [tuple(Label(k, t, s and Span(*s)) for k, t, s in each) for each, _ in shared]
+    columns = [tuple(each) for _, each in shared]
     return Document(
-        path, text, *outline, remark, [Span(*span) for spans in encoded for span in spans]
+        path,
+        text,
+        [Section(*section) for section in sections],
+        [Span(*span) for span in unbroken],
+        remark,
+        [Span(*span) for span in encoded],
+        blocks
+        and [
+            Block(
+                *(kind, Span(*span), words, labels[n], place, marker, depth),
+                *(tuple(cells), columns[n], tuple(Box(*box) for box in boxes), doubt),
+            )
+            for kind, span, words, n, place, marker, depth, cells, boxes, doubt in blocks
+        ],
     )
+
+
+def is_note_title(title: str) -> bool:
+    return title.strip(" :*_!").lower() in NOTES
 
 
 def tab_place(label: str) -> str:

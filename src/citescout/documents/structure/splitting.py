@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 from citescout.core.passage import Passage
-from citescout.documents.structure.document import Document, Span
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document
 
 TARGET = 1000
 """Characters aimed at. A passage may run over by a quarter to finish its section."""
@@ -17,7 +18,7 @@ def split(document: Document) -> list[Passage]:
     """Passages that between them hold everything but the document's blank lines and base64."""
     text = document.text
     layout = text.replace("\r", "\n")  # a bare CR may end a passage, though it ends no line
-    blocks = [block for block in document.blocks if block.end - block.start <= OVERSIZED]
+    blocks = [block for block in document.unbroken if block.end - block.start <= OVERSIZED]
     ends = [section.start for section in document.sections[1:]] + [len(text)]
     passages = []
     line, counted = 1, 0

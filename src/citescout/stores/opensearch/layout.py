@@ -15,7 +15,7 @@ from citescout.stores.opensearch.connection import Cluster, Json, RefusedError
 from citescout.stores.searchable import Notes, searchable
 from citescout.text.words import analyzer
 
-LAYOUT = 1
+LAYOUT = 2
 """Raised whenever the mappings, the state or the way that text becomes words changes."""
 
 WORDS, VECTOR = "words", "vector"

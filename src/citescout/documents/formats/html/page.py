@@ -19,7 +19,8 @@ from citescout.documents.formats.html.elements import (
 from citescout.documents.formats.html.tables import Table, cell_of
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.writer import box, lowered, note_mark, raised
-from citescout.documents.structure.document import Section, Span, Trail, tab_place
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Section, Trail, tab_place
 
 _SPACES = re.compile(r"[ \t\r\f\xa0]+")
 _ANCHOR_SIGNS = "¶#§↑↩\ufe0e\ufe0f🔗\u200b"

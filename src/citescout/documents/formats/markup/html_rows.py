@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from citescout.documents.structure.document import Span
+from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.grid import Cell, header_of, lay_out
 
 _OPENING = re.compile(r"\s*(?:</?t(?:able|head|body|foot)\b[^<>]*>\s*)*<tr\b", re.I)

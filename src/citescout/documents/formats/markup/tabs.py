@@ -9,14 +9,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.structure.document import (
-    Document,
-    Section,
-    Span,
-    tab_label,
-    tab_place,
-    tidy,
-)
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document, Section, tab_label, tab_place, tidy
 
 _OPENING = re.compile(
     r"""^(?P<indent>[ \t]*)(?:
@@ -51,7 +45,7 @@ def tabs_in(text: str) -> list[Tab]:
 
 def with_tabs(document: Document) -> Document:
     """Keeps a short group of tabs uncut, and puts the label above each tab of a long one."""
-    code, text = document.blocks, document.text
+    code, text = document.unbroken, document.text
     if not (tabs := [tab for tab in tabs_in(text) if not _is_within(tab.start, code)]):
         return document
     sections, whole = list(document.sections), []
@@ -65,7 +59,7 @@ def with_tabs(document: Document) -> Document:
             for tab in group:
                 _label(sections, tab._replace(end=min(_line_end(text, tab.end) + 1, len(text))))
     kept = [b for b in code if not (_is_within(b.start, whole) or _is_within(b.end - 1, whole))]
-    return replace(document, sections=sections, blocks=sorted([*kept, *whole]))
+    return replace(document, sections=sections, unbroken=sorted([*kept, *whole]))
 
 
 def _tabs(text: str) -> Iterator[Tab]:

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from citescout.documents.formats.kinds import Kind
 from citescout.documents.formats.rows import RECORD, delimiter_of, fields
-from citescout.documents.structure.document import TABLE, Document, Section, Span
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import TABLE, Document, Section
 from citescout.documents.structure.grid import Cell, lay_out
 
 QUOTED_WHOLE = 600
@@ -58,7 +59,7 @@ def with_tables(document: Document, kind: Kind, tables: Sequence[Span]) -> Docum
     """Gives each long table a section, in which a passage may end only between rows."""
     if not (long := [table for table in tables if table.end - table.start > QUOTED_WHOLE]):
         return document
-    sections, blocks = list(document.sections), set(document.blocks).difference(long)
+    sections, blocks = list(document.sections), set(document.unbroken).difference(long)
     for start, end in long:
         heading = max(
             (s for s in reversed(document.sections) if s.start <= start), key=itemgetter(0)
@@ -70,7 +71,7 @@ def with_tables(document: Document, kind: Kind, tables: Sequence[Span]) -> Docum
         rows = spans_in(dialect_of(kind, text), text)
         # The first begins at the top, since what says that it is a header stands above it.
         blocks.update(Span(start + a * bool(n), start + b) for n, (a, b) in enumerate(rows))
-    return replace(document, sections=sorted(sections, key=itemgetter(0)), blocks=sorted(blocks))
+    return replace(document, sections=sorted(sections, key=itemgetter(0)), unbroken=sorted(blocks))
 
 
 def spans_in(dialect: Dialect, text: str) -> list[Span]:

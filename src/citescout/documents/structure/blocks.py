@@ -1,0 +1,73 @@
+"""The typed pieces that every format is read into, each with the labels that it is read under."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+BlockKind = Literal["paragraph", "item", "code", "row", "include", "comment"]
+LabelKind = Literal[
+    "heading", "term", "clause", "tab", "note", "lead_in", "speaker",
+    "caption", "unit", "header", "group",
+]  # fmt: skip
+
+
+class Span(NamedTuple):
+    """Offsets into a document's text."""
+
+    start: int
+    end: int
+
+
+class Label(NamedTuple):
+    """Something that a person needs in order to read a block right."""
+
+    kind: LabelKind
+    text: str
+    span: Span | None = None
+    """Where it stands, with its markup. A sheet's name or a page's title may stand nowhere."""
+
+
+class Box(NamedTuple):
+    """A rectangle on a page of a PDF, in points from the top left corner. Pages count from 1."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """What is in no block and no label is markup, such as an anchor, a rule or a running head.
+
+    A `comment` is whatever a reader of the page doesn't see, or sees struck out. An `include`
+    stands for the text of another file.
+    """
+
+    kind: BlockKind
+    span: Span
+    """With its markup. Rows share one where their tables stand side by side."""
+    text: str
+    """As a reader sees it: unwrapped, with no markup but backticks and nothing that is struck.
+
+    Code has no fences, an item no marker, and each cell of a row follows its column's name.
+    """
+    labels: tuple[Label, ...] = ()
+    """Outermost first."""
+    place: str = ""
+    """Such as `page 3`, `sheet Prices, row 7` or `00:12:05`."""
+    marker: str = ""
+    """An item's bullet or number, such as `-`, `3.` or `(a)`; or the language of code."""
+    depth: int = 0
+    """How many list items it is inside."""
+    cells: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    """A name for each cell, from every tier of the header. None where that is ambiguous."""
+    boxes: tuple[Box, ...] = ()
+    """In a PDF, one for each line of the span."""
+    doubt: str = ""
+    """Why it may be misread, such as `the columns of its table are lost`."""
+
+    def label(self, kind: LabelKind) -> Label | None:
+        """The innermost of that kind."""
+        return next((label for label in reversed(self.labels) if label.kind == kind), None)
