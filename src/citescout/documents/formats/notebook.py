@@ -40,7 +40,7 @@ def read_notebook(path: str, text: str) -> Document:
             heading = upcoming.heading
             sections.append(Section(upcoming.start, heading, f"cell {number}"))
             upcoming = next(headings, None)
-    return Document(path, whole.text, sections, whole.blocks, remark_on(left_out))
+    return Document(path, whole.text, sections, whole.unbroken, remark_on(left_out))
 
 
 def _cells(notebook: Any, left_out: Counter[str]) -> Iterator[str]:

@@ -51,15 +51,15 @@ class Document:
 def pack(document: Document) -> bytes:
     """Many blocks have the same labels and columns, which are kept once."""
     shared: dict[object, int] = {}
-    blocks = document.blocks and [
+    blocks = [
         (
             *(b.kind, b.span, b.text, shared.setdefault((b.labels, b.columns), len(shared))),
             *(b.place, b.marker, b.depth, b.cells, b.boxes, b.doubt),
         )
-        for b in document.blocks
+        for b in document.blocks or ()
     ]
     outline = document.sections, document.unbroken, document.encoded
-    fields = document.text, document.remark, *outline, list(shared), blocks
+    fields = document.text, document.remark, *outline, list(shared), document.blocks and blocks
     return zlib.compress(json.dumps(fields).encode(), 1)
 
 
