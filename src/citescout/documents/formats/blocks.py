@@ -1,0 +1,21 @@
+"""Gives a document's blocks, parsing it now if indexing only scanned it."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+
+from citescout.documents.formats.kinds import Kind, kind_of
+from citescout.documents.structure.blocks import Block
+from citescout.documents.structure.document import Document
+
+PARSERS: dict[Kind, str] = {}
+"""For each kind whose reader leaves `blocks` out, a function of its path and its text."""
+
+
+def blocks_of(document: Document) -> Sequence[Block]:
+    if document.blocks is not None:
+        return document.blocks
+    module, _, function = PARSERS[kind_of(document.path)].rpartition(".")
+    parse: Callable[[str, str], list[Block]] = getattr(
+        import_module(f"{__package__}.{module}"), function
+    )
+    return parse(document.path, document.text)
