@@ -322,10 +322,7 @@ def test_mail_is_decoded_with_its_attachments(encoding):
     for name, content in ("prices.xls", sample("prices.xls")), ("a.zip", b"x"):
         mail.add_attachment(content, "application", "octet-stream", filename=name)
     found = placed("a.eml", bytes(mail))
-    assert [text for _, text in found[:2]] == [
-        "- Subject: Kündigung\n- From: Büro <office@example.com>",
-        "Größe: 10^3",
-    ]
+    assert found[0][1] == "- Subject: Kündigung\n- From: Büro <office@example.com>\n\nGröße: 10^3"
     assert found[-1] == ("attachment prices.xls, sheet Prices, row 8", "| Lyon | 12")
     assert "attachment a.zip is not read (an archive" in read_here("a.eml", bytes(mail)).remark
 

@@ -2,13 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Any
 
-from citescout.documents.structure.blocks import Span
-from citescout.documents.structure.document import Document, Section, Trail, tidy
+from citescout.documents.formats.blocks import PARSERS, blocks_of
+from citescout.documents.formats.kinds import kind_of
+from citescout.documents.structure.blocks import Block, BlockKind, LabelKind, Span
+from citescout.documents.structure.builder import Builder
+from citescout.documents.structure.document import Document, tidy
 from citescout.documents.structure.grid import (
+    Cell,
     Row,
     between_bars,
     header_of,
@@ -17,6 +23,7 @@ from citescout.documents.structure.grid import (
     texts_of,
     with_groups,
 )
+from citescout.documents.structure.outline import document_of
 
 EXTRACTED_TEXT = "extracted text"
 """The `place` in a file without fixed pages, so that a citation says what its lines are."""
@@ -25,6 +32,10 @@ _NOISE = re.compile(r"[\0-\x08\x0e-\x1f\xad\ud800-\udfff\ufffe\uffff]")
 _PRIVATE = re.compile(r"[\uf020-\uf0ff]")  # characters that only their own font explains
 _SPACES = re.compile(r"[ \t\xa0]+")
 _BREAKS = re.compile(r" ?[\n-\r][ \n-\r]*")
+_TICKS = "☐☑☒✓✗"
+_STRIKE, _UNSTRIKE = "\ufdd0", "\ufdd1"
+"""Around struck text until it is written. They are no characters, so no author's `~~` is one."""
+_STRUCK = re.compile(f"{_STRIKE}[^{_UNSTRIKE}]*{_UNSTRIKE}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +76,16 @@ def cleaned(text: str) -> str:
     return _BREAKS.sub("\n", _SPACES.sub(" ", _NOISE.sub("", text))).strip()
 
 
+def marked(text: str) -> str:
+    """As the extracted text has it."""
+    return text.replace(_STRIKE, "~~").replace(_UNSTRIKE, "~~")
+
+
+def unstruck(text: str) -> str:
+    """As a block has it: what still holds, on one line."""
+    return " ".join(_STRUCK.sub("", text).split())
+
+
 def remark_on(left_out: Counter[str]) -> str:
     """`left_out` counts things by a noun whose plural ends in `s`."""
     things = [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in left_out.items() if count]
@@ -72,104 +93,149 @@ def remark_on(left_out: Counter[str]) -> str:
 
 
 class Writer:
+    """Writes the text that citations quote, and tells a `Builder` what each piece of it is."""
+
     def __init__(self, path: str, place: str = EXTRACTED_TEXT, title: str = "") -> None:
-        self._path, self._place, self._trail = path, place, Trail(title)
+        self._path, self._builder = path, Builder(title)
+        self._builder.place = place
         self._parts: list[str] = []
         self._length = 0
-        self._sections = [Section(0, str(self._trail), place)]
-        self._blocks: list[Span] = []
-        self._upcoming: tuple[str, str] | None = None  # a section, until it has some text
         self._in_list = False
+        self._bare_heading: tuple[Span, str] | None = None
         self.left_out = Counter[str]()
         self.remarks: list[str] = []
 
     def document(self) -> Document:
+        self.go_to("")
         remark = "; ".join(filter(None, [*self.remarks, remark_on(self.left_out)]))
-        return Document(self._path, "".join(self._parts), self._sections, self._blocks, remark)
+        return document_of(self._path, "".join(self._parts), self._builder.blocks(), remark)
 
     def inline(self, runs: Iterable[Run]) -> str:
-        """The runs as one text, with marks for the styles that change its meaning."""
+        """The runs as one text to write, with marks for the styles that change its meaning."""
         text = ""
         for style, group in groupby(runs, lambda r: (r.hidden, r.struck, r.raised, r.lowered)):
             is_hidden, is_struck, is_raised, is_lowered = style
-            words = "".join(run.text for run in group)
+            words = "".join(run.text for run in group).replace(_STRIKE, "").replace(_UNSTRIKE, "")
             if is_hidden:
                 self.left_out["hidden phrase"] += bool(words.strip())
                 continue
             if is_raised or is_lowered:
                 words = (raised if is_raised else lowered)(text, words)
             if is_struck and (inner := words.strip()):
-                words = words.replace(inner, f"~~{inner}~~", 1)
+                words = words.replace(inner, f"{_STRIKE}{inner}{_UNSTRIKE}", 1)
             text += words
         self.left_out["unknown symbol"] += len(_PRIVATE.findall(text))
         return text
 
     def go_to(self, place: str, heading: str | None = None) -> None:
-        """Begin a sheet, slide or the like. With a `heading`, leave the earlier ones behind."""
-        self._place = tidy(place)
+        """Begin a sheet, slide or the like. With a `heading`, leave the earlier labels behind."""
+        if self._bare_heading and self._builder.place != EXTRACTED_TEXT:
+            self._builder.add("paragraph", *self._bare_heading)  # it is all that a slide says
         if heading is not None:
-            self._trail = Trail(heading)
-        self._upcoming = str(self._trail), self._place
+            self._builder.restart(heading)
+        self._builder.place, self._bare_heading = tidy(place), None
 
     def heading(self, level: int, text: str) -> None:
         if title := " ".join(cleaned(text).split()):
-            self._upcoming = self._trail.enter(level, title), self._place
-            self.write(f"{'#' * min(max(level, 1), 6)} {title}")
+            span = self.write(f"{'#' * min(max(level, 1), 6)} {title}")
+            self._builder.heading(level, unstruck(title), span)
+            self._bare_heading = span, unstruck(title)
 
-    def paragraph(self, text: str) -> None:
-        self.write(cleaned(text))
+    def paragraph(self, text: str, depth: int = 0) -> None:
+        """`depth` is how many list items it is inside."""
+        self._add("paragraph", self.write(text := cleaned(text)), text, depth=depth)
 
     def item(self, label: str, text: str, depth: int = 0) -> None:
-        """A label such as `4.2` or `(a)` follows a dash, so that it still reads as an item."""
+        """`label` is empty for a bullet. One such as `4.2` or `(a)` is written after a dash."""
         if text := cleaned(text):
             marker = label if re.fullmatch(r"\d+[.)]", label) else f"- {label}".rstrip()
-            self.write(f"{'  ' * depth}{marker} {text}", "\n" if self._in_list else "\n\n")
+            span = self.write(f"{'  ' * depth}{marker} {text}", "\n" if self._in_list else "\n\n")
+            if label and label in _TICKS:  # which says something, as no bullet or number does
+                label, text = "", f"{label} {text}"
+            self._add("item", span, text, marker=label or "-", depth=depth)
             self._in_list = True
 
-    def code(self, text: str) -> None:
+    def code(self, text: str, language: str = "") -> None:
         if text.strip():
-            self._block(f"```\n{_NOISE.sub('', text).rstrip()}\n```")
+            text = _NOISE.sub("", text).rstrip()
+            span = self.write(f"```{language}\n{text}\n```")
+            self._builder.add("code", span, _STRUCK.sub("", text), marker=language)
 
-    def table(self, rows: Sequence[Row]) -> None:
+    def comment(self, text: str) -> None:
+        """A reviewer's aside, which can be found and read but supports nothing."""
+        self._builder.add("comment", self.write(text := cleaned(text)), marked(text))
+
+    def open(self, kind: LabelKind, text: str) -> None:
+        """Write a term, a caption or the title of a box. It labels all up to the next `close`."""
+        span = self.write(text := cleaned(text))
+        self._builder.open(kind, unstruck(text), span if text else None)
+
+    def close(self) -> None:
+        self._builder.close()
+
+    @contextmanager
+    def under(self, kind: LabelKind, text: str) -> Iterator[None]:
+        self.open(kind, text)
+        yield
+        self.close()
+
+    def table(self, rows: Sequence[Row], caption: str = "") -> None:
         filled = [row for row in lay_out(rows) if any(cell.text for cell in row)]
         grid = with_groups(filled, header := header_of(filled))
         lines = [table_row(texts_of(row)) for row in grid]
-        if header:
-            names = names_of(grid[header.start : header.stop])
-            lines[header.start : header.stop] = [table_row(names), "|---" * len(names)]
-        if lines:
-            self._block("\n".join(lines))
+        with self.under("caption", caption):
+            spans: list[Span] = []
+            for number, line in enumerate(lines):
+                if number in header[1:]:
+                    spans.append(spans[-1])
+                    continue
+                if number in header:
+                    names = names_of(grid[header.start : header.stop])
+                    line = f"{table_row(names)}\n{'|---' * len(names)}"
+                spans.append(self.write(line, "\n" if number else "\n\n"))
+            shown: dict[Cell, Cell] = {
+                cell: replace(cell, text=unstruck(cleaned(cell.text)))
+                for row in filled
+                for cell in row
+            }
+            self._builder.table([[shown[cell] for cell in row] for row in filled], spans)
 
     def include(self, document: Document, place: str) -> None:
         """A document within this one, such as a chapter or an attachment."""
         if document.text.strip():
-            self._upcoming = None
-            start, above = self.write(document.text), str(self._trail)
-            for offset, heading, within in document.sections:
-                heading = " > ".join(filter(None, [above, heading]))
-                where = place if within in ("", EXTRACTED_TEXT) else f"{place}, {within}"
-                self._begin(Section(start + offset, heading, where))
-            self._blocks += [Span(start + a, start + b) for a, b in document.unbroken]
-            self.go_to(self._place)
+            start = self.write(document.text).start
+            self._builder.extend([_moved(block, start, place) for block in _blocks(document)])
 
-    def write(self, text: str, gap: str = "\n\n") -> int:
-        """Add text as it is, and return its offset."""
+    def write(self, text: str, gap: str = "\n\n") -> Span:
+        """Add text that is in no block, such as a running head."""
         if not text:
-            return self._length
-        start = self._length + len(gap) if self._parts else 0
-        if self._upcoming:
-            self._begin(Section(start, *self._upcoming))
+            return Span(self._length, self._length)
+        start, text = self._length + len(gap) if self._parts else 0, marked(text)
         self._parts += [gap, text] if self._parts else [text]
-        self._length, self._upcoming, self._in_list = start + len(text), None, False
-        return start
+        self._length, self._in_list, self._bare_heading = start + len(text), False, None
+        return Span(start, self._length)
 
-    def _begin(self, section: Section) -> None:
-        if self._sections[-1].start == section.start:
-            self._sections.pop()
-        self._sections.append(section)
+    def _add(self, kind: BlockKind, span: Span, text: str, **fields: Any) -> None:
+        if words := unstruck(text):
+            self._builder.add(kind, span, words, **fields)
+        else:
+            self._builder.add("comment", span, marked(text))
 
-    def _block(self, text: str) -> None:
-        self._blocks.append(Span(self.write(text), self._length))
+
+def _blocks(document: Document) -> Sequence[Block]:
+    if document.blocks is not None or kind_of(document.path) in PARSERS:
+        return blocks_of(document)
+    found = re.finditer(r"[^\r\n]+(?:[\r\n][^\r\n]+)*", document.text)
+    return [Block("paragraph", Span(*lines.span()), lines[0]) for lines in found]
+
+
+def _moved(block: Block, by: int, place: str) -> Block:
+    def moved(span: Span) -> Span:
+        return Span(span.start + by, span.end + by)
+
+    labels = tuple(label._replace(span=label.span and moved(label.span)) for label in block.labels)
+    where = place if block.place in ("", EXTRACTED_TEXT) else f"{place}, {block.place}"
+    return replace(block, span=moved(block.span), labels=labels, place=where)
 
 
 def table_row(texts: Sequence[str]) -> str:

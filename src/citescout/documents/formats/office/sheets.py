@@ -53,7 +53,7 @@ def write_sheet(writer: Writer, sheet: Sheet) -> None:
     def write(first: int, last: int, heading: str, text: str, gap: str = "\n\n") -> None:
         which = f"row {first + 1}" if first == last else f"rows {first + 1}-{last + 1}"
         writer.go_to(f"sheet {sheet.name}, {which}", heading)
-        writer.write(text, gap)
+        writer._add("paragraph", writer.write(text, gap), text)
 
     for numbers in _tables(rows):
         # Columns that only another table uses are no part of this one.
