@@ -142,6 +142,9 @@ class Scout:
                 each claim.
             progress: Is told of the claims, and of the entailment model's first download.
 
+        Raises:
+            CitescoutError: A claim needs the entailment model, and that can't be had.
+
         Warnings go to the `citescout` logger, once each.
         """
         claims, _ = self._check(text, passages, progress)
@@ -273,12 +276,10 @@ class Scout:
     def _check(
         self, text: str, passages: "Passages | None" = None, progress: Progress = unwatched
     ) -> tuple[list[Claim], list[str]]:
-        """With the check's warnings, for an MCP client, which never sees the log."""
-        if passages is None:
-            self._refresh()
-        checked_text = self._checker.check(text, passages, progress=progress)
-        self._log(checked_text.warnings)
-        return checked_text.claims, checked_text.warnings
+        """With the warnings about the docs, for an MCP client, which never sees the log."""
+        warnings = warnings_of(self._library.refresh()) if passages is None else []
+        self._log(warnings)
+        return self._checker.check(text, passages, progress=progress).claims, warnings
 
     def _refresh(self) -> None:
         self._log(warnings_of(self._library.refresh()))

@@ -127,7 +127,7 @@ def test_a_second_check_costs_no_pair(judged, entailment, monkeypatch):
     assert len(pairs) == 2
 
 
-def test_a_model_that_cannot_be_had_is_tried_once_and_warned_of(judged, monkeypatch, caplog):
+def test_a_model_that_cannot_be_had_is_tried_once_and_gives_no_verdicts(judged, monkeypatch):
     tries = []
 
     def fail(progress):
@@ -135,12 +135,10 @@ def test_a_model_that_cannot_be_had_is_tried_once_and_warned_of(judged, monkeypa
         raise EncoderError("Can't download it.")
 
     monkeypatch.setattr("citescout.ranking.encoders.local.entailment", fail)
-    found = judged("It follows links. It skips links. Sync keeps 40 versions.", entailment=True)
-    assert [verdict for verdict, _ in found] == ["unclear", "unclear", "contradicted"]
+    with pytest.raises(EncoderError, match=r"not judged\. Can't download it\..*--no-entailment"):
+        judged("It follows links. It skips links.", entailment=True)
+    assert judged("Sync keeps 40 versions.", entailment=True)[0][0] == "contradicted"
     assert len(tries) == 1
-    assert caplog.messages == [
-        "Claims were checked for their names and figures alone. Can't download it."
-    ]
 
 
 def test_without_passages_the_docs_are_searched(docs):

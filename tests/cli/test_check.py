@@ -8,6 +8,7 @@ from rich.console import Console
 from citescout import Citation, Claim
 from citescout.cli.main import create_parser, main
 from citescout.cli.verdicts import verdicts
+from citescout.core.errors import EncoderError
 from citescout.documents.folder import Folder
 
 TRUE, FALSE = "Payment is due in 30 days.", "Backups are kept for 53 days."
@@ -53,6 +54,19 @@ def test_standard_input_gives_json_and_unclear_passes(check, monkeypatch):
     claims = json.loads(output.out)["claims"]
     assert (status, [claim["verdict"] for claim in claims]) == (0, ["supported", "unclear"])
     assert claims[0]["citations"][0]["quote"] == TRUE
+
+
+def test_without_the_model_that_was_asked_for_nothing_passes(check, monkeypatch):
+    def fail(progress):
+        raise EncoderError("Can't download it.")
+
+    monkeypatch.setattr("citescout.ranking.encoders.local.entailment", fail)
+    monkeypatch.delenv("CITESCOUT_ENTAILMENT")
+    Path("reply.md").write_text("Invoices are not sent on the first of each month.")
+    status, output = check("reply.md")
+    assert (status, output.out) == (1, "")
+    assert output.err.startswith("error: The claims were not judged. Can't download it.")
+    assert check("reply.md", "--no-entailment")[0] == 0
 
 
 def test_a_file_among_the_docs_cannot_support_itself(check, docs):

@@ -129,14 +129,18 @@ def test_a_client_checks_a_text_and_sees_an_answers_verdicts(docs, model):
         assert "claims: 1 contradicted" in text.split("\n")
 
 
-def test_a_client_is_told_each_time_that_the_entailment_model_is_missing(docs, monkeypatch):
+def test_each_check_tries_for_the_entailment_model_and_fails_without_it(docs, monkeypatch):
+    causes = iter(["No network.", "No room."])
+
     def fail(progress):
-        raise EncoderError("Can't download it.")
+        raise EncoderError(next(causes))
 
     async def session():
         async with Client(create_server(Scout(docs, entailment=True))) as client:
-            return [await text_of(client, "check", text="Old backups go away.") for _ in range(2)]
+            text = "Old backups go away."
+            return [await text_of(client, "check", text=text, fails=True) for _ in range(2)]
 
     monkeypatch.setattr("citescout.ranking.encoders.local.entailment", fail)
-    for text in asyncio.run(session()):
-        assert re.search(r"^warning: .* figures alone\. Can't download it\.$", text, re.MULTILINE)
+    first, second = asyncio.run(session())
+    assert "not judged. No network." in first
+    assert "not judged. No room." in second

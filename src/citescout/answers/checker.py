@@ -52,7 +52,7 @@ class Checker:
         progress: Progress = unwatched,
     ) -> Cited:
         """`cite_written`, against the files as they are now. The models' scores are remembered."""
-        judge = Judge(partial(self._read, progress), question)
+        judge = Judge(partial(self._read_if_able, progress), question)
         cited = cite_written(answer, sources, others, self._library.reader.holds, judge)
         return Cited(
             cited.text,
@@ -73,10 +73,14 @@ class Checker:
 
         With no passages, the documents are searched for each claim. `is_own` tells the path of the
         text itself, if it is among them, since any text supports itself.
+
+        Raises `EncoderError` if a claim needs the entailment model and that can't be had. Without
+        it a flat contradiction is merely `unclear`, and the text would seem to have passed.
         """
         if not isinstance(text, str):
             raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
         given = None if passages is None else _as_passages(passages)
+        self._trouble = ""  # a server outlives an outage
         judge = Judge(partial(self._read, progress), is_searched=given is None)
         body = without_bibliography(_tidied(text))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
@@ -92,7 +96,7 @@ class Checker:
         for sentence, judgement in zip(found, in_parallel(weigh, range(len(found))), strict=True):
             claims.append(self._claim(sentence, judgement, is_searched=given is None))
             progress("Checking claims", len(claims), len(found))
-        return Cited(text, [], self._warnings(), claims)
+        return Cited(text, [], [], claims)
 
     def _sources(
         self, sentence: Sentence, query: str, is_own: Callable[[str], bool]
@@ -124,14 +128,23 @@ class Checker:
 
         with self._loading:
             if self._trouble:  # one failed download is enough to wait for
-                return None
+                raise _unjudged(self._trouble)
             try:
                 entailment, relevance = local.entailment(progress), local.cross_encoder()
             except EncoderError as error:
                 self._trouble = str(error)
-                return None
+                raise _unjudged(self._trouble) from error
         [(entails, neutral, contradicts)] = entailment.logits([(premise, claim)])
         return Reading(entails, neutral, contradicts, relevance.score(claim, [premise])[0])
+
+    def _read_if_able(self, progress: Progress, premise: str, claim: str) -> Reading | None:
+        """An answer that has been paid for is still given, and `_warnings` says what it lacks."""
+        try:
+            return self._read(progress, premise, claim)
+        except EncoderError:
+            if not self._trouble:
+                raise
+            return None
 
     def _warnings(self) -> list[str]:
         alone = f"Claims were checked for their names and figures alone. {self._trouble}"
@@ -139,6 +152,13 @@ class Checker:
 
     def linked(self, citations: Sequence[Citation]) -> list[Citation]:
         return [linked(citation, self._library.reader, self._template) for citation in citations]
+
+
+def _unjudged(trouble: str) -> EncoderError:
+    return EncoderError(
+        f"The claims were not judged. {trouble} To check names and figures alone, "
+        "give --no-entailment, or set entailment to false."
+    )
 
 
 def _tidied(text: str) -> str:

@@ -37,7 +37,7 @@ def check(options: Options) -> int:
         checked = Checker(library, settings).check(
             text, is_own=lambda path: _is_same(library, path, options.file), progress=progress
         )
-    warnings = [*warnings_of(report), *checked.warnings]
+    warnings = warnings_of(report)
     if not checked.claims:
         warnings.append("The text makes no claim, so nothing was checked.")
     for warning in warnings:
