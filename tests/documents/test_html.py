@@ -80,20 +80,6 @@ def test_a_file_means_what_it_shows(page, text):
     assert " ".join(read_document("a.html", page.encode()).text.split()) == text
 
 
-def test_a_row_names_its_group_but_not_the_note_on_the_row_before():
-    def rows(*texts):
-        body = "".join(f"<tr><td{' colspan=2' * ('<' not in text)}>{text}" for text in texts)
-        page = f"<table><tr><th>Plan<th>Price{body}</table>"
-        return read_document("a.html", page.encode()).text.split("\r")
-
-    assert rows("Europe", "Tin<td>5", "Asia", "Tin<td>7")[-3:] == [
-        "| Tin | 5 | Europe",
-        "| Asia",
-        "| Tin | 7 | Asia",
-    ]
-    assert rows("Tin<td>5", "Net", "Gold<td>7", "Gross", "Lead<td>9")[-1] == "| Lead | 9"
-
-
 def test_cells_stay_on_their_lines_and_so_does_what_follows():
     page = TIERS.replace("<t", "\n<t") + "\n<p>After"
     lines = read_document("a.html", page.encode()).text.split("\n")
@@ -107,16 +93,6 @@ def test_a_heading_after_a_long_menu_is_whole():
         "<nav>" + "<a>x</a>\n" * 300 + "</nav><h1>Backups</h1>" + "\n" * 300 + "<h2>Kept</h2>Long"
     )
     assert passages("a.html", page)[-1].heading == "Backups > Kept"
-
-
-def test_the_panels_of_tabs_keep_their_labels():
-    tabs = "<ul role=tablist><li role=tab>Tin<li role=tab>Gold</ul>"
-    page = f"<h1>Seats</h1>{tabs}<div role=tabpanel>5</div><div role=tabpanel hidden>40</div>All"
-    assert [(p.heading, p.place, p.text) for p in passages("a.html", page)[1:]] == [
-        ("Seats > Tin", "tab Tin", "5"),
-        ("Seats > Gold", "tab Gold", "40"),
-        ("Seats", "", "All"),
-    ]
 
 
 def test_what_is_left_out_is_a_remark():

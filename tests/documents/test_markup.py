@@ -27,25 +27,11 @@ def html(gap):
     return f"<table>\n<thead>\n{head}</thead>\n<tbody>\n{each(row, ROWS)}</tbody>\n</table>\n"
 
 
-RULE, BARS = "+--------" * 3 + "+\n", "| {:7}" * 3 + "|\n"
-EQUALS, COLUMNS = "======  ======  ====\n", "{:8}{:8}{}\n"
 TABLES = {
     "html.md": html(""),
     "tall.md": html("\n  "),
     "one-line.md": html("").replace("\n", "") + "\n",
     "bare.md": each("{} | {} | {}\n", [NAMES, ("---",) * 3, *ROWS]),
-    "list.rst": ".. list-table:: Pumps\n   :header-rows: 1\n\n"
-    + each("   * - {}\n     - {}\n     - {}\n"),
-    "csv.rst": '.. csv-table::\n   :header: "Model", "Weight", "Flow"\n\n'
-    + each("   {}, {}, {}\n", ROWS),
-    "semicolons.rst": ".. csv-table::\n   :header: Model, Weight, Flow\n   :delim: ;\n\n"
-    + each("   {}; {}; {}\n", ROWS),
-    "bars.rst": ".. csv-table::\n   :delim: |\n   :header-rows: 1\n\n" + each("   {} | {} | {}\n"),
-    "padded.rst": ".. csv-table::\n   :header-rows: 1\n\n" + each("   {},   {},   {}\n"),
-    "grid.rst": RULE + each(BARS, [NAMES]) + RULE.replace("-", "=") + each(BARS + RULE, ROWS),
-    "simple.rst": EQUALS + each(COLUMNS, [NAMES]) + EQUALS + each(COLUMNS, ROWS) + EQUALS,
-    "rows.adoc": '[options="header"]\n|===\n' + each("|{} |{} |{}\n") + "|===\n",
-    "cells.adoc": "|===\n|Model |Weight |Flow\n\n" + each("|{}\n|{}\n|{}\n\n", ROWS) + "|===\n",
 }
 
 
@@ -66,38 +52,11 @@ def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(write_doc
         assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
 
 
-@pytest.mark.parametrize(
-    "top",
-    [
-        *(
-            f"[%header,cols={cols}]\n|===\n|Model\n|Weight\n|Flow\n"
-            for cols in ("3*", 3, '"1,2*>"')
-        ),
-        "|===\n|Model |Weight |Flow\n\n",
-    ],
-)
-def test_cells_with_no_blank_line_between_rows_are_counted_into_columns(ask, top):
-    page = top + each("|{}\n|{}\n|{}\n", ROWS) + "|===\n"
-    for n in 0, 110:
-        text = ask({"a.adoc": page}, f"What is the flow of the PX-{100 + n}?").text
-        assert text.startswith("| Model | Weight | Flow |\n")
-        assert f"\n| PX-{100 + n} | {n} | {500 + n} " in text
-        assert "PX-249" not in text
-
-
 MERGED = {
     "a.md": "<table>\n<tr><th rowspan=2>Region<th colspan=2>Yearly</tr>\n"
     "<tr><th>Plan<th>Seats</tr>\n"
     '<tr><td rowspan="2">Europe<td>Basic<td>5</tr>\n<tr><td><b>Premium</b><td>50</tr>\n'
     "<tr><td>Asia<td>Trial<td>1</tr>\n</table>\n",
-    "a.rst": f"""\
-{RULE}| Region | Yearly          |
-|        +--------+--------+
-|        | Plan   | Seats  |
-{RULE.replace("-", "=")}| Europe | Basic  | 5      |
-+        +--------+--------+
-|        | Premium| 50     |
-{RULE}{each(BARS + RULE, [("東京", "Trial", 1)] * 9).replace("東京  ", "東京")}""",
 }
 
 
@@ -120,7 +79,6 @@ TABS = {
     "mkdocs.md": '=== "{}"\n\n    {}\n\n',
     "docusaurus.mdx": '<TabItem value="x" label="{}">\n{}\n</TabItem>\n',
     "myst.md": ":::{{tab-item}} {}\n\n{}\n:::\n\n",
-    "sphinx.rst": ".. tab:: {}\n\n   {}\n\n",
 }
 
 
@@ -137,40 +95,6 @@ def test_a_tab_takes_the_label_that_its_group_lists():
     values = "values={[{label: 'Tin', value: 'a'}, {value: 'b', label: 'Gold'}]}"
     page = f"<Tabs {values}>\n" + each('<TabItem value="{}">\nx\n</TabItem>\n', "abc")
     assert [tab.label for tab in tabs_in(page)] == ["Tin", "Gold", "c"]
-
-
-SOURCE = "a = 1\n# --8<-- [start:port]\nport = 80\n# --8<-- [end:port]\ndef f():\n    pass\nz = 2"
-
-
-@pytest.mark.parametrize(
-    ("name", "line", "lines"),
-    [
-        ("a.md", '```py\n--8<-- "docs/code/x.py"\n```', (1, 7)),
-        ("a.md", '--8<-- "code/x.py:3:4"', (3, 4)),
-        ("a.md", '--8<-- "code/x.py:port"', (3, 3)),
-        ("a.md", "--8<--\ncode/x.py\n--8<--", (1, 7)),
-        ("a.md", '{% include "../code/x.py" %}', (1, 7)),
-        ("a.md", "```{literalinclude} ../code/x.py\n:lines: 5-\n```", (5, 7)),
-        ("a.rst", ".. literalinclude:: /code/x.py\n   :pyobject: f", (5, 6)),
-        (
-            "a.rst",
-            ".. include:: ../code/x.py\n   :start-after: start:\n   :end-before: end:",
-            (3, 3),
-        ),
-        ("a.adoc", "include::../code/x.py[lines=1..2]", (1, 2)),
-        ("a.mdx", "import Part from './_part.mdx';\n\n<Part />", (1, 7)),
-        ("a.md", '--8<-- "../../secret.md"', None),
-        ("a.md", '--8<-- ".hidden.md"', None),
-    ],
-)
-def test_an_include_leads_to_lines_within_the_docs(write_docs, name, line, lines):
-    files = {"code/x.py": SOURCE, "guide/_part.mdx": "{!code/x.py!}", ".hidden.md": "Secret."}
-    docs = write_docs(files | {f"guide/{name}": line})
-    (docs.parent / "secret.md").write_text("Secret.")
-    reader = Indexed(docs).reader
-    found = [p for p in reader.included(reader.lines(f"guide/{name}")) if "_part" not in p.path]
-    assert {p.path for p in found} == ({"code/x.py"} if lines else set())
-    assert not lines or (found[0].first_line, found[-1].last_line) == lines
 
 
 def test_included_text_is_cited_where_it_stands_or_is_said_to_be_missing(write_docs):

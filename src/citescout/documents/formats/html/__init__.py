@@ -1,12 +1,13 @@
 """The words of an HTML page, without its markup, scripts and navigation."""
 
-import re
-
-from citescout.documents.formats.html.page import Page
+from citescout.documents.formats.html.page import blocks_of
+from citescout.documents.formats.html.transcript import Source, Transcript
+from citescout.documents.formats.html.tree import parse
+from citescout.documents.formats.html.visible import Visible
 from citescout.documents.formats.writer import remark_on
+from citescout.documents.structure.blocks import Block
 from citescout.documents.structure.document import Document
-
-_ESCAPED_NEWLINE = re.compile(r"&(?:#0*10(?!\d);?|#x0*a(?![\da-f]);?|NewLine;)", re.I)
+from citescout.documents.structure.outline import document_of
 
 
 def read_html(path: str, text: str, *, keep_lines: bool = True) -> Document:
@@ -14,15 +15,16 @@ def read_html(path: str, text: str, *, keep_lines: bool = True) -> Document:
 
     Blocks that share a line of the file are then parted by a bare CR, which ends no line.
     """
-    # Browsers read `<![` as a comment, where this parser raises. The last tag flushes the text:
-    # `close()` would too, but takes quadratic time over an unfinished tag.
-    markup = _ESCAPED_NEWLINE.sub("&#13;", text).replace("<![", "<! [") + "<p>"
-    (page := Page(keep_lines)).feed(markup)
-    if page.needs_second_reading():
-        (page := Page(keep_lines, page)).feed(markup)
-    page.finish()
-    remark = "" if page.parts or not keep_lines else "no visible text; a script may add it"
-    if page.rawdata:
-        remark = f"read up to line {page.getpos()[0]}, where a tag or comment is never closed"
-    document = Document(path, "".join(page.parts), page.sections(), page.blocks, remark)
-    return document.remarking(remark_on(page.left_out))
+    root, unclosed = parse(text)
+    page, out = Visible(root), Transcript(keep_lines=keep_lines)
+    blocks = blocks_of(page.root, out, page.title)
+    words = out.text()
+    remark = "" if words or not keep_lines else "no visible text; a script may add it"
+    if unclosed:
+        remark = f"read up to line {unclosed}, where a tag or comment is never closed"
+    return document_of(path, words, blocks, remark).remarking(remark_on(page.left_out))
+
+
+def fragment_blocks(markup: str) -> list[Block]:
+    """For HTML within another format: the spans are offsets into `markup` itself."""
+    return blocks_of(Visible(parse(markup)[0]).root, Source(markup))

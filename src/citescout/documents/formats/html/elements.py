@@ -1,38 +1,57 @@
 """What an element is for, as far as its tag and attributes show."""
 
 import re
-from dataclasses import dataclass
 
+from citescout.documents.formats.html.tree import (
+    HEADINGS,
+    PARAGRAPHS,
+    VOID,
+    Attributes,
+    Element,
+    names,
+)
+from citescout.documents.structure.document import NOTES
 
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-UNSEEN = _names("script style noscript template svg iframe select title")
-NEVER_CLOSED = _names("""
-    area base br col embed hr img input link meta source track wbr dd dt li option p td th tr
+UNSEEN = names("script style noscript template svg iframe select title")
+BLOCKS = PARAGRAPHS | names("""
+    button caption dd dt figcaption legend li summary tbody td textarea tfoot th thead tr
 """)
-PARAGRAPHS = _names("""
-    address article aside blockquote body center details div dl fieldset figure footer form h1 h2
-    h3 h4 h5 h6 header hr main ol p pre section table ul
-""")
-LINES = _names("br button caption dd dt figcaption legend li summary td textarea th tr")
-_CELL_ENDS = _names("td th tr tbody tfoot")
-ENDED_BY = {"p": PARAGRAPHS, "td": _CELL_ENDS, "th": _CELL_ENDS, "tr": _names("tr tbody tfoot")}
-ENDED_BY |= {"li": _names("li")}
-"""The tags that end an element whose own end tag is left out."""
-TABLE_ROLES = {"table": "table", "grid": "table", "row": "tr", "columnheader": "th"}
-TABLE_ROLES |= dict.fromkeys(("cell", "gridcell", "rowheader"), "td")
-"""The tag that a `div` with each role stands for."""
-HEADINGS = {f"h{level}": level for level in range(1, 7)}
+CODE = names("code kbd samp tt")
 
-_NAVIGATION_ROLES = _names("navigation search contentinfo menu menubar")
-_NAVIGATION_NAMES = _names("""
+_ROLES = {"table": "table", "grid": "table", "row": "tr", "columnheader": "th"}
+_ROLES |= dict.fromkeys(("cell", "gridcell", "rowheader"), "td")
+_ROLES |= {"tablist": "tablist", "tab": "tab", "tabpanel": "panel", "note": "note"}
+_ROLES |= {"heading": "heading"}
+_CLASS_ROLES = {
+    name: role
+    for role, classes in {
+        "tablist": "tabbed-labels tabbed-set sd-tab-set tab-set nav-tabs",
+        "tab": "sd-tab-label tab-label",
+        "panel": "tabbed-block sd-tab-content tab-pane",
+        "heading": "rubric section-header",
+        "caption": "code-block-caption filename",
+        "table": "summary-table",
+        "note": "admonition admonitionblock theme-admonition markdown-alert callout notecard",
+    }.items()
+    for name in classes.split()
+}
+"""As MkDocs, Sphinx, Bootstrap, Docusaurus, Asciidoctor, rustdoc and Javadoc name them."""
+_TAG_ROLES = {tag: tag for tag in names("table tr td th pre dl details")}
+_TAG_ROLES |= {"ul": "list", "ol": "list", "li": "item", "caption": "caption"}
+_TAG_ROLES |= {"figcaption": "caption"} | dict.fromkeys(HEADINGS, "heading")
+_TITLED = names("table example figure listingblock literalblock exampleblock imageblock")
+"""The classes of what DocBook and Asciidoctor put a `title` on."""
+
+_NAVIGATION_ROLES = names("navigation search contentinfo menu menubar")
+_NAVIGATION_NAMES = names("""
     nav navbar navigation navheader navfooter nav-panel sphinxsidebar breadcrumb breadcrumbs toc
-    table-of-contents
+    table-of-contents toctree-wrapper mini-toc section-toc rustdoc-breadcrumbs
 """)
-_MAY_BE_NAVIGATION = _names("aside div header ol table ul")
-_FURNITURE_NAMES = _names("headerlink hash-link skip-link skip-to-content linenos katex-html")
+_MAY_BE_NAVIGATION = names("aside div dl header ol table ul")
+_FURNITURE_NAMES = names("""
+    headerlink hash-link skip-link skip-to-content linenos katex-html viewcode-link hideme
+    copybtn copy-button md-clipboard
+""")
 _STYLES = {"del": "struck", "s": "struck", "strike": "struck", "sup": "raised", "sub": "lowered"}
 _STYLES |= {"small": "small"}
 _STYLE = re.compile(
@@ -41,7 +60,7 @@ _STYLE = re.compile(
 )
 _HIDDEN = re.compile(r"display: *none|visibility: *hidden|mso-hide: *all")
 _NOTE = re.compile(r"noteref|footnote-?(?:ref|anc)|fnref|sdendnote|sdfootnotesym|msofootnoteref")
-_RAISED_NAMES = _names("sup super superscript footnote fn")
+_RAISED_NAMES = names("sup super superscript footnote fn")
 _ICON = re.compile(
     r"(?:^|\s)(?:fa|bi|icon|glyphicon|lucide|feather|mdi|octicon|ti)-(?:circle-|square-)?"
     r"(?:(?P<yes>check|checkmark|tick|ok)|times|xmark|x|close|cross|remove)2?(?![a-z])"
@@ -53,42 +72,6 @@ _IMPRINT = re.compile(
     r"|^(?:built|created|generated|made|powered) (?:by|with|using)"
 )
 _SWITCH = re.compile(r"toggle|(?:^|[\s_-])tab(?:s|bed)?(?![a-z])|(?:^|\s)(?:__|md-)")
-
-Attributes = dict[str, str]
-
-
-@dataclass(slots=True)
-class Navigation:
-    """The text of an element that is marked as navigation, which it may not be."""
-
-    linked: int = 0
-    unlinked: int = 0
-    has_sentence: bool = False
-
-    def add(self, text: str, *, is_link: bool) -> None:
-        if is_link:
-            self.linked += len(text)
-        elif not _IMPRINT.search(text):
-            self.unlinked += len(text)
-            self.has_sentence |= text.endswith((".", "。"))
-
-    def is_prose(self) -> bool:
-        return self.has_sentence and self.unlinked > 2 * self.linked
-
-
-@dataclass(slots=True)
-class Element:
-    tag: str
-    dropped: bool = False
-    navigation: Navigation | None = None
-    """What it is dropped as part of, if that is the reason."""
-    role: str = ""
-    """What `role_of` gives."""
-    number: int = 1
-    """Of its next item, if it is an ordered list."""
-    numerals: str = "1"
-    step: int = 1
-    items: int = 0
 
 
 def class_styles(css: str) -> dict[str, str]:
@@ -103,42 +86,92 @@ def class_styles(css: str) -> dict[str, str]:
     }
 
 
-def role_of(tag: str, attributes: Attributes, parent: Element, classes: dict[str, str]) -> str:
-    """A style such as `raised` or `struck block`, `note`, a tab's or table's role, or none."""
+def role_of(element: Element, parent: Element) -> str:
+    """Its part in the page's structure, such as `heading`, `note`, `panel` or `td`, or none."""
+    tag, classes = element.tag, element.classes
+    stated = _ROLES.get(element.attributes.get("role", ""))
+    if stated in ("tablist", "tab", "panel"):
+        return stated
+    if tag in _TAG_ROLES:
+        return _TAG_ROLES[tag]
+    if role := stated or next((_CLASS_ROLES[n] for n in classes if n in _CLASS_ROLES), ""):
+        is_phrase = tag not in BLOCKS and role in ("note", "caption")
+        return "" if is_phrase and "highlight" not in parent.classes else role
+    if parent.role == "tablist":
+        is_panel = "tab-content" in classes or "tabbed-content" in classes
+        if is_panel and not any("tabbed-block" in child.classes for child in element.elements()):
+            return "panel"
+        return "tab" * (tag == "label")
+    if tag in ("div", "aside") and not NOTES.isdisjoint(classes):
+        return "note"
+    return "caption" * ("title" in classes and not _TITLED.isdisjoint(parent.classes))
+
+
+def style_of(element: Element, rules: dict[str, str]) -> str:
+    """`struck`, `raised`, `lowered`, `small`, `footnote` for the mark of one, or none."""
+    tag, attributes = element.tag, element.attributes
     if not attributes:
         return _STYLES.get(tag, "")
-    role, names = attributes.get("role", ""), attributes.get("class", "").lower()
-    if role in ("tablist", "tab", "tabpanel"):
-        return role
-    if role in TABLE_ROLES and tag in ("div", "span"):
-        return role
-    if "tabbed-" in names:  # as MkDocs writes them
-        return {"tabbed-labels": "tablist", "tabbed-block": "tabpanel"}.get(names.split()[0], "")
-    if tag == "label" and parent.role == "tablist":
-        return "tab"
+    classes = element.classes
+    style = attributes.get("style", "").lower() + "".join(rules.get(n, "") for n in classes)
+    if tag in BLOCKS:
+        return "struck" * ("line-through" in style)
     if tag in ("a", "sup", "span") and _NOTE.search(
-        f"{role} {names} {attributes.get('epub:type')}"
+        f"{attributes.get('role')} {classes} {attributes.get('epub:type')}"
     ):
-        return "note"
-    style = attributes.get("style", "").lower() + "".join(classes.get(n, "") for n in names.split())
-    if tag in PARAGRAPHS or tag in NEVER_CLOSED:
-        return "struck block" * ("line-through" in style and (tag in ENDED_BY or tag == "div"))
-    if tag in ("span", "small") and not _RAISED_NAMES.isdisjoint(names.split()):
+        return "footnote"
+    if tag in ("span", "small") and not _RAISED_NAMES.isdisjoint(classes):
         return "raised"  # by a stylesheet that we don't see
     styled = _STYLE.search(style)
     return str(styled.lastgroup) if styled else _STYLES.get(tag, "")
 
 
-def is_furniture(attributes: Attributes) -> bool:
-    return not _FURNITURE_NAMES.isdisjoint(attributes.get("class", "").lower().split())
+def is_content(element: Element) -> bool:
+    return element.tag in ("main", "article", "body") or element.attributes.get("role") == "main"
 
 
-def is_navigation(tag: str, attributes: Attributes) -> bool:
-    names = attributes.get("class", "").lower().split()
-    if "section" not in names:  # whose id is its title, which may well be "Navigation"
-        names.append(attributes.get("id", "").lower())
-    is_named = tag in _MAY_BE_NAVIGATION and not _NAVIGATION_NAMES.isdisjoint(names)
-    return tag == "nav" or attributes.get("role") in _NAVIGATION_ROLES or is_named
+def is_furniture(element: Element) -> bool:
+    classes = element.classes
+    if element.tag == "a" and "src" in classes:  # rustdoc's link to the source
+        return True
+    return not _FURNITURE_NAMES.isdisjoint(classes) or element.attributes.get("id") == "copy-path"
+
+
+def is_navigation(element: Element) -> bool:
+    """Whether it is marked as such, which it may not be."""
+    if element.tag == "nav" or element.attributes.get("role") in _NAVIGATION_ROLES:
+        return True
+    if element.tag not in _MAY_BE_NAVIGATION:
+        return False
+    called = element.classes
+    if "section" not in called:  # whose id is its title, which may well be "Navigation"
+        called.append(element.attributes.get("id", "").lower())
+    return not _NAVIGATION_NAMES.isdisjoint(called)
+
+
+def is_prose(element: Element) -> bool:
+    """Whether it has a sentence, and far more words outside its links than within them."""
+    linked, unlinked = 0, list[str]()
+    pending = [element]
+    while pending:
+        for child in pending.pop().children:
+            if not isinstance(child, Element):
+                unlinked += [] if _IMPRINT.search(child.text.strip()) else [child.text.strip()]
+            elif child.tag == "a":
+                linked += len(child.words())
+            elif child.tag not in UNSEEN and not is_navigation(child):
+                pending.append(child)
+    has_sentence = any(text.endswith((".", "。")) for text in unlinked)
+    return has_sentence and sum(map(len, unlinked)) > 2 * linked
+
+
+def language_of(*elements: Element) -> str:
+    """Of code, from the first of its elements that names one."""
+    for element in elements:
+        for name in element.classes:
+            if name.startswith(("language-", "lang-", "highlight-")):
+                return name.partition("-")[2].replace("default", "").replace("none", "")
+    return ""
 
 
 def is_hidden(tag: str, attributes: Attributes) -> bool:
@@ -146,7 +179,7 @@ def is_hidden(tag: str, attributes: Attributes) -> bool:
     style = attributes.get("style", "").lower()
     if attributes.get("hidden", "until-found") == "until-found" and not _HIDDEN.search(style):
         return False
-    if tag in NEVER_CLOSED and tag not in ENDED_BY:
+    if tag in VOID:
         return False
     return tag in ("span", "td", "th") or attributes.keys().isdisjoint(("id", "class", "role"))
 
@@ -154,8 +187,8 @@ def is_hidden(tag: str, attributes: Attributes) -> bool:
 def ticked(tag: str, attributes: Attributes) -> bool | None:
     """Whether a box is ticked; `None` if it is no box, or one that only opens a menu or a tab."""
     if tag == "input" and attributes.get("type", "").lower() in ("checkbox", "radio"):
-        names = " ".join(attributes.get(name, "") for name in ("class", "name", "id"))
-        return None if _SWITCH.search(names) else "checked" in attributes
+        called = " ".join(attributes.get(name, "") for name in ("class", "name", "id"))
+        return None if _SWITCH.search(called) else "checked" in attributes
     if attributes.get("role") in ("checkbox", "radio", "switch"):
         return attributes.get("aria-checked") == "true"
     if tag == "li" and "data-inline-task-id" in attributes:  # as Confluence exports a task

@@ -1,341 +1,259 @@
-"""Writes out a page's text as the parser meets it."""
+"""Walks what a page shows, and gives each of its blocks with the labels that it stands under."""
 
-import re
-from collections import Counter
-from html.parser import HTMLParser
-from xml.etree import ElementTree
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
-from citescout.documents.formats.equations import from_mathml
 from citescout.documents.formats.html import elements
-from citescout.documents.formats.html.elements import (
-    HEADINGS,
-    LINES,
-    NEVER_CLOSED,
-    PARAGRAPHS,
-    Attributes,
-    Element,
-    Navigation,
+from citescout.documents.formats.html.tables import Table
+from citescout.documents.formats.html.transcript import (
+    Transcript,
+    first_line,
+    flattened,
+    moved,
+    seen,
 )
-from citescout.documents.formats.html.tables import Table, cell_of
+from citescout.documents.formats.html.tree import HEADINGS, Element, Node, Text
 from citescout.documents.formats.numerals import numeral
-from citescout.documents.formats.writer import box, lowered, note_mark, raised
-from citescout.documents.structure.blocks import Span
-from citescout.documents.structure.document import Section, Trail, tab_place
+from citescout.documents.structure.blocks import Block, LabelKind, Span
+from citescout.documents.structure.builder import Builder
+from citescout.documents.structure.document import NOTES, is_note_title
 
-_SPACES = re.compile(r"[ \t\r\f\xa0]+")
-_ANCHOR_SIGNS = "¶#§↑↩\ufe0e\ufe0f🔗\u200b"
-_NOTE_LABEL = re.compile(r"[\s\[(]*(\d{1,4}|[a-z]|[ivx]+|[*†‡]+|)[\s\])]*")
-_ENDS_IN_NOTE = re.compile(r"\[note \S+\]$")
-_TYPED_IN = ("text", "number", "date", "time", "email", "tel", "url")
-_SHIFTS = ("raised", "lowered", "small")
-_LONGEST_GAP = 12
-"""Lines of pure markup that a passage may span."""
-_DEEPEST_TABLE = 10
-"""Each level of tables within tables goes over the text again."""
-_TAB = 7
-"""The level of a tab's label, as a heading."""
-
-Position = tuple[int, int]
+_MINOR = 7
+"""The level of a heading that has none, such as a rubric."""
 
 
-class Page(HTMLParser):
-    """What only an element's end reveals is taken from an `earlier` reading of the same page."""
+def blocks_of(root: Element, out: Transcript, title: str = "") -> list[Block]:
+    page = _Page(out, Builder(title))
+    page.read(root)
+    return page.builder.blocks()
 
-    def __init__(self, keep_lines: bool, earlier: "Page | None" = None) -> None:
-        super().__init__()
-        self._navigation: dict[Position, Navigation] = {}
-        self._countdowns: dict[Position, Element] = {}
-        self._not_navigation: set[Position] = earlier._prose() if earlier else set()
-        self._counted: dict[Position, Element] = earlier._countdowns if earlier else {}
-        self.parts: list[str] = []
-        self.blocks: list[Span] = []
-        self.left_out = Counter[str]()
-        self._keep_lines = keep_lines
-        self._break = "\r" if keep_lines else "\n"
-        self._length, self._line = 0, 1
-        # Owed before the next word, so that elements without words leave no trace.
-        self._breaks, self._space, self._marker, self._shift = 0, False, "", ""
-        self._tab: str | None = None  # a label; empty where a tab has ended
-        self._open = [Element("")]
-        self._linking_within = self._is_chosen = False
-        self._inside = Counter[str]()  # by tag, and by role
-        self._title = ""
-        self._classes: dict[str, str] = {}
-        self._level = 0  # of a heading that has opened, until its first word
-        self._headings: list[tuple[int, int, list[str]]] = []
-        self._in_heading = self._in_paragraph = self._has_body = False
-        self._code_start: int | None = None
-        self._tables: list[Table] = []
-        self._labels: list[list[str]] = []  # of each group of tabs, until its panels come
-        self._math: list[ElementTree.Element] = []
 
-    def needs_second_reading(self) -> bool:
-        return bool(self._countdowns or self._prose())
+class _Page:
+    def __init__(self, out: Transcript, builder: Builder) -> None:
+        self.builder, self._out = builder, out
+        self._path: list[Element] = []
+        self._marker, self._depth = "", 0  # the marker waits for its item's first words
+        self._tabs: list[list[Element]] = []  # of each group, until their panels come
+        self._readers: dict[str, Callable[[Element], None]] = {
+            "heading": self._heading,
+            "list": self._list,
+            "item": self._item,
+            "dl": self._definitions,
+            "details": self._details,
+            "note": self._note,
+            "pre": self._code,
+            "table": self._table,
+            "tablist": self._tablist,
+            "tab": self._tab,
+            "panel": self._panel,
+        }
 
-    def finish(self) -> None:
-        while len(self._open) > 1:
-            self._close()
+    def read(self, element: Element) -> None:
+        self._path.append(element)
+        reader = self._readers.get(element.role, self._flow)
+        caption = next((child for child in element.elements() if child.role == "caption"), None)
+        if caption and element.role != "note":
+            with self._under("caption", caption, element):
+                reader(element)
+        else:
+            reader(element)
+        self._path.pop()
 
-    def sections(self) -> list[Section]:
-        trail, place = Trail(self._title), ""
-        sections = [Section(0, str(trail))]
-        for start, level, words in self._headings:
-            title = "".join(words)
-            place = tab_place(title) if level == _TAB else place
-            sections.append(
-                Section(start, trail.enter(level, title) if level else str(trail), place)
-            )
-        return sections
+    def _flow(self, parent: Element, read: Callable[[Element], None] | None = None) -> None:
+        """Text between blocks is a paragraph."""
+        texts: list[Text] = []
+        start = parent.start
+        for child in parent.children:
+            if isinstance(child, Text):
+                texts.append(child)
+            else:
+                self._paragraph(texts, Span(start, child.start))
+                (read or self.read)(child)
+                texts, start = [], child.end
+        self._paragraph(texts, Span(start, parent.end))
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = {name: value or "" for name, value in attrs}
-        while tag in elements.ENDED_BY.get(self._open[-1].tag, ()):
-            self._close()
-        parent, element = self._open[-1], self._element(tag, attributes)
-        is_hidden = element.dropped and elements.is_hidden(tag, attributes)
-        is_kept = element.role == "struck block" or (tag, element.role) == ("li", "tab")
-        if tag not in NEVER_CLOSED or is_hidden or is_kept:
-            self._open.append(element)
-            self._inside.update((tag, element.role))
-        self._is_chosen = "selected" in attributes and all(
-            not outer.dropped or outer.tag in ("select", "optgroup") for outer in self._open[-3:]
+    def _paragraph(self, texts: Sequence[Text], source: Span) -> None:
+        worded = [text for text in texts if text.text.strip()]
+        marker = self._marker
+        if not worded or (not marker and all(text.is_jump for text in worded)):  # "Back to top"
+            return
+        self._marker = ""
+        mark = marker if marker == "-" or marker[:-1].isdecimal() else f"- {marker}"
+        span = self._out.write(texts, source, f"{mark} " * bool(marker), 1 if marker else 2)
+        if not (words := seen(texts)):
+            self.builder.add("comment", span, " ".join("".join(t.text for t in texts).split()))
+        elif marker:
+            self.builder.add("item", span, words, marker=marker, depth=self._depth - 1)
+        else:
+            self.builder.add("paragraph", span, words, depth=self._depth)
+
+    def _label(self, element: Element, mark: str = "", line: int = 0) -> tuple[str, Span | None]:
+        """Writes it, on another `line` if one is given, and takes it out of the page."""
+        texts = list(flattened(element.children))
+        element.children = []
+        if not first_line(texts):
+            return "", None
+        source = Span(element.start, element.end)
+        span = self._out.write(moved(texts, line) if line else texts, source, mark)
+        return seen(texts, backticks=False), span
+
+    @contextmanager
+    def _under(self, kind: LabelKind, title: Element, whole: Element) -> Iterator[None]:
+        """A title is written above what it names, wherever it stands."""
+        line = whole.line * (_first_word(whole) is not _first_word(title))
+        with self.builder.under(kind, *self._label(title, line=line)):
+            yield
+
+    def _heading(self, element: Element) -> None:
+        level = HEADINGS.get(element.tag) or elements.count(
+            element.attributes, "aria-level", _MINOR
         )
-        if self._tables and not parent.dropped and not is_hidden:
-            self._write_apart(elements.icon_text(tag, attributes))
-        if element.dropped:
+        text, span = self._label(element, "#" * min(level, 6) + " ")
+        if span:
+            self.builder.heading(level, text, span)
+
+    def _list(self, element: Element) -> None:
+        items = sum(child.role == "item" for child in element.elements())
+        step = -1 if "reversed" in element.attributes else 1
+        number = elements.count(element.attributes, "start", items if step < 0 else 1)
+        numerals = elements.numerals_of(element.attributes)
+
+        def read(child: Element) -> None:
+            nonlocal number
+            if child.role != "item" or element.tag != "ol":
+                self.read(child)
+                return
+            number = elements.count(child.attributes, "value", number)
+            self._item(child, f"{numeral(number, numerals)}.")
+            number += step
+
+        self._flow(element, read)
+
+    def _item(self, element: Element, marker: str = "-") -> None:
+        """Javadoc and many themes set out whole sections as the items of a list."""
+        if marker == "-" and element.holds("section", *HEADINGS):
+            self._flow(element)
             return
-        if self._math or tag == "math":
-            self._math.append(ElementTree.Element(tag, attributes))
+        self._marker, self._depth = marker, self._depth + 1
+        self._flow(element)
+        self._marker, self._depth = "", self._depth - 1
+
+    def _definitions(self, element: Element) -> None:
+        """Terms in a row share the definitions that follow them."""
+        terms: list[tuple[str, Span]] = []
+        is_open = False
+
+        def define() -> None:
+            nonlocal is_open
+            if terms:
+                names = ", ".join(name.removesuffix(":") for name, _ in terms)
+                self.builder.open("term", names, Span(terms[0][1].start, terms[-1][1].end))
+                is_open = True
+                terms.clear()
+
+        def end() -> None:
+            nonlocal is_open
+            if is_open:
+                self.builder.close()
+            is_open = False
+
+        def read(child: Element) -> None:
+            if child.tag == "dt":
+                end()
+                name, span = self._label(child)
+                terms.extend([(name, span)] if span else [])
+            elif child.tag == "div" and any(part.tag == "dt" for part in child.elements()):
+                self._flow(child, read)
+            else:
+                define()
+                if child.role == "heading":
+                    end()
+                self.read(child)
+
+        self._flow(element, read)
+        define()
+        end()
+
+    def _details(self, element: Element) -> None:
+        summary = next((child for child in element.elements() if child.tag == "summary"), None)
+        if summary is None:
+            self._flow(element)
             return
-        self._part(tag)
-        self._in_paragraph |= tag == "p"
-        self._begin_role(element.role)
-        self._begin_in_table(elements.TABLE_ROLES.get(element.role, tag), attributes)
-        if tag in HEADINGS:
-            self._level, self._marker = HEADINGS[tag], "#" * HEADINGS[tag] + " "
-        elif tag == "ol":
-            self._begin_list(element, attributes)
-        elif tag == "li":
-            self._marker = _item_marker(parent, attributes)
-        elif tag == "a":
-            self._linking_within = "#" in attributes.get("href", "")
-        elif tag == "pre":
-            self._marker = "```" + self._break
-        elif tag == "img":
-            self.left_out["picture"] += "alt" not in attributes
-            self._write_apart(attributes.get("alt", ""))
-        elif tag == "input" and attributes.get("type", "text").lower() in _TYPED_IN:
-            self._write_apart(attributes.get("value", ""))
-        if (is_ticked := elements.ticked(tag, attributes)) is not None:
-            self._write_apart(box(is_ticked))
+        is_note = is_note_title(summary.words()) or not NOTES.isdisjoint(element.classes)
+        title = next(summary.find(lambda child: child.role == "heading"), summary)
+        with self._under("note" if is_note else "term", title, element):
+            self._flow(element)
 
-    def handle_endtag(self, tag: str) -> None:
-        while self._inside[tag] and len(self._open) > 1 and self._close().tag != tag:
-            pass
-        self._part(tag)
-        self._is_chosen = False
-        if tag in HEADINGS:
-            self._level, self._in_heading = 0, False
-        if tag in HEADINGS or tag in ("table", "ul", "ol", "pre"):
-            self._marker = ""
+    def _note(self, element: Element) -> None:
+        """A box without a title is named by its class."""
+        first = _first_word(element)
+        title = next(element.find(lambda e: _is_title(e) and _first_word(e) is first), None)
+        if title is None:
+            name = next((name for name in element.classes if name in NOTES), "")
+            with self.builder.under("note", name.capitalize()):
+                self._flow(element)
+        elif title.tag in ("h1", "h2") and not is_note_title(title.words()):
+            self._flow(element)  # a part of the page whose class happens to be `info` or the like
+        else:
+            with self._under("note", title, element):
+                self._flow(element)
 
-    def handle_data(self, data: str) -> None:
-        if self._inside["title"] and not self._inside["svg"]:
-            self._title += data
-        if self._open[-1].tag == "style":
-            self._classes |= elements.class_styles(data)
-        is_linked = self._inside["a"] and self._linking_within
-        element = self._open[-1]
-        if element.navigation:
-            element.navigation.add(data.strip(), is_link=bool(self._inside["a"]))
-        is_icon_title = self._tables and element.tag == "title" and self._open[-2].tag == "svg"
-        if self._is_chosen or (is_icon_title and not self._open[-3].dropped):
-            self._write_apart(data)
-        if element.dropped or (is_linked and not data.strip(_ANCHOR_SIGNS)):
+    def _code(self, element: Element) -> None:
+        texts = list(_code_texts(element))
+        if not first_line(texts):
             return
-        if self._math:
-            self._math[-1].text = (self._math[-1].text or "") + data
+        span = self._out.write_code(texts, Span(element.start, element.end))
+        code = "".join(text.text for text in texts if not text.is_struck).replace("\r", "\n")
+        language = elements.language_of(*self._path[:-4:-1])
+        self.builder.add(
+            "code", span, code.lstrip("\n").rstrip(), marker=language, depth=self._depth
+        )
+
+    def _table(self, element: Element) -> None:
+        table = Table(element)
+        if table.is_layout():
+            self._flow(element)
             return
-        if self._inside["tab"] and self._labels and self._labels[-1]:
-            self._labels[-1][-1] += data
-        is_apart = self._space or self._breaks or not self.parts
-        is_mark = self._inside["raised"] or (not is_apart and self.parts[-1][-1].isdigit())
-        is_note = self._inside["note"] or (is_linked and is_mark)
-        if is_note and (label := _NOTE_LABEL.fullmatch(data)):
-            data = note_mark(label[1]) if label[1] else ""
-        elif data[:1].isalnum() and self.parts and _ENDS_IN_NOTE.search(self.parts[-1][-20:]):
-            self._space = True
-        elif self._shift == "small":  # a note or the cents, but no part of the figure before
-            self._space |= not is_apart and (self.parts[-1][-1] + data[:1]).isdigit()
-        elif self._shift and not is_apart:
-            data = (raised if self._shift == "raised" else lowered)(self.parts[-1], data)
-        self._shift = ""
-        for offset, line in enumerate(data.split("\n")):
-            if offset:
-                self._space = not self._inside["pre"]
-                self._breaks += bool(self._inside["pre"])
-            self._write(line, self.getpos()[0] + offset)
+        strays: list[Node] = [*moved(list(flattened(table.strays)), element.line)]
+        self._flow(Element("div", {}, element.line, element.start, element.start, strays))
+        written = table.write(self._out)
+        if rows := [(row, span) for row, span in written if any(cell.text for cell in row)]:
+            self.builder.table([row for row, _ in rows], [span for _, span in rows])
 
-    def _element(self, tag: str, attributes: Attributes) -> Element:
-        parent = self._open[-1]
-        if tag in ("main", "article", "body") or attributes.get("role") == "main":
-            return Element(tag)  # whatever a theme wraps around the content
-        if tag in elements.UNSEEN or elements.is_furniture(attributes) or self._is_menu(tag):
-            self.left_out["embedded page"] += tag == "iframe" and not parent.dropped
-            return Element(tag, dropped=True)
-        self.left_out["embedded object"] += tag in ("object", "embed") and not parent.dropped
-        self.left_out["drawing's label"] += tag == "text" and bool(self._inside["svg"])
-        if attributes and elements.is_hidden(tag, attributes):
-            self.left_out["hidden element"] += not parent.dropped
-            return Element(tag, dropped=True)
-        is_footer = tag == "footer" and not self._in_content()
-        is_navigation = is_footer or elements.is_navigation(tag, attributes)
-        if is_navigation and self.getpos() not in self._not_navigation:
-            return Element(tag, True, self._navigation.setdefault(self.getpos(), Navigation()))
-        role = "" if parent.dropped else elements.role_of(tag, attributes, parent, self._classes)
-        return Element(tag, parent.dropped, parent.navigation, role)
+    def _tablist(self, element: Element) -> None:
+        self._tabs.append([])
+        self._flow(element)
 
-    def _is_menu(self, tag: str) -> bool:
-        """Of the whole page's header only the links go; its title and introduction are content."""
-        is_menu = tag == "a" and self._inside["header"] and not (self._level or self._in_heading)
-        return bool(is_menu) and not self._in_paragraph and not self._in_content()
+    def _tab(self, element: Element) -> None:
+        self._tabs = self._tabs or [[]]
+        self._tabs[-1].append(element)
 
-    def _in_content(self) -> bool:
-        return any(self._inside[tag] for tag in ("article", "blockquote", "main", "section"))
-
-    def _prose(self) -> set[Position]:
-        return {place for place, found in self._navigation.items() if found.is_prose()}
-
-    def _begin_list(self, element: Element, attributes: Attributes) -> None:
-        if "reversed" in attributes:
-            self._countdowns[self.getpos()] = element
-            element.step, element.number = -1, self._counted.get(self.getpos(), element).items
-        element.number = elements.count(attributes, "start", element.number)
-        element.numerals = elements.numerals_of(attributes)
-
-    def _begin_role(self, role: str) -> None:
-        if role == "struck":
-            self._marker += "~~"
-        elif role in _SHIFTS and not (role == "small" and self._shift):
-            self._shift = role
-        elif role == "tablist":
-            self._labels.append([])
-        elif role == "tab" and self._labels:
-            self._labels[-1].append("")
-            self._space = True
-        elif role == "tabpanel":
-            self._labels = list(filter(None, self._labels))
-            self._tab = self._labels[-1].pop(0) if self._labels else None
-
-    def _begin_in_table(self, tag: str, attributes: Attributes) -> None:
-        if self._tables:
-            table = self._tables[-1]
-            table.holds_sections |= tag in HEADINGS or tag == "table"
-            if tag == "tr":
-                table.rows.append([])
-            elif tag in ("td", "th"):
-                in_head = self._open[-1].tag == "thead"
-                table.add(cell_of(tag, attributes, in_head=in_head), len(self.parts))
-            elif tag in ("tbody", "tfoot"):
-                table.end_group()
-        if tag == "table":
-            self._marker = ""
-            written = len(self.parts), self._length, len(self._headings), len(self.blocks)
-            self._tables.append(Table(*written))
-
-    def _close(self) -> Element:
-        element = self._open.pop()
-        self._inside.subtract((element.tag, element.role))
-        if element.dropped:
-            return element
-        if len(self._math) > 1:
-            self._math[-2].append(self._math.pop())
-        elif self._math:
-            self._write_apart(from_mathml(self._math.pop()))
-        elif elements.TABLE_ROLES.get(element.role, element.tag) == "table" and self._tables:
-            self._end_table(self._tables.pop())
-        elif element.tag == "pre" and self._code_start is not None and not self._inside["pre"]:
-            self._append(self._break + "```")
-            self.blocks.append(Span(self._code_start, self._length))
-            self._code_start = None
-        elif element.role == "struck":
-            self._append("" if self._marker.endswith("~~") else "~~")
-            self._marker = self._marker.removesuffix("~~")
-        elif element.role == "tabpanel":
-            self._tab = ""
-        if element.role in _SHIFTS:
-            self._shift = ""
-        return element
-
-    def _end_table(self, table: Table) -> None:
-        if self._inside["pre"] or len(self._tables) > _DEEPEST_TABLE:
+    def _panel(self, element: Element) -> None:
+        """Its tab is the one that it names, or else the next of its group."""
+        self._tabs = list(filter(None, self._tabs))
+        if not self._tabs:
+            self._flow(element)
             return
-        if (text := table.set_out(self.parts, self._break)) is None:
-            return
-        start = table.start + len(text) - len(text.lstrip("\r\n"))
-        within = self._headings[table.headings :]
-        self._headings[table.headings :] = [
-            h for h in within if h[0] == start and h[1] in (0, _TAB)
-        ]
-        del self.parts[table.first_part :]
-        self._length, self._in_heading = table.start, False
-        self._append(text)
-        self.blocks[table.blocks :] = [Span(start, self._length)]
-
-    def _part(self, tag: str) -> None:
-        if tag in PARAGRAPHS or tag in LINES:
-            self._in_heading &= tag not in PARAGRAPHS or tag == "div"
-            self._in_paragraph &= tag == "br"
-            self._breaks = max(self._breaks, 2 if tag in PARAGRAPHS else 1)
-
-    def _write_apart(self, text: str) -> None:
-        if words := text.split():
-            self._write(f" {' '.join(words)} ", self.getpos()[0])
-
-    def _write(self, text: str, line: int) -> None:
-        spaced = text if self._inside["pre"] else _SPACES.sub(" ", text)
-        words = text if self._inside["pre"] else spaced.strip(" ")
-        self._space |= spaced.startswith(" ") and not self._inside["pre"]
-        if not words:
-            return
-        gap = self._gap(line)
-        start = self._length + len(gap)
-        if self._tab is not None:
-            self._headings.append((start, _TAB, [self._tab]))
-        if self._level:
-            self._headings.append((start, self._level, [words]))
-            self._in_heading = True
-        elif self._in_heading:
-            self._headings[-1][2].append(gap[:1] + words)
-        elif len(gap) > _LONGEST_GAP and self._has_body:
-            self._headings.append((start, 0, []))
-        self._has_body = not self._in_heading
-        if self._code_start is None and self._inside["pre"]:
-            self._code_start = start
-        if self._tables and (cells := self._tables[-1].first_parts):
-            next(reversed(cells)).is_bold &= bool(self._inside["b"] or self._inside["strong"])
-        strike = "~~" * bool(self._inside["struck block"])
-        self._append(gap + self._marker + strike + words + strike)
-        self._line, self._level, self._breaks, self._marker, self._tab = line, 0, 0, "", None
-        self._space = len(words) < len(spaced) and spaced.endswith(" ")
-
-    def _append(self, text: str) -> None:
-        if text:
-            self.parts.append(text)
-            self._length += len(text)
-
-    def _gap(self, line: int) -> str:
-        if self._keep_lines and line > self._line:
-            return "\n" * (line - self._line)
-        if not self._length:
-            return ""
-        return self._break * self._breaks or " " * self._space
+        group, named = self._tabs[-1], element.attributes.get("aria-labelledby", "")
+        tab = next((tab for tab in group if tab.attributes.get("id") == named), group[0])
+        group.remove(tab)
+        with self._under("tab", tab, element):
+            self._flow(element)
 
 
-def _item_marker(parent: Element, attributes: Attributes) -> str:
-    if parent.tag != "ol":
-        return "- "
-    number = elements.count(attributes, "value", parent.number)
-    parent.number, parent.items = number + parent.step, parent.items + 1
-    label = numeral(number, parent.numerals)
-    return f"{label}. " if label.isdecimal() else f"- {label}. "
+def _first_word(element: Element) -> Text | None:
+    return next((text for text in element.texts() if text.text.strip()), None)
+
+
+def _is_title(element: Element) -> bool:
+    is_named = any("title" in name or "heading" in name for name in element.classes)
+    return is_named or element.role == "heading" or is_note_title(element.words())
+
+
+def _code_texts(element: Element) -> Iterator[Text]:
+    """Some highlighters make a block of each line."""
+    last = "\n"
+    for text in flattened(element.children, ""):
+        if text.text or last not in "\r\n":
+            yield text if text.text else Text("\r")
+            last = text.text[-1:] or "\r"

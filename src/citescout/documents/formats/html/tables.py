@@ -1,122 +1,150 @@
-"""Sets out an HTML table as rows between bars, with each cell on the line that it has."""
+"""Reads an HTML table as a grid, and writes it out as rows between bars."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
-from citescout.documents.formats.html.elements import Attributes, count
+from citescout.documents.formats.html.elements import count
+from citescout.documents.formats.html.transcript import (
+    Transcript,
+    first_line,
+    flattened,
+    moved,
+    seen,
+)
+from citescout.documents.formats.html.tree import HEADINGS, Attributes, Element, Node, Text
+from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.grid import (
     Cell,
     Row,
     barred,
     header_of,
+    in_one_line,
     lay_out,
     names_of,
-    with_groups,
 )
 
 _LONGEST_CELL = 3000
 """Characters. Past this, a table is there to lay out the page."""
-_BLOCK_MARKS = re.compile(r"(?:^|(?<=[\r\n]))(?:#{1,6} |```|(?:\|---)+)")
-_LINE_ENDS = re.compile(r"[ \r]*(\n[\n\r ]*|\r[ \r]*)")
+_DEEPEST = 3
+"""Each level of tables within tables repeats the names of its columns."""
 
 
 def cell_of(tag: str, attributes: Attributes, *, in_head: bool) -> Cell:
     rows = count(attributes, "rowspan") or 10_000  # 0 means all that follow
     columns = min(count(attributes, "colspan"), 1000) or 1
-    return Cell("", rows, columns, is_header=tag == "th" or in_head, is_bold=True)
+    return Cell("", rows, columns, is_header=tag == "th" or in_head)
 
 
-@dataclass
 class Table:
-    """Its cells are written like any other text, and set out anew once it has ended."""
+    def __init__(self, element: Element) -> None:
+        self.strays: list[Node] = []
+        """What stands in no cell, and so is shown above the table."""
+        self._rows: list[Element] = []
+        self._elements: dict[Cell, Element] = {}
+        self._cells: list[list[Cell]] = []
+        if "summary-table" in element.classes:
+            _part_into_rows(element)
+        self._gather(element)
 
-    first_part: int
-    start: int
-    headings: int
-    blocks: int
-    """These four say how much the page had written when it began."""
-    rows: list[list[Cell]] = field(default_factory=list)
-    first_parts: dict[Cell, int] = field(default_factory=dict)
-    holds_sections: bool = False
-    """Whether it has headings or other tables in it."""
-    _group: int = 0
-
-    def add(self, cell: Cell, first_part: int) -> None:
-        self.rows = self.rows or [[]]
-        self.rows[-1].append(cell)
-        self.first_parts[cell] = first_part
-
-    def end_group(self) -> None:
-        """No cell reaches out of its `thead` or `tbody`."""
-        for number in range(self._group, len(self.rows)):
-            for cell in self.rows[number]:
-                cell.rows = min(cell.rows, len(self.rows) - number)
-        self._group = len(self.rows)
-
-    def set_out(self, parts: Sequence[str], line_break: str) -> str | None:
-        """What takes the place of its parts; `None` if it is no table of data."""
-        bounds = list(pairwise([self.first_part, *self.first_parts.values(), len(parts)]))
-        caption, *texts = ("".join(parts[start:end]) for start, end in bounds)
-        written = dict(zip(self.first_parts, texts, strict=True))
-        if self._is_layout(written):
-            return None
-        whole = caption + "".join(texts)
-        text = caption or whole[: len(whole) - len(whole.lstrip("\r\n"))]
-        for cell, words in written.items():
-            if not caption and words:  # the first one's line ends are in `text` already
-                words, caption = words.lstrip("\r\n"), " "
-            words = barred(_BLOCK_MARKS.sub("", words))
-            cell.text = " ".join(words.split())
-            written[cell] = words if line_break == "\r" else cell.text
-        grid = [row for row in lay_out(self.rows) if any(cell.text for cell in row)]
-        lines = _lines(grid, written, line_break)
-        for number, line in enumerate(lines):
-            is_first = not number and not text.strip()
-            text += line if is_first or line.startswith("\n") else line_break + line
-        return text + "\n" * sum(words.count("\n") for words in written.values())
-
-    def _is_layout(self, written: dict[Cell, str]) -> bool:
-        if max(map(len, self.rows), default=0) < 2 or not any(map(str.strip, written.values())):
+    def is_layout(self) -> bool:
+        """Whether it only arranges the page, and holds no data."""
+        sizes = [len(element.words()) for element in self._elements.values()]
+        if max(map(len, self._cells), default=0) < 2 or sum(map(bool, sizes)) < 2:
             return True
-        if any(cell.is_header for cell in written):
+        if any(cell.is_header for cell in self._elements):
             return False
-        has_code = len(self.rows) == 1 and any("```" in text for text in written.values())
-        return self.holds_sections or has_code or max(map(len, written.values())) > _LONGEST_CELL
+        inner = ("table", *HEADINGS, *["pre"] * (len(self._rows) == 1))
+        return max(sizes) > _LONGEST_CELL or any(row.holds(*inner) for row in self._rows)
+
+    def write(self, out: Transcript) -> Iterator[tuple[Row, Span]]:
+        """The tiers of a header are written as one row."""
+        texts = self._read(0)
+        laid_out = zip(lay_out(self._cells), self._rows, strict=True)
+        rows = [(row, tr) for row, tr in laid_out if any(first_line(texts.get(c, ())) for c in row)]
+        grid = [row for row, _ in rows]
+        header = header_of(grid) if grid and any(cell.text for cell in grid[0]) else range(0)
+        names = names_of(grid[header.start : header.stop])
+        for number, (row, tr) in enumerate(rows):
+            if number in header and len(header) > 1:
+                cells = [[Text(name, tr.line)] for name in names] * (number == header.start)
+            else:
+                cells = []
+                for cell in row if len(set(row)) > 1 else row[:1]:
+                    cells.append(texts.get(cell, []))
+                    texts[cell] = moved(cells[-1])  # a merged cell is repeated
+            line = [text for cell in cells for text in _after_bar(cell)]
+            if header and number == header.start:
+                line += [Text("\r"), Text("|---" * len(names))]
+            yield (
+                row,
+                out.write(_from_first_word(line), Span(tr.start, tr.end), "", 2 - bool(number)),
+            )
+
+    def _gather(self, parent: Element, *, in_head: bool = False) -> None:
+        first = len(self._cells)
+        for child in parent.children:
+            if isinstance(child, Text) or child.role not in ("", "tr", "td", "th"):
+                self.strays.append(child)
+            elif child.role in ("td", "th"):
+                if parent.role != "tr" and len(self._cells) == first:
+                    self._begin_row(parent)
+                cell = cell_of(child.role, child.attributes, in_head=in_head)
+                self._cells[-1].append(cell)
+                self._elements[cell] = child
+            else:
+                if child.role == "tr":
+                    self._begin_row(child)
+                self._gather(child, in_head=in_head or child.tag == "thead")
+        if parent.tag in ("thead", "tbody", "tfoot"):  # no cell reaches out of one
+            for number in range(first, len(self._cells)):
+                for cell in self._cells[number]:
+                    cell.rows = min(cell.rows, len(self._cells) - number)
+
+    def _begin_row(self, element: Element) -> None:
+        self._rows.append(element)
+        self._cells.append([])
+
+    def _read(self, depth: int) -> dict[Cell, list[Text]]:
+        """Fills in the cells, and returns the words of each."""
+        texts = {}
+        for cell, element in self._elements.items():
+            words = texts[cell] = list(_cell_texts(element, depth))
+            cell.text = seen(words)
+            cell.is_bold = all(text.is_bold for text in words if text.text.strip())
+        return texts
 
 
-def _lines(grid: Sequence[Row], written: dict[Cell, str], line_break: str) -> list[str]:
-    """Takes out of `written` each cell whose line ends it has used."""
-    header, lines, owed = header_of(grid), [], ""
-    grid = with_groups(grid, header)
-    for number, row in enumerate(grid):
-        if len(header) > 1 and number in header:  # tiers of names become one row
-            ends = "\n" * sum(written.pop(cell, "").count("\n") for cell in row)
-            if number > header.start:
-                owed += ends
-                continue
-            names = names_of(grid[header.start : header.stop])
-            line = ends + " ".join(f"| {name}".rstrip() for name in names)
-        else:
-            line, owed = owed + _line(row if len(set(row)) > 1 else row[:1], written), ""
-        if header and number == header.start:
-            line += line_break + "|---" * max(len(grid[n]) for n in header)
-        lines.append(line)
-    return lines
-
-
-def _line(row: Row, written: dict[Cell, str]) -> str:
-    """A line that the row goes on to begins with a space."""
-    above, line, has_begun = "", "", False
-    for cell in row:
-        words = written.pop(cell, None)
-        if words is None:  # merged with one before it
-            line += f" | {cell.text}".rstrip()
+def _cell_texts(element: Element, depth: int) -> Iterator[Text]:
+    """On one line, in which the items of a list and the rows of a table stay apart."""
+    for child in element.children:
+        if isinstance(child, Text):
+            yield child._replace(text=child.text.replace("\r", " "))
             continue
-        ends = "\n" * words[: len(words) - len(words.lstrip())].count("\n")
-        words = _LINE_ENDS.sub(lambda found: "\n" * found[0].count("\n") + " ", words.lstrip())
-        if words and not has_begun:
-            above, ends, has_begun = ends, "", True
-        line += f"{ends} | {words}".rstrip(" ")
-    return above + line.removeprefix(" ")
+        yield Text(" - " if child.role == "item" and child.words() else " ")
+        if child.role == "table" and depth < _DEEPEST and not (inner := Table(child)).is_layout():
+            inner._read(depth + 1)
+            yield from flattened(inner.strays)
+            yield Text(f" {in_one_line(inner._cells)}", child.line)
+        else:
+            yield from _cell_texts(child, depth)
+        yield Text(" ")
+
+
+def _after_bar(cell: Sequence[Text]) -> list[Text]:
+    return [Text(" | ", first_line(cell)), *(t._replace(text=barred(t.text)) for t in cell)]
+
+
+def _from_first_word(line: list[Text]) -> list[Text]:
+    """The bars of empty cells go on the line of the first that has a word."""
+    return [line[0]._replace(line=first_line(line)), *line[1:]] if line else []
+
+
+def _part_into_rows(table: Element) -> None:
+    """Javadoc leaves that to its stylesheet: the cells follow each other, the names first."""
+    cells = table.elements()
+    if width := sum("table-header" in cell.classes for cell in cells):
+        rows = [cells[first : first + width] for first in range(0, len(cells), width)]
+        for number, cell in enumerate(cells):
+            cell.role = "th" if number < width else "td"
+        table.children = [
+            Element("tr", {}, row[0].line, row[0].start, row[-1].end, [*row], "tr") for row in rows
+        ]
