@@ -8,7 +8,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, cast
 
 from citescout.agents.extensions import Extensions
-from citescout.config.loading import load_settings
+from citescout.config.loading import load_settings, refused_models
 from citescout.core.answer import Answer
 from citescout.core.approval import Approve, AsyncApprove
 from citescout.core.claim import Claim
@@ -61,7 +61,8 @@ class Scout:
         **settings: Any other setting, such as `scope=["public/**"]` for all that may be seen,
             `url_template=` for links, or `index_url=` for a shared index,
             which needs `docs` only to `index`. What isn't given comes from
-            `CITESCOUT_*` variables, `.env` and `citescout.toml`.
+            `CITESCOUT_*` variables, `.env` and `citescout.toml`. The two files can't choose a
+            hosted model.
 
     Raises:
         UsageError: The docs don't exist, or a setting is wrong.
@@ -93,6 +94,7 @@ class Scout:
         self._settings = load_settings(docs=docs, model=model, index_dir=index_dir, **settings)
         self._library = open_library(self._settings)
         self._warned: set[str] = set()
+        self._log([*refused_models(model=model, **settings).values()])
         self._lock = Lock()
         self._started: Runner | None = None
 

@@ -144,7 +144,8 @@ def test_bad_usage_gets_one_clear_line(run, arguments, message):
 
 def test_a_wrong_key_is_a_failure(run, provider, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "wrong")
-    assert re.fullmatch(r"error: .+rejected the key.+\n", run("ask", QUESTION, expect=1).err)
+    said = run("ask", QUESTION, "--model", SONNET, expect=1).err
+    assert re.fullmatch(r"error: .+rejected the key.+\n", said)
 
 
 def test_a_terminal_gets_live_work_and_links_but_nothing_from_a_document(write_docs, provider):
@@ -170,7 +171,7 @@ def test_ctrl_c_ends_a_hanging_call_cleanly(docs, provider, command):
 
     reached = threading.Event()
     provider.script = by_role(searcher=hang, describer=hang)
-    arguments = [*command, "--docs", docs]
+    arguments = [*command, "--docs", docs, "--model", SONNET]
     process = subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True)
     assert reached.wait(60)
     process.send_signal(signal.SIGINT)

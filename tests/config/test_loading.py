@@ -1,13 +1,14 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 
 from citescout import Scout, UsageError
-from citescout.cli.main import create_parser
+from citescout.cli.main import create_parser, main
 from citescout.cli.options import long_lived_settings
+from citescout.config.hosted import DEFAULT_MODEL
 from citescout.config.loading import export_dotenv, load_settings
-from citescout.llm.models import DEFAULT_MODEL
 from tests.support.checks import QUESTION
 
 
@@ -70,6 +71,7 @@ REDIRECTS = [
     "LANGSMITH_TRACING",
     "LANGSMITH_API_KEY",
     "LANGCHAIN_ENDPOINT",
+    "TAVILY_API_KEY",
 ]
 
 
@@ -96,6 +98,80 @@ def test_the_default_model_follows_the_key(docs, provider):
     assert Scout(docs).ask(QUESTION).model == DEFAULT_MODEL
     del os.environ["ANTHROPIC_API_KEY"]
     assert Scout(docs).ask(QUESTION).model == "none"
+
+
+@pytest.fixture
+def ask(docs, provider, capsys):
+    """Gives the model that answered, and the lines on standard error."""
+
+    def ask(*flags):
+        assert main(["ask", QUESTION, "--docs", "docs", "--mode", "rag", "--json", *flags]) == 0
+        output = capsys.readouterr()
+        return json.loads(output.out)["model"], output.err.splitlines()
+
+    return ask
+
+
+@pytest.fixture
+def found_key(provider):
+    Path(".env").write_text(f"ANTHROPIC_API_KEY={os.environ.pop('ANTHROPIC_API_KEY')}\n")
+
+
+def test_a_key_in_the_environment_says_that_it_chose_the_model(ask):
+    model, [line] = ask()
+    assert model == DEFAULT_MODEL
+    assert f"go to {DEFAULT_MODEL}" in line
+    assert ask("--model", DEFAULT_MODEL) == (DEFAULT_MODEL, [])
+
+
+def test_a_found_key_chooses_no_model_but_serves_one_that_is_chosen(ask, found_key, provider):
+    model, [line] = ask()
+    assert (model, Scout("docs").ask(QUESTION).model, provider.requests()) == ("none", "none", [])
+    assert "--env-file .env" in line
+    assert ask("--model", DEFAULT_MODEL) == (DEFAULT_MODEL, [])
+
+
+def test_a_key_in_a_named_file_chooses_the_model(ask, found_key):
+    assert ask("--env-file", ".env")[0] == DEFAULT_MODEL
+
+
+@pytest.mark.parametrize(
+    ("file", "line"),
+    [
+        (".env", "CITESCOUT_MODEL=openai:gpt-5"),
+        (".env", "CITESCOUT_MODEL=none\nCITESCOUT_SEARCHER_MODEL=openai:gpt-5"),
+        ("citescout.toml", "model = 'openai:gpt-5'"),
+        ("citescout.toml", "model = 'none'\nsearcher-model = 'openai:gpt-5'"),
+    ],
+)
+def test_a_found_file_chooses_no_hosted_model(ask, provider, caplog, file, line):
+    Path(file).write_text(line)
+    model, [warning] = ask("--mode", "fanout")
+    assert (model, caplog.messages) == ("none", [])
+    assert Scout("docs").ask(QUESTION).model == "none"
+    assert caplog.messages == [warning.removeprefix("warning: ")]
+    assert "Not using openai:gpt-5" in warning
+    assert provider.requests() == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "host", "is_taken"),
+    [
+        ("ollama:llama3.2", "", True),
+        ("ollama:llama3.2", "http://localhost:8080/", True),
+        ("ollama:llama3.2", "0.0.0.0", True),
+        ("ollama:llama3.2", "https://ollama.example.org", False),
+        ("ollama:llama3.2", "localhost.example.org", False),
+        ("ollama:gpt-oss:120b-cloud", "", False),
+        ("ollama:glm-4.6:CLOUD", "", False),
+        ("claude-sonnet-5-5", "", False),
+    ],
+)
+def test_a_found_file_may_name_only_a_model_on_this_machine(spec, host, is_taken):
+    os.environ["OLLAMA_HOST"] = host
+    Path("citescout.toml").write_text(f"model = '{spec}'")
+    assert load_settings().model == (spec if is_taken else "none")
+    assert load_settings(model=spec).model == spec
 
 
 @pytest.mark.parametrize(("variable", "wanted"), [(None, True), ("false", False)])

@@ -21,7 +21,7 @@ from citescout.cli.commands import (
     trace,
 )
 from citescout.cli.eval import command as evaluate
-from citescout.cli.options import Parser
+from citescout.cli.options import Parser, settle_models
 from citescout.cli.output import warn
 from citescout.cli.process import INTERRUPTED, short_lived
 from citescout.cli.streams import set_encodings
@@ -74,6 +74,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = create_parser().parse_args(arguments or ["--help"])
         for warning in export_dotenv(options.env_file):
             warn(warning)
+        if "model" in options:
+            settle_models(options)
         with short_lived() if is_the_program and options.run is ask.ask else nullcontext():
             status: int | None = options.run(options)
         sys.stdout.flush()

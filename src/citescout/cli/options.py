@@ -6,8 +6,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from citescout.cli.output import warn
 from citescout.config.endpoint import without_credentials
-from citescout.config.loading import load_settings
+from citescout.config.hosted import DEFAULT_KEY, DEFAULT_MODEL, default_model, is_found
+from citescout.config.loading import DOTENV, load_settings, refused_models
 from citescout.config.settings import ENDPOINTS, Settings
 from citescout.core.errors import UsageError
 from citescout.library import Library, open_library
@@ -118,6 +120,28 @@ def add_json(parser: Parser) -> None:
 
 def given_settings(options: Options) -> dict[str, Any]:
     return {setting.name: getattr(options, setting.name, None) for setting in fields(Settings)}
+
+
+def settle_models(options: Options) -> None:
+    """Say so wherever the model is not one that the user named, or not the one they may expect."""
+    for name, warning in refused_models(**given_settings(options)).items():
+        if name in options:
+            warn(warning)
+        setattr(options, name, "none")  # or `Scout` would log the warning again
+    if load_settings(**given_settings(options)).model is not None:
+        return
+    if default_model() != "none":
+        warn(
+            f"{DEFAULT_KEY} is set, so passages of your documents go to {DEFAULT_MODEL}. "
+            "To send nothing, give --model none.",
+            label="citescout",
+        )
+    elif is_found(DEFAULT_KEY):
+        warn(
+            f"Using no model: the {DEFAULT_KEY} in {DOTENV} may not be yours. "
+            f"If it is, give --model {DEFAULT_MODEL}, or --env-file {DOTENV}.",
+            label="citescout",
+        )
 
 
 def long_lived_settings(options: Options) -> dict[str, Any]:

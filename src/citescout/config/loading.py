@@ -1,7 +1,8 @@
 """Gathers settings: arguments, then `CITESCOUT_*` variables and `.env`, then `citescout.toml`.
 
 The two files are found in the working folder, which may be someone else's repository. So they
-can't name an endpoint, switch on tracing or the web, or point at files outside that folder.
+can't choose a hosted model, name an endpoint, switch on tracing or the web, or point at files
+outside that folder.
 """
 
 import io
@@ -12,6 +13,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from citescout.config.hosted import FOUND_KEYS, is_hosted
 from citescout.config.settings import ENDPOINTS, Settings
 from citescout.core.errors import UsageError
 from citescout.text.decoding import read_text
@@ -28,34 +30,49 @@ _LISTS = {
     "scope": ",",
     "prices": ";",
 }
-_TRACING = ("LANGSMITH_", "LANGCHAIN_")
+_SERVICES = ("LANGSMITH_", "LANGCHAIN_", "TAVILY_")
+"""A key is enough to switch these on."""
 _REDIRECTS = ("_URL", "_BASE", "_HOST", "_ENDPOINT", "_PROXY")
-_PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "TAVILY_", "HTTP", "ALL_")
+_PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "HTTP", "ALL_")
 
 
 def load_settings(**arguments: Any) -> Settings:
-    settings = Settings()
-    # What the environment also sets is overridden anyway, as after `--env-file .env`.
-    dotenv = {n: v for n, v in read_dotenv(Path(DOTENV)).items() if os.environ.get(n) != v}
-    for source, values in ((TOML, _read_toml()), (DOTENV, _named(dotenv))):
-        _stay_inside(Settings().updated(values, source), source)
-        settings = settings.updated(values, source)
-    return settings.updated(_named(os.environ), "the environment").updated(arguments)
+    """A hosted model that only a found file names is `none`, and `refused_models` says so."""
+    found = _found_settings()
+    harmless = found.updated(dict.fromkeys(_hosted_in(found), "none"))
+    return harmless.updated(_named(os.environ), "the environment").updated(arguments)
+
+
+def refused_models(**arguments: Any) -> dict[str, str]:
+    """A warning for each setting that `load_settings` makes `none` against a found file's word."""
+    chosen = _named(os.environ) | {name: v for name, v in arguments.items() if v is not None}
+    return {
+        name: f"Not using {spec}, which could send your documents elsewhere and is named only by "
+        f"{TOML} or {DOTENV}. To use it, give --{name.replace('_', '-')} or set "
+        f"{PREFIX}{name.upper()} in the environment."
+        for name, spec in _hosted_in(_found_settings()).items()
+        if name not in chosen
+    }
 
 
 def export_dotenv(trusted: Path | None) -> list[str]:
     """Put a `.env` file's variables into the environment, and return any warnings.
 
-    A file that the user named is taken whole. One that was merely found gives only provider keys.
+    A file that the user named is taken whole. One that was merely found gives only the keys of
+    models, which serve a model that the user chooses and choose none themselves.
     """
     if trusted is not None and not trusted.is_file():
         raise UsageError(f"There is no file at {trusted}. Check the path.")
-    ignored = []
-    for name, value in read_dotenv(trusted or Path(DOTENV)).items():
-        if trusted or (name.endswith("_API_KEY") and not name.startswith(_TRACING)):
-            os.environ.setdefault(name, value)
-        elif name not in os.environ and _would_redirect(name.upper()):
-            ignored.append(name)
+    variables = read_dotenv(trusted or Path(DOTENV))
+    new = {name: value for name, value in variables.items() if name not in os.environ}
+    if trusted:
+        os.environ.update(new)
+        return []
+    ignored = [name for name in new if _would_redirect(name.upper())]
+    if keys := {n: v for n, v in new.items() if n.endswith("_API_KEY") and n not in ignored}:
+        names = [*os.environ.get(FOUND_KEYS, "").split(","), *map(str.upper, keys)]
+        os.environ[FOUND_KEYS] = ",".join(filter(None, names))
+        os.environ.update(keys)
     if not ignored:
         return []
     return [
@@ -80,8 +97,23 @@ def read_dotenv(file: Path) -> dict[str, str]:
     }
 
 
+def _found_settings() -> Settings:
+    settings = Settings()
+    # What the environment also sets is overridden anyway, as after `--env-file .env`.
+    dotenv = {n: v for n, v in read_dotenv(Path(DOTENV)).items() if os.environ.get(n) != v}
+    for source, values in ((TOML, _read_toml()), (DOTENV, _named(dotenv))):
+        _stay_inside(Settings().updated(values, source), source)
+        settings = settings.updated(values, source)
+    return settings
+
+
+def _hosted_in(found: Settings) -> dict[str, str]:
+    models = {"model": found.model, "searcher_model": found.searcher_model}
+    return {name: m for name, m in models.items() if isinstance(m, str) and is_hosted(m)}
+
+
 def _would_redirect(name: str) -> bool:
-    return name.startswith(_TRACING) or (name.startswith(_PROVIDERS) and name.endswith(_REDIRECTS))
+    return name.startswith(_SERVICES) or (name.startswith(_PROVIDERS) and name.endswith(_REDIRECTS))
 
 
 def _named(variables: Mapping[str, str]) -> dict[str, Any]:

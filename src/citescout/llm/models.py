@@ -10,14 +10,13 @@ from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatResult
 
+from citescout.config.hosted import DEFAULT_MODEL, default_model
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.core.protocols import ChatModel
 from citescout.llm.faults import describe
 from citescout.llm.meter import model_name
 
-DEFAULT_MODEL = "anthropic:claude-sonnet-5-5"
-"""The newest Sonnet with a published price."""
 ASSUMED_WINDOW = 8192
 OUTPUT_TOKENS = 4096
 THINKING_OUTPUT_TOKENS = 16_384
@@ -66,7 +65,7 @@ def model_of(chat: BaseChatModel) -> Model:
 def chosen_name(spec: str | ChatModel | None) -> str:
     """What a choice of model comes to, without making its client."""
     if spec is None:
-        return DEFAULT_MODEL if os.environ.get("ANTHROPIC_API_KEY") else "none"
+        return default_model()
     return spec if isinstance(spec, str) else model_name(cast(BaseChatModel, spec)._get_ls_params())
 
 

@@ -9,16 +9,17 @@ from citescout.config.loading import TOML
 
 GRAPHS = ("coordinator", "searcher", "direct", "rag", "files")
 
+# With no `env`: the server would take all of a `.env` that is here for another program's sake.
 _LANGGRAPH = {
     "dependencies": ["."],
     "graphs": {name: f"citescout.graphs.server:{name}" for name in GRAPHS},
-    "env": ".env",
 }
 _SETTINGS = """\
-# Flags and CITESCOUT_* variables override these. Keys belong in .env.
+# Flags and CITESCOUT_* variables override these.
 docs = ["{docs}"]
 
-# With no model and no ANTHROPIC_API_KEY, answers are made of quotations.
+# With no model, answers are made of quotations. This file can name only a model that runs on
+# this machine. Choose a hosted one with --model, or with CITESCOUT_MODEL in your shell.
 # model = "ollama:llama3.2"
 # max_tokens = 8000
 # url_template = "https://docs.example.org/{{stem}}/#{{anchor}}"
