@@ -312,7 +312,12 @@ def _opened(source: "Folder | ClusterIndex", settings: Settings) -> Library:
 def _folder(settings: Settings) -> Folder:
     if not settings.docs:
         raise UsageError("No documents were named. Give --docs DIR, or set CITESCOUT_DOCS.")
-    return Folder(settings.docs, include=settings.include, exclude=settings.exclude)
+    return Folder(
+        settings.docs,
+        include=settings.include,
+        exclude=settings.exclude,
+        allow_secrets=settings.allow_secrets,
+    )
 
 
 def no_documents(source: object, skipped: int = 0) -> UsageError:

@@ -17,7 +17,7 @@ from citescout.scout import Scout
 
 Options = argparse.Namespace
 
-SOURCE = ("docs", "include", "exclude", "index_dir")
+SOURCE = ("docs", "include", "exclude", "allow_secrets", "index_dir")
 INDEX = (*SOURCE, "index_url")
 """For the commands that can do without the files themselves."""
 MODEL = ("model", "prices", "tokens_per_minute", "timeout", "context_window")
@@ -28,10 +28,10 @@ ASKING = (
 )
 WEB = ("web", "allow_private")
 
-_FLAGS = {"prices": "--price", "paths": "--path"}
+_FLAGS = {"prices": "--price", "paths": "--path", "allow_secrets": "--allow-secret"}
 _METAVARS = {
     **dict.fromkeys(("docs", "index_dir"), "DIR"),
-    **dict.fromkeys(("include", "exclude", "paths", "scope"), "GLOB"),
+    **dict.fromkeys(("include", "exclude", "allow_secrets", "paths", "scope"), "GLOB"),
     **dict.fromkeys(("model", "searcher_model", "prices"), "SPEC"),
     **dict.fromkeys(("deadline", "timeout"), "SECONDS"),
     **{name: name.upper() for name in ("mode", "effort", "ranking")},

@@ -26,6 +26,7 @@ _LISTS = {
     "docs": os.pathsep,
     "include": ",",
     "exclude": ",",
+    "allow_secrets": ",",
     "paths": ",",
     "scope": ",",
     "prices": ";",
@@ -145,7 +146,7 @@ def _stay_inside(settings: Settings, source: str) -> None:
                 f"{source} may not switch on {name}. "
                 f"Give it as a flag or as the variable {PREFIX}{name.upper()}."
             )
-    for name in ENDPOINTS:
+    for name in (*ENDPOINTS, "allow_secrets"):
         if getattr(settings, name):
             raise UsageError(
                 f"{source} may not set {name}, which could send your documents elsewhere. "

@@ -17,7 +17,7 @@ Mode = Literal["fanout", "direct", "rag", "files"]
 Effort = Literal["low", "medium", "high"]
 ENDPOINTS = ("index_url", "threads_url")
 SOURCE_SETTINGS = (
-    *("docs", "include", "exclude", "index_dir", "index_url"),
+    *("docs", "include", "exclude", "allow_secrets", "index_dir", "index_url"),
     *("embeddings", "reranker", "background_embedding"),
 )
 """The settings that name a server, and may hold a password."""
@@ -140,6 +140,9 @@ class Settings:
     docs: tuple[Path, ...] = _setting((), _several(_path), "a folder or file to search")
     include: tuple[str, ...] = _setting((), _several(_text), "index only files that match a glob")
     exclude: tuple[str, ...] = _setting((), _several(_text), "leave out files that match a glob")
+    allow_secrets: tuple[str, ...] = _setting(
+        (), _several(_text), "index files that match a glob even if they seem to hold a secret"
+    )
     index_dir: Path | None = _setting(None, _path, "where to keep the index")
     index_url: Address | None = _setting(
         None, _index_url, "a shared index in OpenSearch: https://HOST:PORT/NAME"

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 
 from citescout.core.errors import UnavailableError, UnreadableError
+from citescout.documents.folder import Folder
 from citescout.documents.folder.disk import digest_of
 from citescout.documents.folder.held import patiently
 from citescout.documents.formats import EXTRACTED, VERSION, read_document
@@ -50,8 +51,8 @@ class RecentDocuments:
 class Documents:
     """Costly extractions are kept in `directory`, and the last few documents in memory."""
 
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
+    def __init__(self, folder: Folder, directory: Path) -> None:
+        self._folder, self._directory = folder, directory
         self._recent = RecentDocuments(_RECENT_DOCUMENTS)
 
     def get(self, path: str, content: bytes) -> Document:
@@ -62,11 +63,13 @@ class Documents:
     def read(self, path: str, content: bytes) -> Document:
         kind = kind_of(path)
         if kind not in EXTRACTED:
-            return parse(path, content)
+            return parse(self._folder, path, content)
         saved = self._directory / f"{digest_of(content)}.{VERSION}.{kind.name.lower()}.z"
         if (document := _load(path, saved)) is None:
-            document = parse(path, content)
+            document = parse(self._folder, path, content)
             _save(document, saved)
+        else:  # perhaps saved for a copy under another name
+            self._folder.screen(path, document.text)
         return document
 
     def keep_only(self, digests: Collection[str]) -> None:
@@ -80,13 +83,16 @@ class Documents:
                     _log.info("%s is left for the next indexing to delete: %s", saved, error)
 
 
-def parse(path: str, content: bytes) -> Document:
+def parse(folder: Folder, path: str, content: bytes) -> Document:
+    """Every reading of a folder's file comes this way, so none gives up a secret."""
     try:
-        return read_document(path, content)
+        document = read_document(path, content)
+        folder.screen(path, document.text)
     except UnreadableError:
         raise
     except Exception as error:  # a fault in one parser must not cost the user every file
         raise UnavailableError(f"its reader failed ({error!r:.200})") from error
+    return document
 
 
 def _load(path: str, saved: Path) -> Document | None:

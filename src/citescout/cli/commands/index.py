@@ -15,6 +15,7 @@ from citescout.cli.options import (
 )
 from citescout.cli.output import counted, inline, print_json, progress_bars, warn
 from citescout.config.loading import load_settings
+from citescout.documents.formats.kinds import SECRET
 from citescout.library import EMBED_WHEN_INDEXING, index_fully
 from citescout.stores.missing_includes import with_missing_includes
 from citescout.stores.notices import warnings_of
@@ -91,6 +92,8 @@ def status(options: Options) -> None:
         print(f"Pending   {report.pending:,} files; {fate}")
     limit = None if options.all else LISTED
     _list("Skipped", report.skipped, limit)
+    if any(reason.startswith(SECRET) for reason in report.skipped.values()):
+        print("\nTo index a file that seems to hold a secret, name it with --allow-secret GLOB.")
     _list("Left out", report.left_out, limit)
     _list("Indexed with a remark", report.remarks, limit)
 

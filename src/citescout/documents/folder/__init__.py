@@ -18,8 +18,9 @@ from citescout.documents.folder.disk import Stamp, read_file, scanning, stamp_of
 from citescout.documents.folder.naming import is_shown_as_is, on_disk, root_names, shown
 from citescout.documents.folder.read_ahead import reading_ahead
 from citescout.documents.folder.selection import Selection, marked_as
-from citescout.documents.formats.kinds import refusal
+from citescout.documents.formats.kinds import SECRET, refusal
 from citescout.documents.patterns import Patterns
+from citescout.documents.secrets import secret_in
 
 NOT_A_DOCUMENT = "not one of the documents"
 
@@ -66,14 +67,20 @@ class Folder:
     """
 
     def __init__(
-        self, roots: Sequence[Path], *, include: Sequence[str] = (), exclude: Sequence[str] = ()
+        self,
+        roots: Sequence[Path],
+        *,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        allow_secrets: Sequence[str] = (),
     ) -> None:
         if not roots:
             raise UsageError("No docs were given. Name a folder or a file.")
         locations = sorted({_resolved(root) for root in roots})
         names = root_names(locations)
         self._roots = [_Root(at, n, at.is_dir()) for at, n in zip(locations, names, strict=True)]
-        self._patterns = list(include), list(exclude)
+        self._patterns = [list(include), list(exclude), *filter(None, [list(allow_secrets)])]
+        self._allowed_secrets = Patterns.typed(allow_secrets)
         self._include, self._exclude = Patterns.typed(include), Patterns.typed(exclude)
         self._own = {str(place.resolve()) for place in (cache_dir(), data_dir())}
         self._roots_in: dict[str, list[str]] = {}
@@ -84,8 +91,9 @@ class Folder:
 
     @classmethod
     def from_identity(cls, identity: str) -> "Folder":
-        roots, include, exclude = json.loads(identity)
-        return cls([Path(root) for root in roots], include=include, exclude=exclude)
+        roots, *patterns = json.loads(identity)
+        named = zip(("include", "exclude", "allow_secrets"), patterns, strict=False)
+        return cls([Path(root) for root in roots], **dict(named))
 
     def __str__(self) -> str:
         return ", ".join(shown(str(root.location)) for root in self._roots)
@@ -119,6 +127,14 @@ class Folder:
         if os.path.realpath(location) != str(location):  # a folder became a link meanwhile
             raise UnreadableError(NOT_A_DOCUMENT)
         return content
+
+    def allows_secret(self, path: str) -> bool:
+        return bool(self._allowed_secrets) and self._allowed_secrets.match_path(path)
+
+    def screen(self, path: str, text: str) -> None:
+        """Raise `UnreadableError` if the text holds a secret that the user hasn't let in."""
+        if (secret := secret_in(path, text)) and not self.allows_secret(path):
+            raise UnreadableError(f"{SECRET} ({secret})")
 
     def in_turn(self, paths: Sequence[str]) -> Iterator[str]:
         """Paths that a walk has given, for a caller that will `read` each."""
@@ -185,7 +201,7 @@ class Folder:
                 return [_Stop(str(root.location), root.prefix, selection)]
             elif reason := selection.user_leaves_out(root.location.name, False):
                 listing.left_out[root.prefix] = reason
-            elif reason := refusal(root.location.name):
+            elif reason := self._refusal(root.location.name, root.prefix):
                 listing.skipped[root.prefix] = reason
             else:
                 listing.files[root.prefix] = stamp_of(root.location.stat())
@@ -227,7 +243,7 @@ class Folder:
                 is_folder = not is_file and entry.is_dir(follow_symlinks=False)
                 if name in doubtful and (reason := selection.leaves_out(name, is_folder)):
                     listing.left_out[path + "/" * is_folder] = reason
-                elif is_file and (reason := refusal(name)):
+                elif is_file and (reason := self._refusal(name, path)):
                     listing.skipped[path] = reason
                 elif is_file:
                     files[path] = stamp_of(entry.stat(follow_symlinks=False))
@@ -242,6 +258,10 @@ class Folder:
             except OSError as error:
                 listing.skipped[path] = _reason(error)
         return below
+
+    def _refusal(self, name: str, path: str) -> str | None:
+        reason = refusal(name)
+        return None if reason == SECRET and self.allows_secret(path) else reason
 
     def _irregular(self, entry: os.DirEntry[str], location: Path) -> str:
         if not entry.is_symlink():

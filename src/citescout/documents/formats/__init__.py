@@ -11,12 +11,12 @@ from typing import Any
 from citescout.core import limits
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats.encoded import encoded_spans
-from citescout.documents.formats.kinds import SECRET, Kind, kind_of
+from citescout.documents.formats.kinds import Kind, kind_of
 from citescout.documents.structure.document import Document
 from citescout.text.decoding import decode
 
 CAN_OCR = find_spec("rapidocr") is not None
-_REVISION = 9
+_REVISION = 10
 """Raised whenever the same bytes would give other passages."""
 VERSION = 10 * _REVISION + CAN_OCR
 """An index of another version is rebuilt. So scans are read as soon as OCR is installed."""
@@ -56,11 +56,7 @@ _BINARY = {
 EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, *_BINARY})
 """The kinds whose text is not simply the file, decoded."""
 
-_MANUALS = EXTRACTED | {Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC}
 _COMMENTS = re.compile(r"#!|(?:#(?!#)[^\r\n]*[\r\n]){2}")  # where `#` opens no heading
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z\d+/]{60}", re.DOTALL
-)
 
 
 def read_document(path: str, content: bytes) -> Document:
@@ -90,9 +86,6 @@ def _read_text(kind: Kind, path: str, content: bytes) -> Document:
     if content.startswith(b"%PDF-"):
         raise UnreadableError("a PDF under another name; end its name with .pdf")
     text, guess = decode(content)
-    # A manual may well show a sample key. Anywhere else, a key is taken to be real.
-    if _PRIVATE_KEY.match(text) if kind in _MANUALS else _PRIVATE_KEY.search(text):
-        raise UnreadableError(f"{SECRET} (a private key)")
     if kind is Kind.TEXT and _COMMENTS.match(text):
         kind = Kind.CODE
     document = reader_of(kind)(path, text)

@@ -101,6 +101,7 @@ _SECRET_NAME = re.compile(
     r"|(?:secrets?|credentials|client_secret.*|service[-_]account.*key.*)"
     r"(?:\.\w+)?\.(?:json|ya?ml|toml|ini|cfg|properties|csv|txt)"
 )
+_COPY = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save))$| (?:\(\d+\)|(?:- )?copy)(?=\.|$)")
 
 
 def kind_of(path: str) -> Kind:
@@ -120,6 +121,8 @@ def refusal(name: str) -> str | None:
     if name.endswith(".md"):  # by far the commonest, and this runs for each file of each walk
         return None
     name = name.lower()
+    if (original := _COPY.sub("", name)) != name and refusal(original) == SECRET:
+        return SECRET
     if _SECRET_NAME.fullmatch(name):
         return SECRET
     _, dot, extension = name.rpartition(".")

@@ -3,10 +3,13 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from citescout.core.errors import UnreadableError, UsageError
+from citescout.documents.cache import parse
 from citescout.documents.folder import Folder
+from citescout.documents.folder.held import patiently
 from citescout.evaluation.sets.beir import beir_rows, is_beir, unpack_corpus
 from citescout.evaluation.sets.parsing import parse_questions
 from citescout.evaluation.sets.question import Question
@@ -80,12 +83,14 @@ def copy_documents(docs: Folder, target: Path) -> None:
     for path in docs.walk().files:
         try:
             content = docs.read(path)
+            if (copy := target / path).is_file() and copy.read_bytes() == content:
+                continue
+            parse(docs, path, content)  # which refuses a secret
         except UnreadableError:  # no search could read it either
+            patiently(partial((target / path).unlink, missing_ok=True))
             continue
-        copy = target / path
-        if not copy.is_file() or copy.read_bytes() != content:
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(content)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
 
 
 def _file_in(folder: Path) -> Path:

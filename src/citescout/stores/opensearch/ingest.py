@@ -116,8 +116,12 @@ class Ingest:
         """The record as it would be now, were the file's content the same."""
         if (path := record.path) in self.listing.skipped:
             return Record(path, refused=self.listing.skipped[path])
-        stamp = f"{self.listing.files[path]} {formats.VERSION}"  # a newer reader reads it again
+        stamp = f"{self.listing.files[path]} {self._reading(path)}"
         return replace(record, stamp=stamp, noted=self._noted.get(path, ""))
+
+    def _reading(self, path: str) -> str:
+        """Changes when the same bytes must be read again, as by a newer reader."""
+        return f"{formats.VERSION}{' with secrets' * self._folder.allows_secret(path)}"
 
     def _examine(self, path: str, old: Record | None) -> _Change:
         if path not in self.listing.files and path not in self.listing.skipped:
@@ -126,10 +130,10 @@ class Ingest:
             return _Change(path, old, record)
         try:
             digest = digest_of(content := self._folder.read(path))
-            edition = file_id(f"{path}\0{digest}\0{record.noted}\0{formats.VERSION}")[:24]
+            edition = file_id(f"{path}\0{digest}\0{record.noted}\0{self._reading(path)}")[:24]
             if old and old.edition == edition and not self._thorough:
                 return _Change(path, old, self._stamped(old))
-            document = parse(path, content)
+            document = parse(self._folder, path, content)
         except UnavailableError as error:
             return _Change(path, old, Record(path, refused=str(error)))
         except UnreadableError as error:

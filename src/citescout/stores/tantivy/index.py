@@ -40,7 +40,7 @@ class Index:
         self.directory = parent / digest_of(folder.identity.encode())
         if index_dir and folder.contains(self.directory):
             raise UsageError(f"The index can't be kept inside {folder}. Choose another place.")
-        self.documents = Documents(self.directory / "extracted")
+        self.documents = Documents(folder, self.directory / "extracted")
         self.metadata = Metadata(folder)
         self._files = StoreFiles(self.directory)
         self._copies = Copies(folder)

@@ -76,7 +76,7 @@ class Copies:
         try:
             content = self._folder.read(path)
             if path in manifest.refused:  # which has no digest, so see if it is refused again
-                parse(path, content)
+                parse(self._folder, path, content)
         except UnavailableError:
             return False
         except UnreadableError as error:
