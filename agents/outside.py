@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from citescout.agents.tools import READ_CHARS, Output, first_chars
 from citescout.core.passage import Passage
 from citescout.documents.formats.markdown import read_markdown
-from citescout.documents.sentences import readable
+from citescout.documents.readable import readable
 from citescout.documents.structure.splitting import split
 from citescout.evidence.previews import one_line, tagged
 from citescout.library import Library
@@ -114,7 +114,8 @@ def _shown(library: Library, result: Any, name: str) -> Output:
     # Plain text has the tool's name for its source, so a scope must name the tool to allow it.
     passages = _passages(library, _documents(result) or [Document(str(result or ""))], name)
     shown, rest = first_chars(passages, READ_CHARS)
-    rows = [*map(tagged, shown), *[f"Cut at {READ_CHARS} characters."] * bool(rest)]
+    rows = [tagged(passage, library.reader.excerpt(passage).text) for passage in shown]
+    rows += [f"Cut at {READ_CHARS} characters."] * bool(rest)
     return "\n".join(rows) or "No matches.", artifact(read=shown)
 
 

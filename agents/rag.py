@@ -26,7 +26,7 @@ def create_rag(deps: Dependencies, node: str = "rag", gather: Gather | None = No
         found = traced_search(query, lambda: first_search(deps.library, query, query))
         findings = [Finding(query, tuple(deps.beside(query, found, warn)))]
         evidence = consolidate(deps.library, findings, deps.evidence_chars)
-        return affordable(evidence, deps.evidence_tokens)
+        return affordable(list(map(deps.library.reader.excerpt, evidence)), deps.evidence_tokens)
 
     return create_agent(
         deps.model.chat,

@@ -10,7 +10,6 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
 from citescout.core.passage import Passage
-from citescout.evidence.outline import Outline
 from citescout.evidence.previews import one_line, preview, results, tagged
 from citescout.evidence.units import widened
 from citescout.library import Library
@@ -43,7 +42,9 @@ def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[...
             found = traced_search(query, partial(_search, library, query, end + 1))
             found = beside(query, found, warnings.append)
             page = [passage for passage in found[skip:end] if passage not in seen]
-            shown = results(page, query, library.index.description)
+            shown = results(
+                list(map(library.reader.excerpt, page)), query, library.index.description
+            )
             rows += [one_line(f"For {query}:")] * (len(queries) > 1)
             repeats = [passage.id for passage in found[skip:end] if passage in seen]
             rows += [shown] * bool(page or not repeats)
@@ -67,7 +68,7 @@ def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[...
                 elif passage.id == wanted:
                     by_id.append(passage)
                 else:  # section by section, so that it can be cited closely
-                    passages += Outline(library.reader.document(passage.path)).by_section(passage)
+                    passages += library.reader.excerpt(passage).sections()
             except UsageError as error:
                 problems.append(one_line(str(error)))
         passages = [*widened(library, by_id, SECTION_CHARS), *passages]
@@ -75,7 +76,8 @@ def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[...
         if rest:
             unread = one_line(", ".join(passage.location for passage in _runs(rest)[:10]))
             problems.append(f"Cut at {READ_CHARS} characters. For the rest, read {unread}.")
-        text = "\n".join([*map(tagged, shown), *problems])
+        excerpts = map(library.reader.excerpt, shown)
+        text = "\n".join([*(tagged(each.passage, each.text) for each in excerpts), *problems])
         return text or "Give at least one id.", artifact(read=shown)
 
     def grep_docs(text: str, glob: str = "") -> Output:

@@ -31,7 +31,7 @@ def web_tools(library: Library, *, allow_private: bool) -> list[BaseTool]:
         except (WebError, OSError) as error:
             raise WebError(f"Can't fetch {url}: {error}.") from error
         shown, rest = first_chars(split(library.reader.document(response.url)), READ_CHARS)
-        rows = [tagged(passage) for passage in shown]
+        rows = [tagged(p, text) for p in shown if (text := library.reader.excerpt(p).text)]
         if rest:
             starts = {passage.heading: passage.first_line for passage in reversed(rest)}
             outline = [

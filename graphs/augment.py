@@ -185,9 +185,10 @@ def _jobs(deps: Dependencies, each_passage: bool) -> Iterator[Job]:
         passages = index.store.passages_of(path)
         if each_passage:
             for digest, passage in {passage_digest(p): p for p in passages}.items():
-                yield Job(path, "passage", digest, tagged(passage))
+                yield Job(path, "passage", digest, tagged(passage, passage.text))
         elif passages:
-            yield Job(path, "file", index.digest(path), tagged(_abridged(passages, room)))
+            whole = _abridged(passages, room)
+            yield Job(path, "file", index.digest(path), tagged(whole, whole.text))
 
 
 def _abridged(passages: list[Passage], room: int) -> Passage:

@@ -173,7 +173,9 @@ class FanOutMiddleware(StepsMiddleware):
         evidence = list(
             filter(None, chain(*zip_longest(from_rows(state["evidence"]) if shown else [], new)))
         )
-        passages = numbered(new, len(shown) + 1) or "No new passages."
+        passages = (
+            numbered(map(self._library.reader.excerpt, new), len(shown) + 1) or "No new passages."
+        )
         content = "\n".join(
             filter(None, [last.text.removeprefix(SEARCHED), passages, gaps(self._library, state)])
         )
@@ -198,7 +200,7 @@ class FanOutMiddleware(StepsMiddleware):
             findings = [replace(f, is_part=True) for f in findings if f.round == round]
         budget = int(self._writer.budget * share)
         found = consolidate(self._library, findings, budget, thrifty=thrifty, shown=shown)
-        return affordable(found, self._tokens * share)
+        return affordable(list(map(self._library.reader.excerpt, found)), self._tokens * share)
 
 
 def _is_settled(library: Library, question: str) -> bool:

@@ -104,7 +104,8 @@ class SearchMiddleware(StepsMiddleware):
         else:
             found["passages"] = to_rows(passages)
             asked = "" if query == turn["question"] else f"Question: {turn['question']}\n"
-            shown = results(passages[:PREVIEWS], query, self._library.index.description)
+            excerpts = list(map(self._library.reader.excerpt, passages[:PREVIEWS]))
+            shown = results(excerpts, query, self._library.index.description)
             content = f"{asked}Find: {query}\n\n{shown}"
             update["messages"] = [task.model_copy(update={"content": content})]
         update["warnings"] = dict.fromkeys(warnings, True)

@@ -53,7 +53,11 @@ class Writer:
         for _ in range(HALVINGS + 1 if evidence else 0):
             shown = _within(evidence, budget)
             question = f"Question: {current_turn(state)['question']}"
-            pieces = self._redacted(numbered(shown), request), note, question
+            pieces = (
+                self._redacted(numbered(map(self.checker.excerpt, shown)), request),
+                note,
+                question,
+            )
             asked = HumanMessage("\n\n".join(filter(None, pieces)))
             try:
                 reply = yield from self._plainly(request, [*earlier, asked])
@@ -91,7 +95,9 @@ class Writer:
             return reply
         cited = [*before.citations, *(c for claim in before.claims for c in claim.citations)]
         used = [(n, p) for n, p in enumerate(sources, 1) if any(_holds(p, c) for c in cited)]
-        shown = "\n".join(numbered([p], n) for n, p in used or enumerate(sources, 1))
+        shown = "\n".join(
+            numbered([self.checker.excerpt(p)], n) for n, p in used or enumerate(sources, 1)
+        )
         faults = "\n".join(f"- {one_line(c.text)} ({c.reason})" for c in before.flagged)
         mend = self.prompts("mend", answer=read_reply(reply.text).text, faults=faults)
         sent = self._redacted(f"{shown}\n\n{mend}", request)

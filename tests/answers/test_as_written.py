@@ -5,7 +5,7 @@ from rich.console import Console
 
 from citescout import Scout
 from citescout.agents.interop import briefing
-from citescout.answers.quoting.quotations import as_written
+from citescout.answers.escaping import as_written
 from citescout.cli.display import markdown, rendered
 from citescout.core.citation import Citation
 from tests.support.samples import docx, paragraph
@@ -22,7 +22,7 @@ def screen(renderable):
     ("name", "content", "shown"),
     [
         ("a.txt", r"The walrus is 2*3*4, in \\nas\.cache\__init__.py &amp; [a](b) `c`", None),
-        ("a.txt", "The walrus needs:\n  > _one_ <b>\n  + ~~two~~", None),
+        ("a.txt", "The walrus needs:\n> _one_ <b>\n~~two~~", None),
         ("a.rst", "The walrus takes *args and **kwargs, or a*b", None),
         ("a.csv", "name,formula\nwalrus,=A1*2*B1|_x_\nkoala,=B2\n", "=A1*2*B1|_x_"),
         (

@@ -2,8 +2,10 @@
 
 import pytest
 
-from citescout.answers.quoting.markup import as_read
 from citescout.answers.quoting.quoted_answer import quoted_answer
+from citescout.documents.formats import read_document
+from citescout.documents.formats.blocks import blocks_of
+from citescout.documents.structure.rendering import rendered
 from tests.evidence.test_shares import evidence_for
 
 FILLER = "\n\n".join(f"Paragraph {n} tells of gardens. " + "Roses grow. " * 30 for n in range(5))
@@ -78,7 +80,7 @@ def test_a_warning_travels_with_what_it_governs(ask, name, warning):
     cited = ask({name: f"{FILLER}\n\nPurge wipes the vault.\n\n{warning}\n"}, "purge vault").cited
     assert all(words in cited.text for words in ("Purge wipes", "Warning:", "can't be undone"))
     assert "gardens" not in cited.text
-    assert cited.citations[0].quote.endswith(warning)
+    assert cited.citations[0].quote.endswith(warning.removesuffix("\n</Warning>"))
 
 
 def test_a_bad_example_is_never_quoted_alone(ask):
@@ -94,14 +96,14 @@ def test_a_bad_example_is_never_quoted_alone(ask):
         ("a.rst", "Run this::\n\n  go *a*\n\n  stop", "Run this:\n\n```\ngo *a*\n\nstop\n```"),
         ("a.rst", ".. code-block:: sh\n   :linenos:\n\n   go", "```\ngo\n```"),
         ("a.rst", ".. versionadded:: 2.1", "Added in version 2.1"),
-        ("a.md", '!!! note "Disks"\n\n    Slow.', "Note – Disks:\n\nSlow."),
-        ("a.md", ":::tip\nRest.\n:::", "Tip:\nRest."),
+        ("a.md", '!!! note "Disks"\n\n    Slow.', "Note – Disks: Slow."),
+        ("a.md", ":::tip\nRest.\n:::", "Tip: Rest."),
         ("a.md", "A List<String>, `<Note>`, [b](b.md).", "A List<String>, `<Note>`, b."),
         ("a.txt", ".. note:: x", ".. note:: x"),
     ],
 )
 def test_markup_is_shown_as_a_reader_sees_it(path, text, shown):
-    assert as_read(path, text) == shown
+    assert rendered(blocks_of(read_document(path, text.encode()))) == shown
 
 
 @pytest.mark.parametrize("word", ["Germany", "--paid-days", "LEAVE_DAYS", "v2.1"])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from citescout.answers.quoting.extractive import extract
 from citescout.answers.quoting.quotations import cite_quoted
 from citescout.core.passage import Passage
-from citescout.documents.sentences import statements
+from citescout.documents.excerpts import Excerpt
 from tests.conftest import HANDBOOK
 from tests.evidence.test_planning import CHAIN
 from tests.evidence.test_shares import evidence_for
@@ -26,7 +26,7 @@ PAGES = HANDBOOK | {
 
 def cited_answer(library, question):
     evidence = evidence_for(library, question)
-    return cite_quoted(extract(library, question, evidence).quotes, evidence, library.reader.holds)
+    return cite_quoted(extract(library, question, evidence).quotes, evidence, library.reader)
 
 
 def stretches(found):
@@ -159,7 +159,7 @@ def test_sentences_code_and_rows_are_quoted_whole_in_every_markup(library_of, na
     seats = answer("How many seats does the Gold plan have?")
     assert re.search(r"Plan\W+Seats\W+Gold\W+10", seats)
     assert name.endswith((".rst", ".adoc")) or seats == (
-        "**Plans**\n\n| Plan | Seats\n|---|---\n| Gold | 10 [1]"
+        "**Plans**\n\n| Plan | Seats\n|---|---\n| Gold | 10 [1] |"
     )
 
 
@@ -233,12 +233,14 @@ def test_source_code_is_quoted_whole(answer):
     [
         ("Use v1.2, e.g. Foo. It is 5. Done", ["Use v1.2, e.g. Foo.", "It is 5.", "Done"]),
         ("One that is\nwrapped. Two.", ["One that is\nwrapped.", "Two."]),
+        ("See [it](it.It). It *is* so. **Go**", ["See [it](it.It).", "It *is* so.", "**Go**"]),
         ("Steps:\n1. Open it\n2. Shut it", ["Steps:", "1. Open it", "2. Shut it"]),
         ("Run\n```\na. B\n\nc\n```\n|a|\n|b|", ["Run", "```\na. B\n\nc\n```", "|a|", "|b|"]),
     ],
 )
-def test_statements(text, expected):
-    assert [s.text for s in statements(Passage("a.md", 1, 1, "", text))] == expected
+def test_each_part_is_quoted_as_it_stands(text, expected):
+    excerpt = Excerpt.alone(Passage("a.md", 1, 1, "", text))
+    assert [excerpt.quote(part).text for part in excerpt.parts] == expected
 
 
 _PIECES = st.sampled_from(

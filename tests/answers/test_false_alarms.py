@@ -157,4 +157,4 @@ def test_a_search_hit_contradicts_only_a_claim_on_its_own_subject():
 
 def test_a_table_of_contents_claims_nothing():
     table = "| Page | Has |\n|---|---|\n| [Keys](k.md) | how to rotate |\n| [Pro](p.md) | 5 seats |"
-    assert [bool(each.claim) for each in sentences(table, [])] == [False, False, False, True]
+    assert [bool(each.claim) for each in sentences(table, [])] == [False, False, True]

@@ -120,20 +120,20 @@ def test_a_changed_file_is_not_cited():
     assert "backups.md changed during the question" in cited.warnings[0]
 
 
-def test_a_quotations_own_brackets_cannot_pass_for_marks():
-    source = Passage("w.md", 1, 1, "", "Rome fell.[7] See `a[1]`.")
-    assert (
-        cite_quoted([Quote(source)], [source], lambda p: True).text
-        == r"Rome fell.⟦7⟧ See `a[1]` [1]."
-    )
+def quoting(library, path, *positions):
+    page = library.reader.page(path)
+    quotes = [Quote.of(page, [page.blocks[n]]) for n in positions]
+    return cite_quoted(quotes, [library.reader.lines(path)], library.reader)
 
 
-def test_quoted_rows_are_set_as_a_table():
-    table = Passage(
-        "t.md", 1, 6, "", "| Plan | GB |\n|--|--|\n| A | 1 |\n| B | 2 |\n\nAsk for more."
-    )
-    quotes = [Quote(table.lines(4, 4), table.lines(1, 1)), Quote(table.lines(6, 6))]
-    cited = cite_quoted(quotes, [table], lambda p: True)
+def test_a_quotations_own_brackets_cannot_pass_for_marks(library_of):
+    library = library_of({"w.md": "Rome fell.[7] See `a[1]`."})
+    assert quoting(library, "w.md", 0).text == r"Rome fell.⟦7⟧ See `a[1]` [1]."
+
+
+def test_quoted_rows_are_set_as_a_table(library_of):
+    library = library_of({"t.md": "| Plan | GB |\n|--|--|\n| A | 1 |\n| B | 2 |\n\nAsk for more."})
+    cited = quoting(library, "t.md", 1, 2)
     assert cited.text == "| Plan | GB |\n|---|---|\n| B | 2 [1] |\n\nAsk for more [1]."
     assert [(c.first_line, c.last_line) for c in cited.citations] == [(4, 6)]
 

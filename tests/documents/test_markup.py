@@ -10,7 +10,6 @@ from citescout import Scout
 from citescout.answers.quoting.quotations import cite_quoted
 from citescout.answers.quoting.quotes import Quote
 from citescout.documents.formats import read_document
-from citescout.documents.formats.markup.tabs import tabs_in
 from tests.support.indexed import Indexed, passages
 
 NAMES = ("Model", "Weight", "Flow")
@@ -65,7 +64,6 @@ def test_a_merged_cell_is_in_each_of_its_rows(ask, name):
     assert ask({name: MERGED[name]}, "Premium seats").text.split("\n") == [
         "| Region | Yearly Plan | Yearly Seats |",
         "|---|---|---|",
-        "| Europe | Basic | 5 |",
         "| Europe | Premium | 50 [1] |",
     ]
 
@@ -93,18 +91,23 @@ def test_a_quotation_from_a_tab_has_its_label(ask, name, more):
 
 def test_a_tab_takes_the_label_that_its_group_lists():
     values = "values={[{label: 'Tin', value: 'a'}, {value: 'b', label: 'Gold'}]}"
-    page = f"<Tabs {values}>\n" + each('<TabItem value="{}">\nx\n</TabItem>\n', "abc")
-    assert [tab.label for tab in tabs_in(page)] == ["Tin", "Gold", "c"]
+    page = f"<Tabs {values}>\n" + each('<TabItem value="{}">\nx\n</TabItem>\n', "abc") + "</Tabs>"
+    assert [b.label("tab").text for b in read_document("a.mdx", page.encode()).blocks] == [
+        "Tin",
+        "Gold",
+        "c",
+    ]
 
 
 def test_included_text_is_cited_where_it_stands_or_is_said_to_be_missing(write_docs):
     docs = write_docs({"a.md": 'Use this:\n\n--8<-- "b.yaml"', "b.yaml": "via: relay:3128"})
     reader = Indexed(docs).reader
     page = reader.lines("a.md")
-    cited = cite_quoted([Quote(page)], [page, *reader.included(page)], reader.holds)
+    quotes = [Quote.of(reader.page("a.md"), reader.page("a.md").blocks)]
+    cited = cite_quoted(quotes, [page, *reader.included(page)], reader)
     assert cited.text.endswith("```\nvia: relay:3128\n```\n[2]")
     assert ([c.path for c in cited.citations], cited.warnings) == (["a.md", "b.yaml"], [])
-    assert "a.md includes b.yaml" in cite_quoted([Quote(page)], [page], reader.holds).warnings[0]
+    assert "a.md includes b.yaml" in cite_quoted(quotes, [page], reader).warnings[0]
 
 
 DATA = Random(0).randbytes(9000)

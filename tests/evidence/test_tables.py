@@ -3,8 +3,6 @@
 import pytest
 
 from citescout.answers.quoting.extractive import extract
-from citescout.core.passage import Passage
-from citescout.documents.sentences import statements
 from citescout.evidence.findings import Finding
 from citescout.evidence.shares import consolidate
 from tests.answers.test_extractive import cited_answer
@@ -77,7 +75,10 @@ def test_a_record_with_a_stray_delimiter_is_not_put_under_the_wrong_names(librar
 
 def test_a_header_may_begin_with_an_empty_cell(library_of):
     library = library_of({"a.md": "||Tin|Gold|\n|-|-|-|\n|Seats|1|9|\n|Price|2|8|\n"})
-    assert cited_answer(library, "seats").text == "||Tin|Gold|\n|---|---|---|\n|Seats|1|9 [1]|"
+    assert (
+        cited_answer(library, "seats").text
+        == "| | Tin | Gold |\n|---|---|---|\n| Seats | 1 | 9 [1] |"
+    )
 
 
 @pytest.mark.parametrize(("order", "status"), [("ORD-7", "answered"), ("ORD-99", "partial")])
@@ -88,21 +89,15 @@ def test_other_records_are_no_sure_answer(library_of, order, status):
 
 
 @pytest.mark.parametrize("name", ["comma.csv", "titled.csv", "bare-cr.csv", "bars.md"])
-def test_lending_its_header_does_not_keep_a_passage_out(library_of, name):
+def test_each_passage_of_a_table_is_shown_under_its_header(library_of, name):
     library = library_of({name: FORMS[name]})
     first, *_, last = library.index.store.passages_of(name)
     evidence = consolidate(library, [Finding("svc99 svc0", [last, first])], 8000)
-    text = "\n".join(passage.text for passage in evidence)
-    assert [text.count(word) for word in ("Service", "svc99", "svc0")] == [1, 3, 3]
-    assert "Service" in evidence[0].text
+    text = "\n".join(library.reader.excerpt(passage).text for passage in evidence)
+    assert [text.count(word) for word in ("Service", "svc99", "svc0")] == [2, 3, 3]
     assert all(map(library.reader.holds, evidence))
 
 
 def test_rows_are_told_apart_by_a_name_that_begins_with_filler(library_of):
     library = library_of({"a.csv": "Region,Timeout\nus-east,5\nap-east,6\nus-west,7\n"})
     assert cited_answer(library, "timeout in us-east").text.endswith("---|\n| us-east | 5 [1] |")
-
-
-def test_a_record_of_csv_is_one_statement():
-    records = Passage("a.csv", 1, 5, "", 'Gold,"a\n""b"" c"\n\n5" disk,1\n7" disk,2')
-    assert [s.text for s in statements(records)] == ['Gold,"a\n""b"" c"', '5" disk,1', '7" disk,2']

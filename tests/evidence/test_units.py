@@ -15,7 +15,7 @@ def shown(library, query, *, limit=1500, room=8000, prune=False):
     found = library.search([query], 1)[0].passage
     evidence.add(found, Topic.of(library, query), limit=limit, room=room, prune=prune)
     assert all(map(library.reader.holds, evidence.passages))
-    return [passage.text for passage in evidence.passages]
+    return [library.reader.excerpt(passage).text for passage in evidence.passages]
 
 
 @pytest.mark.parametrize(
@@ -27,36 +27,36 @@ def shown(library, query, *, limit=1500, room=8000, prune=False):
     ],
 )
 def test_a_passage_brings_its_whole_section_and_no_other(library_of, name, title, other):
-    section = title + "\n\n".join(["Begin with the replica.", *[PADDING] * 6, "Promote it last."])
-    library = library_of({name: f"{section}\n\n{other}"})
+    section = "\n\n".join(["Begin with the replica.", *[PADDING.strip()] * 6, "Promote it last."])
+    library = library_of({name: f"{title}{section}\n\n{other}"})
     assert shown(library, "replica", limit=3000) == [section]
 
 
 def test_a_row_deep_in_a_table_comes_with_its_header(library_of):
-    header, rows = shown(library_of({"a.md": TABLE}), "size150")
-    assert header == "| Class | Memory |\n|---|---|"
+    [rows] = shown(library_of({"a.md": TABLE}), "size150")
+    assert rows.startswith("| Class | Memory |\n|---|---|\n")
     assert "| size150 | 300 GB, reserved in advance |" in rows
 
 
 def test_where_room_is_short_a_row_comes_without_the_others(library_of):
-    header, row = shown(library_of({"a.md": TABLE}), "size150", room=200)
-    assert row == "| size150 | 300 GB, reserved in advance |"
-    assert header.startswith("| Class")
+    assert shown(library_of({"a.md": TABLE}), "size150", room=200) == [
+        "| Class | Memory |\n|---|---|\n| size150 | 300 GB, reserved in advance |"
+    ]
 
 
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
 def test_options_deep_in_a_list_come_with_their_lead_in(library_of, gap):
     page = f"# Running\n\n{PADDING}\n\n`acme run` takes these options:{gap}{ITEMS}"
-    lead_in, options = shown(library_of({"a.md": page}), "option150")
-    assert lead_in == "`acme run` takes these options:"
+    [options] = shown(library_of({"a.md": page}), "option150")
+    assert options.startswith("`acme run` takes these options:\n\n- Option")
     assert "- Option150 " in options
 
 
 def test_a_function_comes_whole_or_else_with_its_signature(library_of):
     short = "def price(order):\n" + BODY[: BODY.index("factor60")] + "factor60)"
-    assert shown(library_of({"a.py": f"{short}\n"}), "factor50") == [short]
-    signature, lines = shown(library_of({"a.py": f"def price(order):\n{BODY}"}), "factor150")
-    assert (signature, "factor150" in lines) == ("def price(order):", True)
+    assert shown(library_of({"a.py": f"{short}\n"}), "factor50") == [f"```\n{short}\n```"]
+    [lines] = shown(library_of({"a.py": f"def price(order):\n{BODY}"}), "factor150")
+    assert (lines.partition("\n")[0], "factor150" in lines) == ("def price(order):", True)
 
 
 def test_a_heading_never_stands_alone(library_of):

@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from citescout.answers.claims import names
 from citescout.answers.claims.case import Case
@@ -21,6 +21,7 @@ from citescout.core.claim import Claim
 from citescout.core.errors import EncoderError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
+from citescout.documents.excerpts import Excerpt
 from citescout.library import Library
 from citescout.ranking.ranker import Ranking
 
@@ -52,7 +53,7 @@ class Checker:
         progress: Progress = unwatched,
     ) -> Cited:
         """`cite_written`, against the files as they are now. The models' scores are remembered."""
-        judge = Judge(partial(self._read_if_able, progress), question)
+        judge = Judge(partial(self._read_if_able, progress), question, excerpt=cache(self.excerpt))
         cited = cite_written(answer, sources, others, self._library.reader.holds, judge)
         return Cited(
             cited.text,
@@ -81,7 +82,9 @@ class Checker:
             raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
         given = None if passages is None else _as_passages(passages)
         self._trouble = ""  # a server outlives an outage
-        judge = Judge(partial(self._read, progress), is_searched=given is None)
+        judge = Judge(
+            partial(self._read, progress), is_searched=given is None, excerpt=cache(self.excerpt)
+        )
         body = without_bibliography(_tidied(text))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
 
@@ -107,7 +110,7 @@ class Checker:
 
         found = search(query[-_LONGEST_QUERY:])[:SEARCHED]
         # A name that isn't in the best few passages may still be documented somewhere else.
-        case = Case(sentence, found, "")
+        case = Case(sentence, list(map(self.excerpt, found)), "")
         absent = [name.text for name in case.lacking_names if name.is_fixed]
         for name in [*absent, *([] if sentence.is_code else case.lacking_nouns)][:SEARCHED]:
             found += [p for p in search(name, "keyword") if names.stands_in(name, p.text)][:1]
@@ -149,6 +152,9 @@ class Checker:
     def _warnings(self) -> list[str]:
         alone = f"Claims were checked for their names and figures alone. {self._trouble}"
         return [alone] if self._trouble else []
+
+    def excerpt(self, passage: Passage) -> Excerpt:
+        return self._library.reader.excerpt(passage)
 
     def linked(self, citations: Sequence[Citation]) -> list[Citation]:
         return [linked(citation, self._library.reader, self._template) for citation in citations]

@@ -17,6 +17,7 @@ from citescout.answers.marks import without_bibliography
 from citescout.core.citation import Citation
 from citescout.core.claim import FLAGGED, Claim
 from citescout.core.passage import Passage
+from citescout.documents.excerpts import Excerpt
 from citescout.evidence.previews import excerpt
 from citescout.text.words import FUNCTION_WORDS, holds_phrase, words
 
@@ -60,7 +61,8 @@ def cite_written(
     Each claim is marked with what supports it, among the sources and the `others`, or else
     flagged. Without a `judge`, only the exact signal is used.
     """
-    notes, weigh = Footnotes(holds), (judge or Judge()).weigh
+    judge = judge or Judge()
+    notes, weigh = Footnotes(holds), judge.weigh
     found = sentences(without_bibliography(answer), sources)
     for number in (number for sentence in found for number in sentence.marks):
         if not 1 <= number <= len(sources):
@@ -79,7 +81,7 @@ def cite_written(
     written, numbers = [], {}
     for sentence in found:
         judgement = judgements.get(sentence)
-        backing = _backing(sentence, judgement, marked[sentence])
+        backing = _backing(sentence, judgement, list(map(judge.excerpt, marked[sentence])))
         numbers[sentence] = sorted({notes.add_near(each.source, each.quote) for each in backing})
         suffix = "".join(f"[{number}]" for number in numbers[sentence])
         if judgement and judgement.verdict in FLAGGED:
@@ -119,7 +121,7 @@ def _bare_answer(judgements: dict[Sentence, Judgement]) -> dict[Sentence, Judgem
 
 
 def _backing(
-    sentence: Sentence, judgement: Judgement | None, marked: Sequence[Passage]
+    sentence: Sentence, judgement: Judgement | None, marked: Sequence[Excerpt]
 ) -> list[Statement]:
     """What to cite. A writer's mark stays unless the claim is better supported without it."""
     claim = sentence.claim or sentence.text
@@ -162,7 +164,7 @@ class Footnotes:
     def add(self, passage: Passage, quotes: Sequence[Passage], longest: float = math.inf) -> int:
         """The number of a citation that holds the quotes and is at most `longest`, or a new one."""
         for number, (source, held) in enumerate(self._notes, 1):
-            if source == passage:
+            if source == passage and held[0].place == quotes[0].place:
                 now, then = (len(_spanning(passage, q).text) for q in (held, [*held, *quotes]))
                 if then <= max(now, longest):
                     held += quotes
@@ -196,7 +198,7 @@ def _spanning(passage: Passage, quotes: Sequence[Passage]) -> Passage:
     lasts = [q for q in quotes if q.last_line == lines.last_line]
     start = min(lines.text.index(quote.text) for quote in firsts)
     end = max(lines.text.rindex(quote.text) + len(quote.text) for quote in lasts)
-    return replace(lines, text=lines.text[start:end])
+    return replace(lines, text=lines.text[start:end], place=quotes[0].place)
 
 
 def with_marks(claim: Sentence, suffix: str) -> str:

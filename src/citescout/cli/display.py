@@ -13,7 +13,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from citescout.answers.quoting.quotations import as_written
+from citescout.answers.escaping import as_written
 from citescout.cli.output import inert, inline, link_to, place_of
 from citescout.cli.verdicts import in_brief
 from citescout.config.address import Address

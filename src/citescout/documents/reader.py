@@ -13,17 +13,21 @@ from typing import Self
 
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
+from citescout.documents.excerpts import Excerpt
 from citescout.documents.filters import Filters, passing
 from citescout.documents.folder import NOT_A_DOCUMENT
+from citescout.documents.formats.blocks import blocks_of
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.matching import Literal, Regex, matcher
 from citescout.documents.scope import Scope
 from citescout.documents.structure.document import FRONT_MATTER, Document
+from citescout.documents.structure.page import Page
 from citescout.documents.structure.splitting import split
 from citescout.documents.web_pages import KeptPages, is_url, source_of
 
 _RANGE = re.compile(r"(?P<path>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?", re.DOTALL)
 _ID = re.compile(r"[a-z2-7]{8}")
+_MOST_PARSED = 64
 _MOST_INCLUDED = 6
 """Passages, for one that includes them. A page may include a whole changelog, or itself."""
 
@@ -43,6 +47,7 @@ class Reader(ABC):
     def __init__(self, owner: str) -> None:
         self.pages = KeptPages(owner)
         self._scope = Scope()
+        self._parsed: dict[str, Page] = {}
 
     def within(self, scope: Scope) -> Self:
         """A view to which a file outside the scope is one that doesn't exist."""
@@ -63,6 +68,26 @@ class Reader(ABC):
             # The reason may name a file outside the scope, such as a link's target.
             why = NOT_A_DOCUMENT if self._scope.is_limited and not is_url(path) else error
             raise UsageError(f"Can't read {name}: {why}. Use a path from a search.") from error
+
+    def page(self, path: str) -> Page:
+        """The document's blocks. Those of the last few documents are kept."""
+        document = self.document(path)
+        page = self._parsed.pop(path, None)
+        if page is None or page.document != document:
+            page = Page(document, blocks_of(document))
+        self._parsed[path] = page
+        for oldest in list(self._parsed)[:-_MOST_PARSED]:
+            self._parsed.pop(oldest, None)
+        return page
+
+    def excerpt(self, passage: Passage) -> Excerpt:
+        """Its blocks in its document; or, if that no longer holds it, those of its own text."""
+        if not passage.origin:
+            with suppress(UsageError):  # gone since the search, which `holds` will report
+                page = self.page(passage.path)
+                if (span := page.span(passage)) is not None:
+                    return Excerpt(passage, page, span)
+        return Excerpt.alone(passage)
 
     def url_of(self, path: str) -> str:
         """Where on the web a document came from; nothing if it didn't, or has just gone."""

@@ -6,13 +6,16 @@ questions, people's tasks in their own words, and manuals, notes, tables and cod
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from citescout.core.answer import Status
 from citescout.core.passage import Passage
-from citescout.documents.sentences import is_source, readable, statements
-from citescout.documents.tables import is_row
+from citescout.documents.excerpts import Excerpt
+from citescout.documents.formats.kinds import is_source
+from citescout.documents.readable import readable
+from citescout.documents.structure.blocks import Block
 from citescout.evidence.word_overlap import by_word_overlap
 from citescout.library import Library
 from citescout.planning.questions import Topic, parts
@@ -35,8 +38,6 @@ _BAR_FOR_YES_OR_NO, _BAR_FOR_A_FOLLOW_UP, _BAR_FOR_A_REMARK = -3.0, -6.5, -9.0
 _SHORT_QUESTION = 14
 _TERSE = 300
 """Characters. Passages shorter than this, on average, are notes rather than prose."""
-_CODE = re.compile(r"```|`[^`\s](?:[^`\n]*[^`\s])?`")
-"""A fence or a span, and not the backticks with which plain text may open a quotation."""
 _PERSONAL = re.compile(r"\b(?:i|my|we|our|you)\b", re.IGNORECASE)
 _YES_OR_NO = re.compile(
     r"(?:^|[.?] )(?:is|are|do|does|did|can|could|will|was|were|has|have|should)\b.*\?", re.I
@@ -64,10 +65,11 @@ def answerability(
     if not evidence:
         return "not_found"
     topic, pieces = Topic.of(library, question), parts(library, question)
-    if library.relevance(question, []) is None:
-        is_fact = _bar(question, evidence[:_READ]) > 0
-        return by_word_overlap(library, question, pieces, evidence, is_fact=is_fact)
     leading = evidence[:_READ]
+    excerpts = list(map(library.reader.excerpt, leading))
+    if library.relevance(question, []) is None:
+        is_fact = _bar(question, excerpts) > 0
+        return by_word_overlap(library, question, pieces, evidence, is_fact=is_fact)
     long = [passage for passage in evidence if len(passage.text) > _READ_WHOLE]
     unread = [block for block in blocks if any(map(block.overlaps, long))]
     logit = max(_best_logit(library, q, leading) for q in {question, topic.corrected(question)})
@@ -78,31 +80,31 @@ def answerability(
 
     if best < _UNRELATED and topic.share(topic.unknown) >= _FOREIGN_SHARE:
         return "not_found"
-    is_hard = _is_hard_to_read(topic, question, leading[:2])
-    if best - 2 * (1 - coverage) < _bar(question, leading) and not is_hard:
+    is_hard = _is_hard_to_read(topic, question, excerpts[:2])
+    if best - 2 * (1 - coverage) < _bar(question, excerpts) and not is_hard:
         return "not_found"
     if logit >= _PLAIN_ANSWER or (is_hard and topic.covered_by(*leading[:2]) >= _COVERED):
         return "answered"
     return "answered" if min(by_part, default=logit) >= _LIKELY_ANSWER else "partial"
 
 
-def is_short_question_to_a_manual(question: str, passages: Sequence[Passage]) -> bool:
+def is_short_question_to_a_manual(question: str, blocks: Iterable[Block]) -> bool:
     """Long and chained questions score low even beside their answers."""
     is_short = len(question.split()) <= _SHORT_QUESTION and not _LINK.search(question)
-    return is_short and any(_CODE.search(passage.text) for passage in passages)
+    return is_short and any(block.has_code for block in blocks)
 
 
-def _is_hard_to_read(topic: Topic, question: str, passages: Sequence[Passage]) -> bool:
+def _is_hard_to_read(topic: Topic, question: str, excerpts: Sequence[Excerpt]) -> bool:
     """Whether a low logit says little: the match is to the letter, or in code or a table."""
-    tables = [passage for passage in passages if any(map(is_row, statements(passage)))]
+    tables = [replace(each.passage, text=each.text) for each in excerpts if each.has_rows]
     return (
-        any(holds_phrase(passages[0].text, phrase) for phrase in verbatim(question))
-        or any(map(is_source, passages))
+        any(holds_phrase(excerpts[0].text, phrase) for phrase in verbatim(question))
+        or any(is_source(each.passage.path) for each in excerpts)
         or topic.covered_by(*tables) >= 0.6
     )
 
 
-def _bar(question: str, passages: Sequence[Passage]) -> float:
+def _bar(question: str, excerpts: Sequence[Excerpt]) -> float:
     """The least support to expect of an answer. No one passage answers a chained question."""
     links, extra_words = len(_LINK.findall(question)), max(0, len(question.split()) - 12)
     bars = [max(_LOWEST_BAR, _BAR_FOR_A_FACT - 5 * links - 0.8 * extra_words)]
@@ -114,8 +116,8 @@ def _bar(question: str, passages: Sequence[Passage]) -> float:
         bars.append(_BAR_FOR_A_REMARK)
     if question.endswith(")"):  # as a follow-up does, with what it borrowed from the thread
         bars.append(_BAR_FOR_A_FOLLOW_UP)
-    has_code = any(_CODE.search(passage.text) for passage in passages)
-    if has_code or fmean(len(readable(p)) for p in passages) < _TERSE:
+    has_code = any(block.has_code for each in excerpts for block in each.blocks)
+    if has_code or fmean(len(readable(each.passage)) for each in excerpts) < _TERSE:
         bars.append(_BAR_IN_A_MANUAL)
     return min(bars)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from citescout.core.answer import Part
 from citescout.core.passage import Passage
-from citescout.documents.sentences import readable
+from citescout.documents.readable import readable
 from citescout.library import Library
 from citescout.planning.questions import Topic
 from citescout.ranking.ranker import SHORTLIST

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from citescout.core.passage import Passage
+from citescout.documents.excerpts import Excerpt
+from citescout.documents.structure.rendering import in_context
 from citescout.text.words import key_terms, terms
 
 PREVIEW_CHARS = 200
@@ -11,17 +13,17 @@ PREVIEW_CHARS = 200
 _TAG = re.compile(r"<(?=\s*/?\s*passage)", re.IGNORECASE)
 
 
-def tagged(passage: Passage, text: str | None = None) -> str:
-    """The passage verbatim, under the id and the lines by which a tool can read on from it."""
-    source = [passage.location, passage.place, passage.heading]
-    return _enclosed(f'id="{passage.id}"', source, passage.text if text is None else text)
+def tagged(passage: Passage, text: str) -> str:
+    """Some text of the passage, under the id and the lines by which a tool can read on from it."""
+    return _enclosed(f'id="{passage.id}"', [passage.location, passage.place, passage.heading], text)
 
 
-def numbered(passages: Iterable[Passage], start: int = 1) -> str:
+def numbered(excerpts: Iterable[Excerpt], start: int = 1) -> str:
     """Passages to cite by number. Their labels leave out the lines, which would cost tokens."""
     return "\n".join(
-        _enclosed(f'n="{number}"', [passage.path, passage.place, passage.heading], passage.text)
-        for number, passage in enumerate(passages, start)
+        _enclosed(f'n="{number}"', [passage.path, passage.place, passage.heading], each.text)
+        for number, each in enumerate(excerpts, start)
+        for passage in [each.passage]
     )
 
 
@@ -42,29 +44,29 @@ def echoes_passages(reply: str) -> bool:
     return bool(re.search(r'<passage (?:n|id)="\w+" source=', reply))
 
 
-def previews(passages: Sequence[Passage], query: str, describe: Callable[[Passage], str]) -> str:
-    """One line a passage, as grep would print it: its text from the line that best matches."""
+def previews(excerpts: Sequence[Excerpt], query: str, describe: Callable[[Passage], str]) -> str:
+    """One line a passage, as grep would print it: its text from the part that best matches."""
     wanted = set(key_terms(query))
     rows, described = [], {""}
-    for passage in passages:
-        numbered_lines = enumerate(passage.text.split("\n"), passage.first_line)
-        lines = [(n, part) for n, line in numbered_lines for part in line.split("\r")]
-        prose = [line for line in lines if line[1].strip() and line[1][0] != "#"] or lines
-        best = max(prose, key=lambda line: len(wanted.intersection(terms(line[1]))))
-        text = " ".join(line for _, line in prose[prose.index(best) :])  # a line may be wrapped
-        whole = best[1] if len(best[1]) >= PREVIEW_CHARS else excerpt(text, "", PREVIEW_CHARS - 1)
-        rows.append(preview(passage, best[0], whole, query))
+    for found in (each for each in excerpts if each.parts):
+        passage, parts = found.passage, found.parts
+        texts = [in_context(part, ["tab", "group", "speaker"]) for part in parts]
+        at = max(range(len(parts)), key=lambda n: len(wanted.intersection(terms(texts[n]))))
+        rest = excerpt(" ".join(texts[at:]), "", PREVIEW_CHARS - 1)
+        text = texts[at] if len(texts[at]) >= PREVIEW_CHARS else rest
+        rows.append(preview(passage, found.quote(parts[at]).first_line, text, query))
         if (description := describe(passage)) not in described:
             described.add(description)
             rows[-1] += f" [described as: {one_line(excerpt(description, query))}]"
     return "\n".join(rows) or "No matches."
 
 
-def results(passages: Sequence[Passage], query: str, describe: Callable[[Passage], str]) -> str:
+def results(excerpts: Sequence[Excerpt], query: str, describe: Callable[[Passage], str]) -> str:
     """Previews; but what a retriever returned is given whole, since it can't be read later."""
-    ours, theirs = [p for p in passages if not p.origin], [p for p in passages if p.origin]
+    ours = [each for each in excerpts if not each.passage.origin]
+    theirs = [tagged(each.passage, each.text) for each in excerpts if each.passage.origin]
     rows = [previews(ours, query, describe)] if ours or not theirs else []
-    return "\n".join([*rows, *map(tagged, theirs)])
+    return "\n".join([*rows, *theirs])
 
 
 def preview(passage: Passage, number: int, line: str, query: str) -> str:

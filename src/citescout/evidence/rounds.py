@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from citescout.core.passage import Passage
-from citescout.documents.sentences import readable
+from citescout.documents.readable import readable
 from citescout.evidence.answerability import settles
 from citescout.evidence.findings import Finding, first_search, is_clear
 from citescout.library import Library

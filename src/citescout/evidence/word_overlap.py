@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from citescout.core.answer import Status
 from citescout.core.passage import Passage
-from citescout.documents.sentences import is_source, readable
+from citescout.documents.formats.kinds import is_source
+from citescout.documents.readable import readable
 from citescout.library import Library
 from citescout.planning.questions import Topic, terms_of
 from citescout.text.languages import is_foreign_to
@@ -31,7 +32,7 @@ def by_word_overlap(
     whole = _overlap(Topic.of(library, question), evidence[:_READ])
     by_part = [_overlap(Topic.of(library, part), evidence) for part in pieces]
     # What lowers the bar also means fewer shared words, as do code and scripts indexed by pairs.
-    is_simple = is_fact and is_latin(question) and not is_source(evidence[0])
+    is_simple = is_fact and is_latin(question) and not is_source(evidence[0].path)
     if max([whole, *by_part]) < (0.45 if is_simple else 0.2):
         return "not_found"
     return "answered" if min(by_part, default=whole) >= 0.55 else "partial"

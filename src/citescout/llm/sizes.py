@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from citescout.core.passage import Passage
+from citescout.documents.excerpts import Excerpt
 from citescout.evidence.previews import numbered
 from citescout.llm.steps import Request
 
@@ -53,13 +54,14 @@ def input_tokens(request: Request) -> int:
     return message_tokens([*system, *request.messages], request.tools)
 
 
-def affordable(evidence: Sequence[Passage], tokens: float) -> list[Passage]:
+def affordable(evidence: Sequence[Excerpt], tokens: float) -> list[Passage]:
     """The best passages that come to so many tokens. Links, names and CJK take the most."""
 
     def size_up_to(last: int) -> int:
         return len(_LIKELY_TOKEN.findall(numbered(evidence[: last + 1])))
 
-    return list(evidence[: max(1, bisect_right(range(len(evidence)), tokens, key=size_up_to))])
+    count = max(1, bisect_right(range(len(evidence)), tokens, key=size_up_to))
+    return [each.passage for each in evidence[:count]]
 
 
 def output_limit(model: BaseChatModel) -> int | None:

@@ -8,7 +8,8 @@ import re
 from collections.abc import Sequence
 
 from citescout.core.passage import Passage
-from citescout.documents.sentences import plain, statements
+from citescout.documents.excerpts import Excerpt
+from citescout.documents.readable import plain
 from citescout.library import Library
 from citescout.planning.questions import Topic, terms_of
 from citescout.ranking.fusion import best_first
@@ -34,7 +35,7 @@ def hop_query(library: Library, topic: Topic, trail: Sequence[Passage]) -> str |
         return None
     left = Topic.of(library, " ".join(rest))
     promise = {}
-    for name, closeness in _names(topic, anchor).items():
+    for name, closeness in _names(topic, library.reader.excerpt(anchor)).items():
         phrase = tuple(words(name))
         hits = library.search([f"{name} {' '.join(rest)}"], 8, ranking=_WORDS_ONLY)
         leads = [hit.passage for hit in hits if hit.passage not in trail]
@@ -48,12 +49,12 @@ def hop_query(library: Library, topic: Topic, trail: Sequence[Passage]) -> str |
     return " ".join([*rest, *names]) if names else None
 
 
-def _names(topic: Topic, passage: Passage) -> dict[str, float]:
+def _names(topic: Topic, excerpt: Excerpt) -> dict[str, float]:
     """Names that the question lacks, by how much of the question their sentence holds."""
     closeness: dict[str, float] = {}
-    for statement in statements(passage):
-        share = topic.share(terms(statement.text))
-        for match in _NAME.finditer(statement.text):
+    for part in excerpt.parts:
+        share = topic.share(terms(part.text))
+        for match in _NAME.finditer(part.text):
             name = plain(match[0])
             opens_sentence = match.start() == 0 and name.isalpha()  # so its capital says nothing
             is_filler = opens_sentence or FUNCTION_WORDS.issuperset(words(name))

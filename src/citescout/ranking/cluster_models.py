@@ -11,7 +11,7 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress
 from citescout.core.protocols import Embeddings, Reranker
 from citescout.documents.filters import Filters
-from citescout.documents.sentences import readable
+from citescout.documents.readable import readable
 from citescout.ranking.kept_vectors import Shortfall
 from citescout.ranking.models import Models
 from citescout.stores.opensearch.bulk import Action, send_all

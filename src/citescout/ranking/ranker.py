@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from citescout.core.errors import EncoderError, UsageError
 from citescout.core.passage import Passage
-from citescout.documents.sentences import readable
+from citescout.documents.readable import readable
 from citescout.ranking.duplicates import originals_first
 from citescout.ranking.front_matter import prose_first
 from citescout.ranking.fusion import best_first, blend, fuse

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from citescout.core.passage import Passage
 from citescout.core.protocols import Reranker
-from citescout.documents.sentences import readable
+from citescout.documents.readable import readable
 
 
 class OwnReranker:

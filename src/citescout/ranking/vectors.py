@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings
-from citescout.documents.sentences import readable
+from citescout.documents.readable import readable
 from citescout.ranking.embedder import Embedder, packed
 from citescout.ranking.vector_cache import VectorCache
 from citescout.stores.protocol import best_then_by_place

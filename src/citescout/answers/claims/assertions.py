@@ -2,7 +2,7 @@
 
 import re
 
-from citescout.documents.sentences import plain
+from citescout.documents.readable import plain
 from citescout.text.words import key_words
 
 _SOURCES = (

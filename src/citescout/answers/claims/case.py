@@ -10,8 +10,8 @@ from citescout.answers.claims import names
 from citescout.answers.claims.assertions import asserted, without_label
 from citescout.answers.claims.premises import Statement, quoted, ranked, share
 from citescout.answers.claims.sentences import Sentence
-from citescout.core.passage import Passage
-from citescout.documents.sentences import is_code, plain
+from citescout.documents.excerpts import Excerpt
+from citescout.documents.readable import plain
 from citescout.evidence.previews import excerpt
 from citescout.text import figures
 from citescout.text.words import key_words, terms
@@ -25,7 +25,7 @@ _PROPER_NOUN = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 @dataclass(frozen=True)
 class Case:
     sentence: Sentence
-    sources: Sequence[Passage]
+    sources: Sequence[Excerpt]
     question: str
 
     @cached_property
@@ -38,7 +38,7 @@ class Case:
 
     @cached_property
     def documented(self) -> str:
-        return "\n\n".join(f"{source.heading}\n{source.text}" for source in self.sources)
+        return "\n\n".join(f"{source.passage.heading}\n{source.text}" for source in self.sources)
 
     @cached_property
     def known(self) -> str:
@@ -115,7 +115,7 @@ class Case:
     @property
     def disagreement(self) -> str:
         """The reason for `contradicted`. Code shows what to type, so a sentence is quoted first."""
-        closest = min(quoted(self.sentence.claim, self.best), key=lambda s: is_code(s.quote))
+        closest = min(quoted(self.sentence.claim, self.best), key=lambda s: s.block.kind == "code")
         return f'the source says otherwise: "{excerpt(closest.text, self.sentence.claim, 160)}"'
 
     def conflict(self, claimed: Sequence[figures.Figure]) -> str:

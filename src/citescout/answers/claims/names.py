@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citescout.documents.sentences import plain
+from citescout.documents.readable import plain
 from citescout.text.words import key_words, terms
 
 _SPAN = re.compile(r"(`+)(.+?)\1", re.DOTALL)

@@ -3,19 +3,21 @@
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import groupby
 
-from citescout.answers.claims.names import unfenced
 from citescout.core.passage import Passage
-from citescout.documents.sentences import is_source, plain, statements
-from citescout.documents.tables import cells, is_row, is_rule, table_heads
+from citescout.documents.excerpts import Excerpt
+from citescout.documents.readable import plain
+from citescout.documents.structure.blocks import Block
 from citescout.text.words import key_terms, terms
 
 _LONGEST = 350
 """Characters. A longer statement, such as a block of code, is read in pieces."""
 _RANKED = 12
+_TELLING = ("term", "clause", "tab", "caption", "group", "speaker")
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,14 @@ class Statement:
     position: int
     """Among the source's statements."""
     quote: Passage
+    block: Block
     text: str
     """Without markup. A row has the names of its columns."""
     terms: frozenset[str]
-
-    @property
-    def is_heading(self) -> bool:
-        return _is_heading(self.quote)
+    """With those of the labels that tell it from its neighbours."""
 
 
-def ranked(claim: str, sources: Sequence[Passage], code: Sequence[str] = ()) -> list[Statement]:
+def ranked(claim: str, sources: Sequence[Excerpt], code: Sequence[str] = ()) -> list[Statement]:
     """The statements that bear most on the claim. Each is chosen for what it adds.
 
     Each piece of the claim's `code` counts as one more term, since `uv build --wheel` has the same
@@ -64,7 +64,7 @@ def quoted(claim: str, best: Sequence[Statement]) -> list[Statement]:
     """The fewest of the best statements, up to three, that hold most of the claim's words."""
     wanted = set(key_terms(claim))
     chosen: list[Statement] = []
-    for statement in [each for each in best if not each.is_heading] or best:
+    for statement in best:
         if len(chosen) < 3 and (not chosen or len(wanted & statement.terms) >= 2):
             chosen.append(statement)
             wanted -= statement.terms
@@ -88,69 +88,53 @@ def within(best: Sequence[Statement], length: int) -> list[Statement]:
 
 
 def premise(chosen: Sequence[Statement]) -> str:
-    """The statements in the order in which they were written, each source's under its heading."""
+    """The statements in the order in which they were written, each under its labels."""
     parts = []
     for source in dict.fromkeys(statement.source for statement in chosen):
-        if source.heading:
-            parts.append(f"{plain(': '.join(source.heading.split(' > ')[-2:]))}:")
-        own = (statement for statement in chosen if statement.source == source)
-        parts += [statement.text for statement in sorted(own, key=lambda s: s.position)]
+        own = sorted((s for s in chosen if s.source == source), key=lambda s: s.position)
+        said = {statement.text for statement in own}
+        for labels, group in groupby(own, _labels):
+            if new := [label for label in labels if not any(s.startswith(label) for s in said)]:
+                parts.append(f"{': '.join(new)}:")
+            parts += [statement.text for statement in group]
     return " ".join(parts)
 
 
-def row_in_words(names: Sequence[str], values: Sequence[str]) -> str:
-    """A table's row as a sentence: `Plan: Starter, Storage: 50 GB.`"""
-    names = [*names, *[""] * len(values)]
-    pairs = ((name, value) for name, value in zip(names, values, strict=False) if value)
-    return ", ".join(f"{name}: {value}" if name else value for name, value in pairs) + "."
-
-
 @lru_cache(maxsize=256)
-def statements_of(source: Passage) -> tuple[Statement, ...]:
+def statements_of(source: Excerpt) -> tuple[Statement, ...]:
     pieces = [
-        (quote, piece)
-        for quote, text in _in_words(source)
-        for piece in textwrap.wrap(plain(text), _LONGEST, break_on_hyphens=False)
+        (part, piece)
+        for part in source.parts
+        for piece in textwrap.wrap(_in_words(part), _LONGEST, break_on_hyphens=False)
     ]
-    if not pieces and source.text.strip():  # nothing but its heading
-        pieces = [(source, plain(source.text))]
     return tuple(
-        Statement(source, position, quote, text, frozenset(terms(text)))
-        for position, (quote, text) in enumerate(pieces)
+        Statement(source.passage, n, source.quote(part), part, text, _terms(part, text))
+        for n, (part, text) in enumerate(pieces)
     )
+
+
+def _in_words(part: Block) -> str:
+    return plain(part.text) + "." * (part.kind == "row")
+
+
+def _terms(part: Block, text: str) -> frozenset[str]:
+    labels = (label.text for label in part.labels if label.kind in _TELLING)
+    return frozenset(terms(" ".join([*labels, text])))
+
+
+def _labels(statement: Statement) -> list[str]:
+    """The last two headings, and every other label but the header, which a row has in its text."""
+    own = statement.block.labels
+    headings = [label.text for label in own if label.kind == "heading"]
+    headings = headings or statement.source.heading.split(" > ")
+    others = [label.text for label in own if label.kind not in ("heading", "header", "note")]
+    texts = (plain(text).rstrip(":") for text in (*headings[-2:], *others))
+    return list(dict.fromkeys(filter(None, texts)))
 
 
 def _with_code(statement: Statement, code: Sequence[str]) -> Statement:
     held = {f"`{span}`" for span in code if span in statement.text}
     return replace(statement, terms=statement.terms | held)
-
-
-def _in_words(source: Passage) -> Iterator[tuple[Passage, str]]:
-    headers = {head.names for head in table_heads(source)}
-    title = plain(source.heading.rpartition(" > ")[2])
-    header = None
-    for quote in statements(source):
-        if quote in headers:
-            header = quote
-        elif is_rule(quote):
-            continue
-        elif header and is_row(quote):
-            yield quote, row_in_words(cells(header, header), cells(quote, header))
-        elif not _is_heading(quote):
-            yield from ((part, unfenced(part.text)) for part in _few_lines_each(quote))
-        elif (heading := plain(quote.text).strip("# ")) != title:
-            yield quote, f"{heading}:"
-
-
-def _few_lines_each(quote: Passage) -> Iterator[Passage]:
-    while len(quote.text) > 2 * _LONGEST and "\n" in quote.text[1:_LONGEST]:
-        head, quote = quote.cut(_LONGEST)
-        yield head
-    yield quote
-
-
-def _is_heading(quote: Passage) -> bool:
-    return quote.text.startswith("#") and "\n" not in quote.text and not is_source(quote)
 
 
 def _adjacent(one: Statement, other: Statement) -> bool:

@@ -4,31 +4,22 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, groupby
 
 from citescout.answers.claims.assertions import asserted, is_claim
-from citescout.answers.claims.premises import row_in_words
-from citescout.answers.marks import FENCE, SPAN, marks_in
+from citescout.answers.marks import marks_in
 from citescout.core.passage import Passage
+from citescout.documents.formats.blocks import blocks_of
+from citescout.documents.structure.blocks import Block
+from citescout.documents.structure.document import FRONT_MATTER, Document
+from citescout.documents.structure.rendering import in_context
+from citescout.text.sentences import meant_breaks, sentence_ends
 
-_ABBREVIATIONS = "e.g i.e vs cf approx incl Mr Mrs Ms Dr Prof St Mt Jr Inc Ltd Co Fig"
-_NO_ABBREVIATION = "".join(rf"(?<!\b{re.escape(each)})" for each in _ABBREVIATIONS.split())
-_TOKEN = re.compile(
-    rf"(?P<block>{FENCE})|(?P<aside>\A---\n(?s:.*?)\n---$|<!--(?s:.*?)-->|^\[[^]\n]+\]: .*)"
-    rf"|(?P<row>^[ \t]*\|.*)|{SPAN}|^[ \t]*\d+\.(?= )|\bNo\. \d|(?P<line>\n)"
-    rf"|(?P<stop>{_NO_ABBREVIATION}(?<!\b[A-Z])[.!?]+[\"'”’)*_]*(?=\s*$|[ \t]+[^\sa-z])|[。！？]"
-    rf"|{_NO_ABBREVIATION}(?<!\betc)(?<!\bmin)(?<!\bmax)(?<=[\w`]{{3}})\.(?= [a-z]))"  # "uv is"
-    r"|(?P<soft>[.!?](?= [a-z]))",
-    re.MULTILINE,
-)
+_ANY_STOP = re.compile(r"[.!?](?= )|\n")
 _ITEM = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s")
-_NEW_BLOCK = re.compile(r"[ \t]*(?:$|(?:[-+*•]|\d+[.)]|#{1,6})\s|[|<]|```|~~~|!!!|\*\*)", re.M)
-_RULE = re.compile(r"\s*\|?[ :|-]*-[ :|-]*")
 _CONTENTS_ROW = re.compile(r"\s*\| *\[[^]]+\]\([^)]+\) *\|[^|\d`]*(?:`[^`]*`[^|\d`]*)*\|?\s*$")
 """A link to a page, and a line on what the page covers."""
 _PICTURE = re.compile(r"\[?!\[[^]]*\]\([^)]*\)(?:\]\([^)]*\))?|</?(?:p|h\d|img|a|div)\b[^>]*>")
-_WRAPPED = 60
-"""Characters. A shorter line was ended on purpose, if the next one starts with a capital."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +52,12 @@ def sentences(text: str, sources: Sequence[Passage]) -> list[Sentence]:
     for position, given in marks if spans else ():
         numbers[min(bisect_left(ends, position), len(spans) - 1)] += given
     found, line = [], 1
-    for (start, end, kind), own in zip(spans, numbers, strict=True):
+    for (start, end, blocks), own in zip(spans, numbers, strict=True):
         piece = bare[start:end]
         begins = line + piece.count("\n", 0, len(piece) - len(piece.lstrip()))
-        found.append((Sentence(piece, tuple(own), kind == "block", line=begins), kind))
+        found.append(_with_claim(Sentence(piece, tuple(own), line=begins), blocks))
         line += piece.count("\n")
-    return list(_with_claims(found))
+    return found
 
 
 def without_marks(text: str) -> str:
@@ -95,59 +86,48 @@ def _unmarked(
     return bare + text[position:], marks
 
 
-def _spans(text: str, marked: set[int]) -> Iterator[tuple[int, int, str]]:
-    """The start, the end and the kind of each piece."""
+def _spans(text: str, marked: set[int]) -> Iterator[tuple[int, int, Sequence[Block]]]:
+    """The start and the end of each piece, and the blocks that it is of. A heading is of none."""
+    cuts: list[tuple[int, Sequence[Block]]] = []
+    for span, same in groupby(blocks_of(Document("answer.md", text)), lambda block: block.span):
+        blocks = list(same)  # several where tables stand side by side
+        is_prose = blocks[0].kind in ("paragraph", "item")
+        inner = _breaks(text[slice(*span)], {at - span.start for at in marked}) if is_prose else ()
+        cuts += [(span.start, ()), *((span.start + at, blocks) for at in inner), (span.end, blocks)]
     start = 0
-    for token in _TOKEN.finditer(text):
-        kind = token.lastgroup or ""
-        cuts = []
-        if kind in ("block", "aside", "row"):
-            cuts = [(token.start(), "prose"), (token.end(), kind)]
-        elif kind == "stop" or (kind == "soft" and {token.start(), token.end()} & marked):
-            cuts = [(token.end(), "prose")]
-        elif kind == "line" and (token.start() in marked or _ends_line(text, token.start())):
-            cuts = [(token.start(), "prose")]
-        for end, name in cuts:
-            if piece := text[start:end].rstrip():
-                yield start, start + len(piece), name
-                start += len(piece)
-    if rest := text[start:].rstrip():
-        yield start, start + len(rest), "prose"
+    for end, own in [*cuts, (len(text), ())]:
+        if piece := text[start:end].rstrip():
+            yield start, start + len(piece), own
+            start += len(piece)
 
 
-def _ends_line(text: str, position: int) -> bool:
-    """Whether the line break here is more than the wrapping of a paragraph."""
-    line, after = text[text.rfind("\n", 0, position) + 1 : position], position + 1
-    if re.compile(r"(?:===+|---+)$", re.MULTILINE).match(text, after):
-        return False  # the rule belongs to the heading that it makes
-    if line.lstrip().startswith(("#", "===", "---")) or line.endswith((":", "**", "  ")):
-        return True
-    starts_afresh = len(line) < _WRAPPED and text[after : after + 1].isupper()
-    return starts_afresh or bool(_NEW_BLOCK.match(text, after))
+def _breaks(paragraph: str, marked: set[int]) -> list[int]:
+    """After each sentence, each line that was ended on purpose, and any stop that has a mark."""
+    lines = paragraph.split("\n")
+    ends = accumulate(len(line) + 1 for line in lines)
+    meant = [
+        end - 1
+        for end, line, is_meant in zip(ends, lines, meant_breaks(lines), strict=False)
+        if is_meant or line.endswith((":", "**", "  "))
+    ]
+    stops = (stop.end() for stop in _ANY_STOP.finditer(paragraph) if marked & set(stop.span()))
+    return sorted({*sentence_ends(paragraph), *meant, *stops})
 
 
-def _with_claims(found: Sequence[tuple[Sentence, str]]) -> Iterator[Sentence]:
-    header: list[str] = []
-    lead_in = ""
-    for (sentence, kind), (following, _) in pairwise([*found, (Sentence(""), "")]):
-        text = _PICTURE.sub("", sentence.text)
-        claim, is_fragment = "", False
-        if kind == "block":
-            claim = text.strip()
-        elif kind == "row" and _RULE.fullmatch(following.text):
-            header = _cells(text)
-        elif kind == "row" and not (_RULE.fullmatch(text) or _CONTENTS_ROW.match(text)):
-            claim, is_fragment = row_in_words(header, _cells(text)), True
-        elif kind == "prose":
-            is_item = bool(_ITEM.match(text))
-            if is_claim(text, is_item=is_item and bool(lead_in)):
-                claim = asserted(text)
-                if is_fragment := is_item and len(claim.split()) < 5:
-                    claim = f"{lead_in} {claim}".strip()
-            if not is_item:
-                header, lead_in = [], asserted(text) if text.rstrip("* ").endswith(":") else ""
-        yield replace(sentence, claim=claim, is_fragment=is_fragment)
-
-
-def _cells(row: str) -> list[str]:
-    return [asserted(cell) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
+def _with_claim(sentence: Sentence, blocks: Sequence[Block]) -> Sentence:
+    if not blocks or blocks[0].kind in ("comment", "include") or blocks[0].place == FRONT_MATTER:
+        return sentence
+    text = _PICTURE.sub("", sentence.text)
+    if blocks[0].kind == "code":
+        return replace(sentence, claim=text.strip(), is_code=True)
+    if blocks[0].kind == "row":
+        rows = " ".join(f"{asserted(in_context(row, ['caption', 'group']))}." for row in blocks)
+        is_contents = _CONTENTS_ROW.match(text)
+        return sentence if is_contents else replace(sentence, claim=rows, is_fragment=True)
+    lead_in, is_item = blocks[0].label("lead_in"), bool(_ITEM.match(text))
+    opening = asserted(lead_in.text) if lead_in and lead_in.text.endswith(":") else ""
+    if not is_claim(text, is_item=is_item and bool(opening)):
+        return sentence
+    if is_item and len((claim := asserted(text)).split()) < 5:
+        return replace(sentence, claim=f"{opening} {claim}".strip(), is_fragment=True)
+    return replace(sentence, claim=asserted(text))

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from citescout.answers.claims.assertions import asserted, without_label
 from citescout.answers.claims.case import UNRELATED, Case
-from citescout.answers.claims.language import is_english
 from citescout.answers.claims.premises import Statement, premise, quoted, share, within
 from citescout.answers.claims.scores import CONTRADICTED, OVERRULES, SAME_SUBJECT, Reading, Signals
 from citescout.answers.claims.sentences import Sentence
 from citescout.core.claim import FLAGGED, Verdict
 from citescout.core.passage import Passage
+from citescout.documents.excerpts import Excerpt
+from citescout.text.languages import ENGLISH, language_of
 
 Read = Callable[[str, str], Reading | None]
 """Gives the models a premise and a claim. `None` means that they are off, or can't be had."""
@@ -46,6 +47,11 @@ class Judge:
     """A name or a figure that the asker gave is no invention, though the sources lack it."""
     is_searched: bool = False
     """Whether a search chose the sources, which may then be about something else."""
+    excerpt: Callable[[Passage], Excerpt] = Excerpt.alone
+    """Gives a source's blocks, with the labels that they have in its file."""
+
+    def case(self, sentence: Sentence, sources: Sequence[Passage]) -> Case:
+        return Case(sentence, list(map(self.excerpt, sources)), self.question)
 
     def weigh(
         self, sentence: Sentence, marked: Sequence[Passage], pool: Sequence[Passage]
@@ -56,7 +62,7 @@ class Judge:
         first = self.judge(sentence, marked)
         if first.verdict == "supported":
             return first
-        own, whole = (Case(sentence, each, self.question) for each in (marked, pool))
+        own, whole = (self.case(sentence, each) for each in (marked, pool))
         closest = quoted(sentence.claim, whole.best)
         lacked = own.lacking_names != whole.lacking_names
         if not lacked and all(statement.source in marked for statement in closest):
@@ -66,7 +72,7 @@ class Judge:
         return second if second.verdict == "supported" or is_better else first
 
     def judge(self, sentence: Sentence, sources: Sequence[Passage]) -> Judgement:
-        case = Case(sentence, sources, self.question)
+        case = self.case(sentence, sources)
         if not case.best:
             return Judgement("unsupported", "no source was found for it")
         verdict, reason = _exactly(case) or self._by_meaning(case)
@@ -74,7 +80,7 @@ class Judge:
 
     def _by_meaning(self, case: Case) -> _Ruling:
         claim, shown = case.sentence.claim, premise(within(case.best, PREMISE))
-        if not (is_english(claim) and is_english(shown)):
+        if {language_of(claim), language_of(shown)} != {ENGLISH}:
             return "unclear", "only English can be judged"
         if len(claim) > LONGEST_CLAIM:
             return "unclear", "it is too long to judge"
@@ -110,7 +116,8 @@ class Judge:
         parts = _CLAUSE_BREAK.split(text) if is_joined else [text]
         if parts == [whole.text] or any(len(part.split()) < SHORTEST_PART for part in parts):
             return False
-        judged = (self.judge(Sentence(part, claim=asserted(part)), case.sources) for part in parts)
+        sources = [each.passage for each in case.sources]
+        judged = (self.judge(Sentence(part, claim=asserted(part)), sources) for part in parts)
         return all(judgement.verdict not in FLAGGED for judgement in judged)
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from citescout.answers.quoting import selection
-from citescout.answers.quoting.blocks import blocks_of
+from citescout.answers.quoting.candidates import candidates_in
 from citescout.answers.quoting.confidence import answers_part, status_of
 from citescout.answers.quoting.missing import is_about_the_missing, missing_words
-from citescout.answers.quoting.quotes import Block, Quote
+from citescout.answers.quoting.quotes import Candidate, Quote
 from citescout.answers.quoting.scoring import ranked
 from citescout.core.answer import Status
 from citescout.core.passage import Passage
@@ -32,19 +32,17 @@ class Extract:
 
 
 def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Extract:
-    """The block that answers each part of the question, whole."""
+    """The candidate that answers each part of the question, whole."""
     pieces, lacking = parts(library, question), missing_words(library, question)
     missing = tuple(each.word for each in lacking)
     if not evidence or is_about_the_missing(pieces, lacking):
         return Extract("not_found", missing=missing)
     evidence = evidence if pieces else only_named(evidence, question)
-    places = blocks_of(library.reader, evidence)
+    places = candidates_in(library.reader, evidence)
     whole = ranked(library, question, question, places, evidence)
-    likelihood = answerability(library, question, evidence, [s.block.stretch for s in whole[:2]])
-    if likelihood == "not_found":
+    likelihood = answerability(library, question, evidence, [s.candidate.words for s in whole[:2]])
+    if likelihood == "not_found" or not places:
         return Extract("not_found", missing=missing)
-    if not places:  # nothing but headings and links, which at least say where to look
-        return Extract("partial", (Quote(evidence[0]),), missing)
 
     known = [part for part in pieces if not any(name in part for name in missing)]
     by_part = [ranked(library, question, part, places, evidence) for part in known]
@@ -56,22 +54,24 @@ def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Ext
     status = status_of(question, topic, likelihood, whole, by_part, chosen)
     if status == "not_found":
         return Extract(status, missing=missing)
-    quotes = selection.citing_header(topic, whole[0].block.core, selection.in_reading_order(chosen))
+    quotes = selection.citing_header(
+        topic, whole[0].candidate.core, selection.in_reading_order(chosen)
+    )
     return Extract("partial" if missing else status, tuple(quotes), missing)
 
 
 def overview(library: Library, path: str, evidence: Sequence[Passage]) -> Extract:
     """One file if it is short, and otherwise how its sections open. It is no summary."""
-    blocks = list(blocks_of(library.reader, [p for p in evidence if p.path == path]))
-    if not blocks:
+    candidates = list(candidates_in(library.reader, [p for p in evidence if p.path == path]))
+    if not candidates:
         return Extract("not_found")
     whole = library.reader.lines(path)
     if len(whole.text) <= _OVERVIEW:
-        return Extract("answered", tuple(selection.in_reading_order(blocks)))
-    openings: dict[str, Block] = {}
-    for block in blocks:
-        if not openings or selection.size([*openings.values(), block]) <= _OVERVIEW:
-            openings.setdefault(block.stretch.heading, block)
+        return Extract("answered", tuple(selection.in_reading_order(candidates)))
+    openings: dict[str, Candidate] = {}
+    for candidate in candidates:
+        if not openings or selection.size([*openings.values(), candidate]) <= _OVERVIEW:
+            openings.setdefault(candidate.words.heading, candidate)
     *quotes, last = selection.in_reading_order(list(openings.values()))
     quotes = [replace(quote, cut_from=None) for quote in quotes]
     return Extract("partial", (*quotes, replace(last, cut_from=whole)))

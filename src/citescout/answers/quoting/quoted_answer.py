@@ -24,7 +24,7 @@ def quoted_answer(
         found, unfound = overview(library, path, evidence), []
     else:
         found, unfound = extract(library, question, evidence), [p for p in parts if not p.found]
-    cited = cite_quoted(found.quotes, evidence, library.reader.holds)
+    cited = cite_quoted(found.quotes, evidence, library.reader)
     status = "partial" if cited.warnings else found.status
     doubt = [UNSURE] if found.status == "partial" else []
     text = "\n\n".join(filter(None, [_never_mentioned(found.missing), cited.text]))

@@ -116,6 +116,11 @@ def is_markdown(path: str) -> bool:
     return is_page or kind_of(path) in (Kind.MARKDOWN, Kind.NOTEBOOK)
 
 
+def is_source(path: str) -> bool:
+    """Whether it is source code or configuration."""
+    return not is_markdown(path) and kind_of(path) in (Kind.CODE, Kind.TABLES, Kind.KEYS)
+
+
 def refusal(name: str) -> str | None:
     """Why a file of this name is skipped unopened, if it is."""
     if name.endswith(".md"):  # by far the commonest, and this runs for each file of each walk

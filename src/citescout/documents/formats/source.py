@@ -4,9 +4,12 @@ It goes by the look of a line, so it needs no grammar per language and survives 
 """
 
 import re
+from textwrap import dedent
 from typing import NamedTuple
 
+from citescout.documents.structure.blocks import Block, Label, Span
 from citescout.documents.structure.document import Document, Section, Trail, lines_of, tidy
+from citescout.text.escapes import unescaped
 
 _SMALL = 400
 """Neighbouring definitions share a section while together they are shorter than this."""
@@ -41,6 +44,7 @@ _KEY = re.compile(
     )""",
     re.VERBOSE,
 )
+_SIGNATURE = re.compile(r"(?s:.{0,400}?)[:{][ \t]*(?:(?:#|//).*)?$", re.MULTILINE)
 _PREAMBLE = ("#", "//", "/*", "*", "@", "--", ";", "template")
 
 
@@ -51,17 +55,33 @@ class _Unit(NamedTuple):
 
 
 def read_code(path: str, text: str) -> Document:
-    return Document(path, text, _sections(text, _DEFINITION))
+    return _document(path, text, _sections(text, _DEFINITION))
 
 
 def read_tables(path: str, text: str) -> Document:
     """TOML and INI."""
-    return Document(path, text, _sections(text, _TABLE))
+    return _document(path, text, _sections(text, _TABLE))
 
 
 def read_keys(path: str, text: str) -> Document:
     """YAML, JSON and others that nest by indenting."""
-    return Document(path, text, _sections(text, _KEY))
+    return _document(path, text, _sections(text, _KEY))
+
+
+def _document(path: str, text: str, sections: list[Section]) -> Document:
+    """Each definition is a block, and its signature leads in to any part that is shown alone."""
+    blocks, layout = [], text.replace("\r", "\n")
+    ends = [section.start for section in sections[1:]] + [len(text)]
+    for (start, heading, _), end in zip(sections, ends, strict=True):
+        if not (code := layout[start:end].rstrip()):
+            continue
+        labels = [Label("heading", title) for title in heading.split(" > ") if title]
+        if heading and (signature := _SIGNATURE.match(code)):
+            where = Span(start, start + signature.end())
+            labels.append(Label("lead_in", dedent(signature[0]).strip(), where))
+        shown = (unescaped(code) if ".json" in path.lower() else code).lstrip("\n")
+        blocks.append(Block("code", Span(start, start + len(code)), shown, tuple(labels)))
+    return Document(path, text, sections, blocks=blocks)
 
 
 def _units(text: str, opener: re.Pattern[str]) -> list[_Unit]:

@@ -1,13 +1,16 @@
 """The typed pieces that every format is read into, each with the labels that it is read under."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+import re
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, Self
 
 BlockKind = Literal["paragraph", "item", "code", "row", "include", "comment"]
 LabelKind = Literal[
     "heading", "term", "clause", "tab", "note", "lead_in", "speaker",
     "caption", "unit", "header", "group",
 ]  # fmt: skip
+_CODE_SPAN = re.compile(r"`[^`\s](?:[^`\n]*[^`\s])?`")
+"""Not the backticks with which plain text may open a quotation."""
 
 
 class Span(NamedTuple):
@@ -15,6 +18,13 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 class Label(NamedTuple):
@@ -48,9 +58,10 @@ class Block:
     span: Span
     """With its markup. Rows share one where their tables stand side by side."""
     text: str
-    """As a reader sees it: unwrapped, with no markup but backticks and nothing that is struck.
+    """As a reader sees it: unwrapped, with nothing that is struck.
 
-    Code has no fences, an item no marker, and each cell of a row follows its column's name.
+    Backticks and Markdown's links to the web are its only markup. Code has no fences, an item no
+    marker, and each cell of a row follows its column's name.
     """
     labels: tuple[Label, ...] = ()
     """Outermost first."""
@@ -68,6 +79,19 @@ class Block:
     doubt: str = ""
     """Why it may be misread, such as `the columns of its table are lost`."""
 
+    @property
+    def has_code(self) -> bool:
+        return self.kind == "code" or _CODE_SPAN.search(self.text) is not None
+
     def label(self, kind: LabelKind) -> Label | None:
         """The innermost of that kind."""
         return next((label for label in reversed(self.labels) if label.kind == kind), None)
+
+    def moved(self, offset: int) -> Self:
+        """For a block of a text that stands at this offset in another."""
+
+        def shifted(span: Span) -> Span:
+            return Span(span.start + offset, span.end + offset)
+
+        labels = (label._replace(span=label.span and shifted(label.span)) for label in self.labels)
+        return replace(self, span=shifted(self.span), labels=tuple(labels))

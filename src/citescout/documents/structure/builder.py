@@ -8,6 +8,7 @@ from typing import Any
 from citescout.documents.structure.blocks import Block, BlockKind, Label, LabelKind, Span
 from citescout.documents.structure.document import is_note_title, tidy
 from citescout.documents.structure.grid import Row
+from citescout.documents.structure.implied import with_implied_labels
 from citescout.documents.structure.rows import table_blocks
 
 _SCOPE = -1
@@ -81,7 +82,7 @@ class Builder:
     def blocks(self) -> list[Block]:
         """Call it once, at the end."""
         self.restart()
-        return self._blocks
+        return with_implied_labels(self._blocks)
 
     def _noted(self) -> tuple[Label, ...]:
         return (self._note,) if self._note else ()

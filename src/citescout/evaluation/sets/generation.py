@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import cycle
@@ -111,7 +111,7 @@ class QuestionGenerator:
         sources = [passage]
         if kind in ("multi_hop", "ambiguous"):
             sources.append(self._relative_of(passage))
-        reply = self._ask(self._writer, f"{numbered(sources)}\n\n{prompt(f'generation_{kind}')}")
+        reply = self._ask(self._writer, f"{self._shown(sources)}\n\n{prompt(f'generation_{kind}')}")
         said = [(name.lower(), text.strip()) for name, text in _FIELD.findall(reply)]
         first = dict(reversed(said))
         # Small models drop the labels, or give the sentence as the answer and no quote.
@@ -139,9 +139,12 @@ class QuestionGenerator:
     def _vet(self, question: str, source: Passage) -> None:
         """One passage's silence doesn't mean that the whole folder is silent."""
         found = dict.fromkeys([source, *(h.passage for h in self._library.search([question], 6))])
-        reply = self._ask(self._vetter, f"{numbered(found)}\n\nQuestion: {question}")
+        reply = self._ask(self._vetter, f"{self._shown(found)}\n\nQuestion: {question}")
         if not re.match(r"\W*no\b", reply, re.IGNORECASE):
             raise _UnfitError("the documents may answer it after all")
+
+    def _shown(self, passages: Iterable[Passage]) -> str:
+        return numbered(map(self._library.reader.excerpt, passages))
 
     def _ask(self, caller: ModelCaller, request: str) -> str:
         said = caller.ask(request)

@@ -1,19 +1,24 @@
-"""The outline of Markdown, MDX and plain text: front matter, headings, code fences and tables.
+"""The outline of Markdown, MDX and plain text, for the index.
 
-A full parser would spend most of the indexing time on inline markup that is never used, so this
-scans only for the few kinds of line that decide where a passage may end.
+A full parser takes fifty times as long, so this scans only for the few kinds of line that decide
+where a passage may end. A page whose passages are named by more than its headings is parsed.
 """
 
 import re
 from functools import lru_cache
 
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.formats.kinds import Kind
-from citescout.documents.formats.markup.aliases import aliases_in
-from citescout.documents.formats.markup.html_rows import row_spans
-from citescout.documents.formats.markup.tabs import with_tabs
+from citescout.documents.formats.blocks import blocks_of
+from citescout.documents.formats.markdown.front_matter import front_matter
 from citescout.documents.structure.blocks import Span
-from citescout.documents.structure.document import FRONT_MATTER, Document, Section, Trail
+from citescout.documents.structure.document import (
+    FRONT_MATTER,
+    Document,
+    Section,
+    Trail,
+    is_note_title,
+)
+from citescout.documents.structure.outline import document_of
 
 _LANDMARK = re.compile(
     r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:/\d])(?:
@@ -21,40 +26,27 @@ _LANDMARK = re.compile(
       | (?:(?:[-*+]|\d+[.)])[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*\n)|~{3,})
       | (?P<table>\|[^\n]*(?:\n[ \t]*+\|[^\n]*)++)
       | (?P<underline>={2,}+|-{2,}+)[ \t]*(?=\n)
-      | (?P<rows>:?-++:?[ ]*\|[-:| ]*+(?:\n[^\n|]*+\|[^\n]*)++)   # a table without outer bars
-      | (?P<html>(?i:<table\b))
-      | (?P<tab>===[!+]*[ ]"|<Tab|[:/]{3,}+[ ]?\{?tab|\{[{<%]++[ ]tab)
+      | (?P<labelled>:[ \t]++\S | (?i:<(?:dl|table)\b) | \**+\d++(?:\.\d++)++[.)*]*+[ ]++[^\sa-z\d]
+          | ===[!+]*[ ]"|<Tab|[:/]{3,}+[ ]?\{?tab|\{[{<%]++[ ]tab)   # a term, a clause or a tab
       | (?P<comment><!--|\{/\*)
     )""",
     re.VERBOSE,
 )
 _COMMENT_ENDS = {"<!--": "-->", "{/*": "*/}"}
-_FRONT_MATTER = re.compile(
-    r"""\n++(?:
-        ---[ \t]*(?=\n(?:(?:\#[^\n]*)?\n)*+["']?[\w$-][\w "'.-]*:)   # a key, or it is only a rule
-        (?P<yaml>.*?)\n(?:---|\.\.\.)
-      | \+\+\+[ \t]*(?P<toml>\n.*?)\n\+\+\+
-    )[ \t]*(?=\n)""",
-    re.VERBOSE | re.DOTALL,
-)
-_FRONT_TITLE = re.compile(r"\n[Tt]itle[ ]*[:=][ \t]*(?:[>|][-+]?\s+)?([^\n]*)")
 _TITLE_MARKUP = re.compile(r"</?a\b[^>]*>|\{(?:#|/\*)[^}]*\}| #+\s*$|\\(?=[^\w\s])")
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 _NOT_A_TITLE = re.compile(r"[ ]{4}|\s*(?:$|[-*+][ ]|[#>|<]|```|~~~|[-=]{2})")
-_TABLE_END = re.compile(r"</table>[^\n]*", re.IGNORECASE)
-_SHORT_TABLE = 1000
 _WRAPPER = re.compile(r"\n[ \t]*<[A-Z][a-z]")
 
 
 def read_markdown(path: str, text: str) -> Document:
     # With a newline in front, a match's offset is that of its line in `text`.
     padded = "\n" + text.replace("\r", "\n") + "\n"
-    title, position = _front_matter(padded)
+    title, _, position = front_matter(padded[1:])
     trail = Trail(title)
     sections = [Section(0, str(trail), FRONT_MATTER)] if position else []
     sections.append(Section(min(position, len(text)), str(trail)))
     blocks: list[Span] = []
-    tables, has_tabs = [], False
     mdx: bool | None = None
     endless: set[str] = set()  # openings that nothing closes, so that we look only once
     while mark := _LANDMARK.search(padded, position):
@@ -67,21 +59,12 @@ def read_markdown(path: str, text: str) -> Document:
             if not mdx:
                 continue
         if kind in ("title", "hashes"):
-            heading = trail.enter(len(mark["hashes"]), _plain(mark["title"] or ""))
-            sections.append(Section(mark.start(), heading))
+            if not is_note_title(title := _plain(mark["title"] or "")):
+                sections.append(Section(mark.start(), trail.enter(len(mark["hashes"]), title)))
         elif kind == "table":
             blocks.append(Span(mark.start(), position - 1))
-        elif kind == "tab":
-            has_tabs = True
-        elif kind == "rows":
-            if (start := padded.rfind("\n", previous, mark.start())) >= 0:
-                tables.append(Span(start, position - 1))
-        elif kind == "html" and kind not in endless:
-            if closed := _TABLE_END.search(padded, position):
-                blocks += _html_blocks(padded, Span(mark.start(), closed.end() - 1))
-                position = closed.end()
-            else:
-                endless.add(kind)
+        elif kind == "labelled":
+            return document_of(path, text, blocks_of(Document(path, text)))
         elif kind == "underline":
             if underlined := _underlined(padded, previous, mark):
                 level = 1 if mark["underline"][0] == "=" else 2
@@ -94,38 +77,7 @@ def read_markdown(path: str, text: str) -> Document:
                 position = end.end()
                 if kind == "fence":
                     blocks.append(Span(mark.start(), position - 1))
-    document = Document(path, text, sections, blocks)
-    if tables:
-        from citescout.documents.formats.markup.text_rows import with_tables  # few files have one
-
-        document = with_tables(document, Kind.MARKDOWN, tables)
-    return with_tabs(document) if has_tabs else document
-
-
-def _html_blocks(padded: str, table: Span) -> list[Span]:
-    """The table if it fits in a passage, and otherwise the lines of each row."""
-    if table.end - table.start <= _SHORT_TABLE:
-        return [table]
-    text = padded[table.start + 1 : table.end + 2]  # with its last line's end
-    blocks: list[Span] = []
-    for row in row_spans(text):
-        start = table.start + (text.rfind("\n", 0, row.start) + 1 if blocks else 0)
-        end = table.start + text.find("\n", row.end - 1)
-        blocks.append(
-            Span(blocks.pop().start if blocks and start <= blocks[-1].end else start, end)
-        )
-    return blocks
-
-
-def _front_matter(padded: str) -> tuple[str, int]:
-    """The front matter's aliases and title, and where it ends; 0 if there is none."""
-    found = _FRONT_MATTER.match(padded)
-    if found is None:
-        return "", 0
-    settings = found["yaml"] or found["toml"]
-    title = given[1].strip().strip("\"'") if (given := _FRONT_TITLE.search(settings)) else ""
-    aliases = ", ".join(aliases_in(settings))
-    return f"({aliases}) {title}" if aliases else title, found.end()
+    return Document(path, text, sections, blocks)
 
 
 def _underlined(padded: str, floor: int, mark: re.Match[str]) -> tuple[int, str] | None:

@@ -1,0 +1,46 @@
+"""Escapes an answer for a renderer of Markdown, so that quoted text keeps every character.
+
+The answer itself stays unescaped, since programs and models read it without rendering it.
+"""
+
+import re
+from collections.abc import Sequence
+
+from citescout.answers.marks import FENCE, SPAN
+from citescout.answers.quoting.quotations import CUT
+from citescout.core.citation import Citation
+from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
+
+_OURS = (
+    rf"{FENCE}|^(?:\*\*(?:\\.|`[^`\n]*`|[^*\\\n])+\*\*|{re.escape(CUT)} .*|[ |]*---[-|]*)$"
+    r"|^ *(?:-|\d+[.)]) |\\\[\^?[\d\s,;–-]+\\\]|\\?\|"
+)
+"""Code, a title, a rule, the marker of an item, a disarmed mark, and the bars of a row."""
+_LINK = r"\[[^\[\]\n]+\]\(https?://[^()\s]+\)"
+_PUNCTUATION = r"(?P<sign>[!-/:-@\[-`{-~])|(?P<end>(?<=[^\n|])\n(?=[^\n]))"
+_MARKUP_IN_WORD = re.compile(r"\w[*\\~<&]|[*\\~<&]\w|\b_")
+
+
+def as_written(text: str, citations: Sequence[Citation], *, extractive: bool) -> str:
+    if not extractive:
+        return _with_words_escaped(text, [c for c in citations if not is_markdown(c.path)])
+    has_links = all(is_markdown(citation.path) for citation in citations)
+    has_spans = has_links or all(kind_of(c.path) is not Kind.TEXT for c in citations)
+    kept = [_OURS, *[SPAN] * has_spans, *[_LINK] * has_links, _PUNCTUATION]
+    return re.sub("|".join(kept), _escaped, text, flags=re.MULTILINE)
+
+
+def _escaped(found: re.Match[str]) -> str:
+    if found["end"]:
+        return "  \n"  # two spaces keep the line break
+    return f"\\{found[0]}" if found["sign"] else found[0]
+
+
+def _with_words_escaped(text: str, citations: Sequence[Citation]) -> str:
+    """A model writes Markdown, but copies `2*3*4` into it as it stands."""
+    quoted = {w.strip(".:\"'") for c in citations for w in re.split(r"[\s,;|]+", c.quote)}
+    words = sorted(filter(_MARKUP_IN_WORD.search, quoted), key=len, reverse=True)
+    if not words:
+        return text
+    pattern = re.compile(f"{FENCE}|{SPAN}|(?P<word>{'|'.join(map(re.escape, words))})", re.M)
+    return pattern.sub(lambda m: re.sub(_PUNCTUATION, _escaped, m[0]) if m["word"] else m[0], text)

@@ -1,0 +1,76 @@
+"""A passage as its reader sees it: its blocks, each with its labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Self
+
+from citescout.core.passage import Passage
+from citescout.documents.formats import reader_of
+from citescout.documents.formats.blocks import blocks_of
+from citescout.documents.formats.kinds import Kind, is_source
+from citescout.documents.structure.blocks import Block, Span
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.page import Page
+from citescout.documents.structure.rendering import rendered
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    passage: Passage
+    page: Page = field(compare=False)
+    span: Span = field(compare=False)
+
+    @classmethod
+    def of(cls, page: Page, span: Span) -> Self:
+        passage = page.passage(span)
+        start = page.document.text.find(passage.text, span.start)
+        return cls(passage, page, Span(start, start + len(passage.text)))
+
+    @classmethod
+    @lru_cache(maxsize=256)
+    def alone(cls, passage: Passage) -> Self:
+        """For text that no file holds now, such as a tool's result. Prose is read as Markdown."""
+        document = Document("passage.md", passage.text)
+        if is_source(passage.path):
+            document = reader_of(Kind.CODE)(passage.path, passage.text)
+        return cls(
+            passage, Page(document, blocks_of(document), passage), Span(0, len(passage.text))
+        )
+
+    @cached_property
+    def blocks(self) -> Sequence[Block]:
+        return self.page.within(self.span)
+
+    @cached_property
+    def parts(self) -> Sequence[Block]:
+        """Its sentences, its rows, and its code a few lines at a time."""
+        return [part for block in self.blocks for part in self.page.parts(block)]
+
+    @cached_property
+    def text(self) -> str:
+        """With every label that the passage's `heading` doesn't give."""
+        titles = self.passage.heading.split(" > ")
+        known = [
+            label
+            for block in self.blocks[:1]
+            for label in block.labels
+            if label.text in titles or (label.kind == "heading" and self.passage.heading)
+        ]
+        return rendered(self.blocks, known)
+
+    @property
+    def has_rows(self) -> bool:
+        return any(block.kind == "row" for block in self.blocks)
+
+    def sections(self) -> list[Passage]:
+        """The passage, cut wherever a section begins; less any that is only a heading."""
+        spans = self.page.sections(self.span)
+        found = [self.page.passage(span) for span in spans if self.page.within(span)]
+        return found if len(spans) > 1 and found else [self.passage]
+
+    def quote(self, block: Block) -> Passage:
+        """The lines that hold one of its blocks or parts, as far as they are its own."""
+        inside = Span(max(block.span.start, self.span.start), min(block.span.end, self.span.end))
+        found = self.page.passage(inside if block.span.overlaps(self.span) else self.span)
+        return replace(found, place=block.place or found.place)

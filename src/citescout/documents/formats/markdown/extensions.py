@@ -1,0 +1,177 @@
+"""Finds what sites add to Markdown: boxes, tabs, comments, includes and HTML.
+
+They nest in ways that no CommonMark parser knows. So they are noted, and blanked out of the text
+that the parser is given, which keeps its offsets.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from citescout.documents.formats.markup.includes import includes_in
+from citescout.documents.structure.blocks import Label, Span
+from citescout.documents.structure.document import NOTES
+
+_FOUND = re.compile(
+    r"""^[ \t>]*+(?:(?:[-*+]|\d+[.)])[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)
+        (?!\{(?:admonition|tab-|note|tip|hint|important|warning|caution|danger|attention))
+      | ^[ \t]*+(?P<colons>:{3,}+|/{3,}+|`{3,}+)[ ]*\{?\.?(?P<name>[\w-]*)\}?(?P<title>[^\n]*)
+      | (?P<ticks>`++)(?:[^\n]|\n(?![ \t]*[\n`])){1,2000}?(?P=ticks)
+      | (?P<comment><!--|\{/\*|\{%-?[ ]comment[ ]-?%\}|^%%)
+      | ^[ \t]*+<(?P<html>(?i:table|dl|pre|ul|ol|script|style))(?=[\s>])
+      | (?:<|\{\{[<%][ ]?|\{%[ ])(?P<closes>/|end)?
+        (?P<tag>(?<=[</])[A-Z][a-z][\w.]*|details|tabs?|tabpane|hint|note|warning|caution)
+        (?P<attributes>\s(?:"[^"\n]*"|\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|[^<>"{}])*+)?
+        (?:/?>(?:\}\})?|(?<=%)\}\}?)(?:\s*<summary>(?P<summary>.{0,300}?)</summary>)?
+      | ^(?P<script>import[ ][^\n]*[ ]from[ ]["'][^\n]*
+          | export[ ](?:const|default)[ ](?:.|\n(?!\n))*)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_COMMENT_END = {"<!--": "-->", "{/*": r"\*/\}", "%%": "%%"}
+_ATTRIBUTE = re.compile(r"""(?:(\w+)[=:] ?)?\{?(["'])(.*?)\2""")
+_NOT_LINE_END = re.compile(r"[^\n]")
+
+
+class Extension(NamedTuple):
+    kind: Literal["open", "close", "comment", "include", "html", "markup"]
+    span: Span
+    label: Label | None = None
+    """Of what it opens. Its text is empty for a wrapper that says nothing."""
+
+
+def extensions_in(path: str, text: str) -> list[Extension]:
+    """In order, and none within another."""
+    found: list[Extension] = []
+    includes = [Span(each.start, each.end) for each in includes_in(path, text, text)]
+    code: list[Span] = []
+    own = list(_scan(text, code))
+    for span in includes:
+        if not any(block.start < span.start < block.end for block in code):
+            own.append(Extension("include", span))
+    for each in sorted(own, key=lambda e: (e.span.start, e.kind != "include")):
+        if not found or each.span.start >= found[-1].span.end:
+            found.append(each)
+    return found
+
+
+def blanked(text: str, spans: list[Span]) -> str:
+    """What follows one on its line begins a line of its own, unless words come before it too."""
+    pieces, position = [], 0
+    for start, end in spans:
+        blank = _NOT_LINE_END.sub(" ", text[start:end])
+        if not _is_inline(text, start) or text[start : start + 4] not in ("<!--", "{/* "):
+            rest = text[end : end + 200].partition("\n")[0]
+            blank = f"{blank[:-2]}\n\n" if rest.strip() else blank
+        pieces += [text[position:start], blank]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def box_label(name: str, title: str, span: Span) -> Label:
+    """A tab's, or that of a box such as `!!! warning "Disks"`."""
+    name, title = name.lower(), title.strip(" []|\"'")
+    if name in ("tab", "tab-item", "tabitem", "tabs.tab"):
+        return Label("tab", title, span)
+    kind = name.capitalize() if name in NOTES and title.lower() != name else ""
+    return Label("note", " – ".join(filter(None, [kind, title])), span)
+
+
+def _is_inline(text: str, start: int) -> bool:
+    return bool(text[text.rfind("\n", 0, start) + 1 : start].strip(" \t>"))
+
+
+def _scan(text: str, code: list[Span]) -> Iterator[Extension]:
+    """Adds the blocks of code that it passes over to `code`."""
+    position, opened, endless = 0, list[str](), set[str]()
+    listed: dict[str, str] = {}
+
+    def end_of(closing: str) -> int | None:
+        """What nothing closes is sought only once."""
+        end = None if closing in endless else re.compile(closing, re.M).search(text, position)
+        endless.update([] if end else [closing])
+        return end.end() if end else None
+
+    while found := _FOUND.search(text, position):
+        start, position = found.span()
+        if fence := found["fence"]:
+            if (
+                opened
+                and opened[-1] == fence
+                and not text[position:][:40].partition("\n")[0].strip()
+            ):
+                opened.pop()
+                yield Extension("close", Span(start, position))
+                continue
+            position = end_of(rf"^[ \t>]*{fence}{fence[0]}*[ \t]*$") or position
+            code.append(Span(start, position))
+        elif colons := found["colons"]:
+            if found["name"]:
+                opened.append(colons)
+                title = "" if "=" in found["title"] else found["title"]
+                span = Span(start, position)
+                yield Extension("open", span, box_label(found["name"], title, span))
+            elif colons in opened[-1:]:
+                opened.pop()
+                yield Extension("close", Span(start, position))
+        elif opening := found["comment"]:
+            if end := end_of(_COMMENT_END.get(opening, r"\{%-? endcomment -?%\}")):
+                position = end
+                yield Extension(
+                    "markup" if _is_inline(text, start) else "comment", Span(start, end)
+                )
+        elif name := found["html"]:
+            if end := _element_end(text, start, name) if name not in endless else None:
+                position = end
+                yield Extension("html", Span(start, end))
+            else:
+                endless.add(name)
+        elif found["script"]:
+            yield Extension("markup", Span(start, position))
+        elif (tag := found["tag"]) and found["closes"]:
+            while tag in opened:
+                is_own = opened.pop() == tag
+                yield Extension("close", Span(start, position if is_own else start))
+                if is_own:
+                    break
+        elif tag and not found[0].endswith("/>") and end_of(rf"(?:/|end){re.escape(tag)}\b"):
+            opened.append(tag)  # `List<String>` and `<Name>` are text, as nothing closes them
+            listed = _listed(found["attributes"] or "") if tag == "Tabs" else listed
+            span, title = Span(start, position), found["summary"] or _title(found, listed)
+            name = _attributes(found).get("style") or _attributes(found).get("type") or tag
+            yield Extension("open", span, box_label(name, re.sub("<[^<>]*>", "", title), span))
+
+
+def _element_end(text: str, start: int, name: str) -> int | None:
+    depth = 0
+    for tag in re.compile(rf"<(/?){name}\b[^<>]*>", re.IGNORECASE).finditer(text, start):
+        if not (depth := depth + (-1 if tag[1] else 1)):
+            return tag.end()
+    return None
+
+
+def _attributes(tag: re.Match[str]) -> dict[str, str]:
+    return {key: words for key, _, words in _ATTRIBUTE.findall(tag["attributes"] or "")[::-1]}
+
+
+def _title(tag: re.Match[str], listed: dict[str, str]) -> str:
+    if tag["tag"].lower() in ("tabs", "tabpane"):
+        return ""
+    given = _attributes(tag)
+    keys = (
+        "label",
+        "title",
+        "header",
+        *(("name", "value", "") if "tab" in tag["tag"].lower() else ()),
+    )
+    title = next((given[key] for key in keys if key in given), "")
+    return title if "label" in given else listed.get(title, title)
+
+
+def _listed(attributes: str) -> dict[str, str]:
+    """Docusaurus may list the labels on the group, as `values={[{label: 'Gold', value: 'b'}]}`."""
+    entries = (
+        {key: words for key, _, words in _ATTRIBUTE.findall(entry)}
+        for entry in re.findall(r"\{[^{}]*\}", attributes)
+    )
+    return {e["value"]: e["label"] for e in entries if {"value", "label"} <= e.keys()}
