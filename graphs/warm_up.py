@@ -13,7 +13,6 @@ from citescout.core.stopping import result_of, stopped_by
 from citescout.evidence.findings import first_search
 from citescout.library import Library
 from citescout.planning.intents import is_small_talk
-from citescout.stores.tantivy.index import Index
 from citescout.text.languages import ENGLISH, language_of
 
 
@@ -46,8 +45,8 @@ def _is_worthwhile(library: Library, settings: Settings, question: str) -> bool:
         and settings.embeddings is None
         and settings.reranker is None
         and not is_small_talk(question)
-        and isinstance(index := library.index, Index)
-        and bool(index.paths())
+        and library.source.has_files
+        and bool(library.local_index.paths())
         and language_of(question) == ENGLISH
     )
 

@@ -11,13 +11,13 @@ from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings, Reranker
-from citescout.documents.filters import narrowed, passing
 from citescout.documents.folder import Folder
 from citescout.documents.formats.kinds import NO_DOCUMENT
 from citescout.documents.reader import Match, Reader
 from citescout.documents.scope import Scope
 from citescout.ranking.models import LocalModels, Models
 from citescout.ranking.ranker import SHORTLIST, Hit, Ranker, Ranking, Stages, stages_of
+from citescout.stores.protocol import DocumentIndex, allowed
 from citescout.stores.report import IndexReport
 from citescout.stores.tantivy.index import Index
 from citescout.stores.tantivy.reader import FolderReader
@@ -37,9 +37,10 @@ class Library:
 
     source: Folder | Address
     """Where the text is read from."""
-    index: "Index | ClusterIndex"
+    index: DocumentIndex
     reader: Reader
     _models: Models
+    _local: Index | None = None
 
     def __init__(
         self,
@@ -52,9 +53,10 @@ class Library:
         background_embedding: bool = False,
     ) -> None:
         if isinstance(source, Folder):
-            self.source, self.index = source, Index(source, index_dir)
-            self.reader = FolderReader(source, self.index)
-            self._models = LocalModels(self.index, embeddings, reranker)
+            self._local = Index(source, index_dir)
+            self.source, self.index = source, self._local
+            self.reader = FolderReader(source, self._local)
+            self._models = LocalModels(self._local, embeddings, reranker)
         else:
             from citescout.ranking.cluster_models import ClusterModels  # with its slow client
 
@@ -67,22 +69,22 @@ class Library:
         self.scope = Scope()
 
     @property
-    def folder(self) -> Folder:
+    def local_index(self) -> Index:
         """For work that needs the files themselves."""
-        if not isinstance(self.source, Folder):
-            raise self._no_folder()
-        return self.source
+        if self._local is None:
+            raise UsageError(
+                f"This needs the files themselves, and {self.source} has only their text. "
+                "Give --docs DIR without --index-url."
+            )
+        return self._local
 
     @property
-    def local_index(self) -> Index:
-        if not isinstance(self.index, Index):
-            raise self._no_folder()
-        return self.index
+    def folder(self) -> Folder:
+        return self.local_index.folder
 
     @property
     def as_of(self) -> str | None:
-        """When the text was copied from the files; `None` if they are read as they are now."""
-        return None if isinstance(self.index, Index) else self.index.as_of
+        return self.index.as_of
 
     def only(self, paths: Sequence[str]) -> Self:
         """A view whose searches see only the files that match one of these globs."""
@@ -104,23 +106,12 @@ class Library:
         return view
 
     def allowed(self, paths: Iterable[str]) -> list[str]:
-        """Those in the scope that pass the filters of `only`.
-
-        A filter that nothing passes is an error, unless the scope has left nothing to filter.
-        """
-        seen = list(filter(self.scope.allows, paths))
-        return narrowed(self._filters, seen) if seen or not self.scope.is_limited else []
+        """Those in the scope that pass the filters of `only`."""
+        return allowed(self.scope, self._filters, paths)
 
     def sample(self) -> tuple[int, list[str]]:
         """How many files can be searched, and their paths; of a shared index, only some."""
-        if isinstance(self.index, Index):
-            paths = passing(self._filters, filter(self.scope.allows, self.index.paths()))
-            return len(paths), paths
-        if not all(self.scope.groups):
-            return 0, []
-        count, found = self.index.sample([*self.scope.groups, *self._filters])
-        paths = list(filter(self.scope.allows, found))
-        return count if paths == found else len(paths), paths
+        return self.index.sample(self.scope, self._filters)
 
     def lookup(self, word: str) -> tuple[str | None, float]:
         """How the docs spell a word, and how rare it is. Only those in the scope may use it."""
@@ -145,7 +136,7 @@ class Library:
         report = self.index.refresh(progress)
         if not report.passages:
             raise no_documents(self.source, len(report.skipped))
-        self._part_to_search()  # a mistyped filter is found before any tokens are spent
+        self.index.within(self.scope, self._filters)  # finds a mistyped filter before it costs
         self.relevance("", [])  # loads the cross-encoder, so that a failure is in this report
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
@@ -201,25 +192,14 @@ class Library:
         """The best `k` passages, none of them from a file that has changed since indexing."""
         stages = stages_of(ranking or self._stages)
         index, view = self.index, self.only(paths)
-        within = view._part_to_search()
+        within = index.within(self.scope, view._filters)
         if within is not None and not within:
             return []
 
-        def rank() -> list[Hit]:
-            return Ranker(index.store, self._models).rank(queries, k, stages, within, shortlist)
-
-        if not isinstance(index, Index):
-            # A cluster has no files to compare with. It matches globs in either case.
-            return [hit for hit in rank() if self.scope.allows(hit.passage.path)]
-
         def search() -> list[Hit]:
-            version, hits = index.store.version(), rank()
-            current = set(filter(index.is_current, {hit.passage.path for hit in hits}))
-            hits = [hit for hit in hits if hit.passage.path in current]
-            if index.store.version() == version:
-                return hits
-            # Another thread has indexed since the ranking, so a current file may be a newer one.
-            return [hit for hit in hits if self.reader.holds(hit.passage)]
+            is_fresh = index.freshness()
+            hits = Ranker(index.store, self._models).rank(queries, k, stages, within, shortlist)
+            return [h for h in hits if self.scope.allows(h.passage.path) and is_fresh(h.passage)]
 
         return index.guarded(search)
 
@@ -246,20 +226,6 @@ class Library:
     def _embed(self, progress: Progress, limit: int | None) -> None:
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.embed(progress, limit))
-
-    def _part_to_search(self) -> Sequence[object] | None:
-        """As the store takes it. `None` is everything, and an empty one is nothing."""
-        if not self.scope.is_limited:
-            return self.index.within(self._filters) if self._filters else None
-        if isinstance(self.index, Index):
-            return self.allowed(self.index.paths())
-        return [*self.scope.groups, *self._filters] if all(self.scope.groups) else []
-
-    def _no_folder(self) -> UsageError:
-        return UsageError(
-            f"This needs the files themselves, and {self.source} has only their text. "
-            "Give --docs DIR without --index-url."
-        )
 
 
 def open_library(settings: Settings) -> Library:
@@ -290,8 +256,9 @@ def open_folder(settings: Settings) -> Library:
 def index_fully(
     library: Library, progress: Progress, *, embed: bool = False, thorough: bool = False
 ) -> IndexReport:
-    """What `index` does that a question wouldn't wait for: other writers, and many vectors."""
+    """What `index` does that a question wouldn't wait for: other writers, erasing, many vectors."""
     report = library.index.refresh(progress, insist=True, thorough=thorough)
+    library.index.purge(progress)
     if not report.passages:
         return library.refresh()  # which says that there is nothing to search
     notices = library.embed(progress, None if embed else EMBED_WHEN_INDEXING)

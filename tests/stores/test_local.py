@@ -1,8 +1,10 @@
 import os
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +14,7 @@ from citescout.documents import folder, formats
 from citescout.documents.folder import disk
 from citescout.library import Library
 from citescout.ranking.ranker import Ranker
-from citescout.stores.tantivy import index, update
+from citescout.stores.tantivy import index, repair, update
 from citescout.stores.watching import watch
 from tests.support.indexed import Indexed
 
@@ -159,16 +161,28 @@ def test_a_damaged_index_is_rebuilt_with_a_notice(docs, name, damage):
     first = Indexed(docs)
     expected = first.stored()
     [file] = first.index.directory.glob(f"v*/{name}")
-    later = file.with_name("meta.json").stat().st_mtime_ns + 10**9
+    before = file.stat()
     DAMAGE[damage](file)
     if file.exists():
-        os.utime(file, ns=(later, later))
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     second = Indexed(docs, refresh=False)
     assert "damaged" in second.index.report().notices[0]
     assert second.index.refresh().notices == ("The index was damaged, so it was rebuilt.",)
     assert second.stored() == expected
     assert first.index.refresh().notices == ()
     assert first.stored() == expected
+
+
+def test_a_running_process_finds_a_fault_that_no_stamp_shows(docs, monkeypatch):
+    monkeypatch.setattr(repair, "stamp_of", lambda status: status.st_ino)
+    monkeypatch.setattr(repair, "_SMALL", 0)
+    indexed = Indexed(docs)
+    indexed.index.refresh()
+    flip_a_byte(*indexed.index.directory.glob("v*/*.pos"))
+    assert indexed.index.refresh().notices == ()  # large files aren't summed for every question
+    later = time.monotonic() + 61
+    monkeypatch.setattr(repair, "time", SimpleNamespace(monotonic=lambda: later))
+    assert "damaged" in indexed.index.refresh().notices[0]
 
 
 def test_damage_that_only_a_search_meets_is_repaired(docs):

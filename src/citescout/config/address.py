@@ -15,6 +15,8 @@ _LEAST = {"shards": 1, "replicas": 0}
 class Address(Endpoint):
     """`https://HOST:PORT/NAME?shards=N&replicas=N`. It stands in for a `Folder` on a replica."""
 
+    has_files = False
+
     def __init__(self, url: str) -> None:
         super().__init__(url, "https", "http")
         try:

@@ -36,8 +36,10 @@ _ISSUED = [  # one pattern for each, since a search is fast only for a literal b
 ]
 
 # The rest are matched against lower-case text.
-_PASSWORDS = ("password", "passwd", "passphrase", "passwort", "contraseña", "mot de passe", "senha")
-_PASSWORDS += ("wachtwoord", "пароль", "密码", "パスワード")
+_PASSWORDS = (
+    *("password", "passwd", "passphrase", "passwort", "contraseña", "mot de passe", "senha"),
+    *("wachtwoord", "пароль", "密码", "パスワード"),
+)
 _WORDS = (*_PASSWORDS, "pass", "pwd", "secret", "token", "key", "auth")
 _NAME = re.compile(
     rf"""(?: {"|".join(map(re.escape, _PASSWORDS))} | secret | token | pwd

@@ -10,8 +10,8 @@ from citescout.core.errors import EncoderError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings
-from citescout.ranking.vector_cache import DamagedVectorsError, VectorCache
 from citescout.stores.tantivy.index import Index
+from citescout.stores.tantivy.vector_cache import DamagedVectorsError, VectorCache
 
 if TYPE_CHECKING:
     from citescout.ranking.vectors import Vectors

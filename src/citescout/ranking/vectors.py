@@ -13,10 +13,10 @@ from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings
 from citescout.documents.readable import readable
 from citescout.ranking.embedder import Embedder, packed
-from citescout.ranking.vector_cache import VectorCache
 from citescout.stores.protocol import best_then_by_place
 from citescout.stores.tantivy.index import Index
 from citescout.stores.tantivy.store import Contents, content_key
+from citescout.stores.tantivy.vector_cache import VectorCache
 
 _BATCH = 64  # the most work that an interruption loses
 _STEP = 8  # the most that a question waits for, when it comes between steps
@@ -67,7 +67,7 @@ class Vectors:
                 keys = missing[start : start + _BATCH]
                 saved |= self._vectors_of({key: contents[key][0] for key in keys})
                 progress("Embedding", start + len(keys), len(missing))
-            # Unused vectors stay for a while: switching branches brings old text back.
+            # Unused vectors stay until `index` is run: switching branches brings old text back.
             if len(known) > 2 * len(contents):
                 self._cache.forget(known.difference(contents))
             rows = {key: row for row, key in enumerate(contents)}

@@ -1,10 +1,15 @@
-"""The seam between ranking and where passages are kept: Tantivy on disk, or OpenSearch."""
+"""The seam between a library and where its passages are kept: Tantivy on disk, or OpenSearch."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
 
 from citescout.core.passage import Passage
+from citescout.core.progress import Progress, unwatched
+from citescout.documents.filters import Filters, narrowed
+from citescout.documents.scope import Scope
+from citescout.stores.report import IndexReport
 
+_T = TypeVar("_T")
 _Within = TypeVar("_Within", contravariant=True)
 
 _K1, _B = 0.6, 0.75  # BM25's constants; K1 is half the usual, since it counts passages, not words
@@ -35,6 +40,58 @@ class IndexStore(Protocol[_Within]):
 
     def count(self) -> int:
         """How many passages there are."""
+
+
+class DocumentIndex(Protocol):
+    """Keeps a store in step with the documents. Safe to share between threads."""
+
+    @property
+    def store(self) -> IndexStore[Any]:
+        """Ask for it each time, and use it under `guarded`."""
+
+    @property
+    def location(self) -> str:
+        """Where it is kept, for a person to read."""
+
+    @property
+    def as_of(self) -> str | None:
+        """When the text was copied from the files; `None` if they are read as they are now."""
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether it is known that nothing can be taken in."""
+
+    def refresh(
+        self, progress: Progress = unwatched, *, insist: bool = False, thorough: bool = False
+    ) -> IndexReport:
+        """Get ready for a question. With `insist`, take in every change or raise."""
+
+    def purge(self, progress: Progress = unwatched) -> None:
+        """After a refresh, erase from this machine what is left of text that has gone."""
+
+    def report(self) -> IndexReport:
+        """All that there is to tell of the files. It writes nothing."""
+
+    def guarded(self, use: Callable[[], _T]) -> _T:
+        """Call `use`, and again if it meets damage that can be mended."""
+
+    def within(self, scope: Scope, filters: Filters) -> Sequence[object] | None:
+        """That part of the docs, as the store takes it. `None` is all, and an empty one nothing."""
+
+    def sample(self, scope: Scope, filters: Filters) -> tuple[int, list[str]]:
+        """How many files that part has, and their paths, or some of them."""
+
+    def freshness(self) -> Callable[[Passage], bool]:
+        """Taken before a search, it tells which of the passages found are still in their files."""
+
+    def description(self, passage: Passage) -> str:
+        """What the metadata says of the passage or its file."""
+
+
+def allowed(scope: Scope, filters: Filters, paths: Iterable[str]) -> list[str]:
+    """A filter that nothing passes is an error, unless the scope has left nothing to filter."""
+    seen = list(filter(scope.allows, paths))
+    return narrowed(filters, seen) if seen or not scope.is_limited else []
 
 
 def file_scores(

@@ -3,23 +3,17 @@
 import time
 from collections.abc import Iterator
 from threading import Event
-from typing import Protocol
 
 from citescout.core.progress import Progress, unwatched
+from citescout.stores.protocol import DocumentIndex
 from citescout.stores.report import IndexReport
 
 _IDLE_FACTOR = 10
 """The pause is at least this many walks long, so that a huge folder doesn't take a whole core."""
 
 
-class Refreshable(Protocol):
-    """The local index, or the shared one."""
-
-    def refresh(self, progress: Progress, *, insist: bool) -> IndexReport: ...
-
-
 def watch(
-    index: Refreshable,
+    index: DocumentIndex,
     progress: Progress = unwatched,
     *,
     interval: float = 1,

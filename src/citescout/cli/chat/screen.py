@@ -21,7 +21,6 @@ from citescout.core.approval import Verdict, WebCall
 from citescout.core.errors import CitescoutError
 from citescout.core.events import Activity, Draft, Event, Indexing
 from citescout.core.usage import Usage
-from citescout.documents.folder import Folder
 from citescout.documents.formats import EXTRACTED
 from citescout.documents.formats.kinds import Kind, kind_of
 
@@ -100,8 +99,7 @@ class ChatApp(App[None]):
             context = await asyncio.to_thread(scout.read, cited.path, first, last)
             extracted = kind_of(cited.path) in EXTRACTED - {Kind.HTML}  # which keeps its lines
             source = self.conversation.source
-            on_disk = isinstance(source, Folder) and not extracted
-            file = source.locate(cited.path) if on_disk else None
+            file = source.locate(cited.path) if source.has_files and not extracted else None
         except CitescoutError as error:
             self.notify(inline(str(error)), severity="error", markup=False)
         else:
@@ -231,9 +229,7 @@ class ChatApp(App[None]):
 
     def _set_step(self, step: str) -> None:
         self._step, talk = step, self.conversation
-        roots = talk.source.roots if isinstance(talk.source, Folder) else [talk.source]
-        folder = ", ".join(root.name for root in roots)
-        facts = inline(f"· {talk.mode} · {talk.model} · {folder} · thread {talk.thread}")
+        facts = inline(f"· {talk.mode} · {talk.model} · {talk.source.name} · thread {talk.thread}")
         waiting = inline(f" · next: {self._waiting[0][:40]}") if self._waiting else ""
         self._status.update(
             Text.assemble((step, "green" if step == READY else "yellow"), waiting, " ", facts)

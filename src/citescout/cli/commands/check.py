@@ -8,7 +8,6 @@ from citescout.cli.options import INDEX, Commands, Options, add_command, add_jso
 from citescout.cli.output import print_json, progress_bars, warn
 from citescout.config.loading import load_settings
 from citescout.core.errors import CitescoutError, UnreadableError, UsageError
-from citescout.documents.folder import Folder
 from citescout.library import Library, open_library
 from citescout.stores.notices import warnings_of
 from citescout.text.decoding import decode_text, read_text
@@ -63,7 +62,7 @@ def _read(name: str) -> str:
 
 
 def _is_same(library: Library, path: str, name: str) -> bool:
-    if name != "-" and isinstance(library.source, Folder):
-        with suppress(CitescoutError, OSError):  # deleted a moment ago, so not the file being read
+    if name != "-":
+        with suppress(CitescoutError, OSError):  # just deleted, or on another machine
             return library.source.locate(path).samefile(name)
     return False

@@ -17,10 +17,8 @@ from citescout.cli.output import counted, inline, print_json, progress_bars, war
 from citescout.config.loading import load_settings
 from citescout.documents.formats.kinds import SECRET
 from citescout.library import EMBED_WHEN_INDEXING, index_fully
-from citescout.stores.missing_includes import with_missing_includes
 from citescout.stores.notices import warnings_of
 from citescout.stores.report import IndexReport
-from citescout.stores.tantivy.index import Index
 from citescout.stores.watching import watch
 
 LISTED = 10
@@ -50,6 +48,7 @@ def index(options: Options) -> None:
     watched = ", ".join(map(str, load_settings(**given_settings(options)).docs))
     warn(f"Watching {watched}. Ctrl-C stops.", label="citescout")
     for change in watch(library.index):
+        library.index.purge()
         if change.added or change.changed or change.removed or change.skipped != report.skipped:
             _tell(report := change, options)
             library.embed(limit=None if options.embed else EMBED_WHEN_INDEXING)
@@ -69,25 +68,23 @@ def status(options: Options) -> None:
     """Show what is indexed, and what is not and why. Changes nothing."""
     library = library_of(options)
     report = library.index.report()
-    if isinstance(library.index, Index) and report.files:
-        report = with_missing_includes(report, library.folder, library.index.paths())
     vectors = library.coverage()[0] if report.passages else 0
     for notice in report.notices:
         warn(notice)
-    kept = library.index.directory if isinstance(library.index, Index) else library.source
+    kept = library.index.location
     if options.json:
-        where = {"docs": str(library.source), "index": str(kept)}
+        where = {"docs": str(library.source), "index": kept}
         print_json(where | asdict(report) | {"vectors": vectors})
         return
     print(
         f"As of     {report.as_of}" if report.as_of else f"Docs      {inline(str(library.source))}"
     )
-    print(f"Index     {inline(str(kept))}")
+    print(f"Index     {inline(kept)}")
     print(f"Indexed   {_size(report)}")
     print(f"Vectors   {vectors:,} passages ({vectors / max(report.passages, 1):.0%})")
     if report.pending:
         fate = "the next question or `index` takes them in"
-        if isinstance(library.index, Index) and library.index.is_read_only:
+        if library.index.is_read_only:
             fate = "the index is read-only"
         print(f"Pending   {report.pending:,} files; {fate}")
     limit = None if options.all else LISTED

@@ -66,6 +66,8 @@ class Folder:
     below a root are never followed, so that no path leads outside or around a rule.
     """
 
+    has_files = True
+
     def __init__(
         self,
         roots: Sequence[Path],
@@ -99,6 +101,10 @@ class Folder:
         return ", ".join(shown(str(root.location)) for root in self._roots)
 
     @property
+    def name(self) -> str:
+        return ", ".join(root.name for root in self.roots)
+
+    @property
     def roots(self) -> list[Path]:
         return [root.location for root in self._roots]
 
@@ -106,6 +112,11 @@ class Folder:
     def identity(self) -> str:
         """The same for any two folders that hold the same files under the same paths."""
         return json.dumps([[str(root) for root in self.roots], *self._patterns])
+
+    def replaces(self, other: "Folder") -> bool:
+        """Whether it is the same docs under other rules, as against another part of them."""
+        ours, theirs = set(self._patterns[0]), set(other._patterns[0])
+        return self.roots == other.roots and (not theirs or ours <= theirs)
 
     def contains(self, location: Path) -> bool:
         return any(map(location.resolve().is_relative_to, self.roots))

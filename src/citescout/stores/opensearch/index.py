@@ -1,4 +1,4 @@
-"""A shared index, with as much of `Index`'s interface as searching and indexing need."""
+"""The `DocumentIndex` in a cluster, which many machines share."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +10,7 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.documents.filters import Filters, nothing_matches, passing
 from citescout.documents.folder import Folder
+from citescout.documents.scope import Scope
 from citescout.stores.metadata import Metadata
 from citescout.stores.opensearch.connection import Cluster
 from citescout.stores.opensearch.globs import path_queries
@@ -27,6 +28,8 @@ _SAMPLE = 200
 class ClusterIndex:
     """Safe to share between threads. Only the process that ingests needs the `folder`."""
 
+    is_read_only = False
+
     def __init__(self, address: Address, folder: Folder | None = None) -> None:
         self.address = address
         self.cluster = Cluster(address)
@@ -34,6 +37,10 @@ class ClusterIndex:
         self.state = State()
         self._folder = folder
         self._files = 0
+
+    @property
+    def location(self) -> str:
+        return str(self.address)
 
     @property
     def as_of(self) -> str | None:
@@ -45,23 +52,35 @@ class ClusterIndex:
     def description(self, passage: Passage) -> str:
         return self.store.description(passage)
 
-    def within(self, filters: Filters) -> Filters:
-        """The filters themselves, once it is known that something passes them."""
+    def within(self, scope: Scope, filters: Filters) -> Filters | None:
+        """The globs themselves. The cluster matches them in either case, so it may find more."""
+        if scope.is_limited:
+            return [*scope.groups, *filters] if all(scope.groups) else []
         for n, globs in enumerate(filters, 1):
             query = {"bool": {"filter": path_queries(filters[:n])}}
             body = {"query": query, "size": 0, "track_total_hits": 1}
             if not self.cluster.search(self.address.passages, body)["hits"]["total"]["value"]:
                 raise nothing_matches(globs)
-        return filters
+        return filters or None
 
-    def sample(self, filters: Filters) -> tuple[int, list[str]]:
-        """How many files pass the filters, and some of their paths. No list of all is fetched."""
+    def sample(self, scope: Scope, filters: Filters) -> tuple[int, list[str]]:
+        """No list of all the files is fetched."""
+        if not all(scope.groups):
+            return 0, []
+        filters = [*scope.groups, *filters]
         query = {"bool": {"filter": [having("edition"), *path_queries(filters)]}}
         body = {"query": query, "size": _SAMPLE, "_source": ["path"], "track_total_hits": True}
         hits = self.cluster.search(self.address.files, body | {"sort": ["edition"]})["hits"]
         found = [hit["_source"]["path"] for hit in hits["hits"]]
-        paths = sorted(passing(filters, found))  # the queries match only roughly
+        paths = sorted(passing(filters, filter(scope.allows, found)))  # queries match only roughly
         return hits["total"]["value"] if paths == sorted(found) else len(paths), paths
+
+    def freshness(self) -> Callable[[Passage], bool]:
+        """There are no files to compare with."""
+        return lambda passage: True
+
+    def purge(self, progress: Progress = unwatched) -> None:
+        """Nothing is kept on this machine, and the cluster merges its segments by itself."""
 
     def guarded(self, use: Callable[[], _T]) -> _T:
         """A replica can mend nothing."""

@@ -1,9 +1,11 @@
 """Keeps a store in step with a folder, through edits, crashes and other processes."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from threading import RLock
 from typing import TypeVar
@@ -13,17 +15,22 @@ from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.documents.cache import Documents
-from citescout.documents.filters import Filters, narrowed
+from citescout.documents.filters import Filters, passing
 from citescout.documents.folder import Folder, Listing
 from citescout.documents.folder.disk import digest_of
 from citescout.documents.folder.held import is_held, patiently
+from citescout.documents.scope import Scope
 from citescout.stores.manifest import Manifest
 from citescout.stores.metadata import Metadata
+from citescout.stores.missing_includes import with_missing_includes
+from citescout.stores.protocol import allowed
 from citescout.stores.report import IndexReport, held_up, report_of
+from citescout.stores.tantivy import siblings
 from citescout.stores.tantivy.read_only import Copies, is_read_only
 from citescout.stores.tantivy.repair import StoreError, StoreFiles, store_errors
 from citescout.stores.tantivy.store import Store
 from citescout.stores.tantivy.update import Update
+from citescout.stores.tantivy.vector_cache import DamagedVectorsError, VectorCache
 
 _T = TypeVar("_T")
 
@@ -32,10 +39,12 @@ PATIENCE_SECONDS = 5.0
 
 
 class Index:
-    """Safe to share between threads and processes. Only a writer takes the lock."""
+    """The `DocumentIndex` on disk, which processes may share. Only a writer takes the lock."""
+
+    as_of = None
 
     def __init__(self, folder: Folder, index_dir: Path | None = None) -> None:
-        self._folder = folder
+        self.folder, self._index_dir = folder, index_dir
         parent = (index_dir or cache_dir() / "indexes").expanduser().absolute()
         self.directory = parent / digest_of(folder.identity.encode())
         if index_dir and folder.contains(self.directory):
@@ -50,6 +59,10 @@ class Index:
         self._manifest = Manifest()
         self._notices: list[str] = []
         self._suspects: set[str] = set()  # seen to have changed, whatever their stamps say
+
+    @property
+    def location(self) -> str:
+        return str(self.directory)
 
     @property
     def is_read_only(self) -> bool:
@@ -72,9 +85,12 @@ class Index:
         """The indexed files, in order."""
         return sorted(self._known().digests)
 
-    def within(self, filters: Filters) -> list[str]:
-        """The paths that pass, of which there must be some."""
-        return narrowed(filters, self.paths())
+    def within(self, scope: Scope, filters: Filters) -> list[str] | None:
+        return allowed(scope, filters, self.paths()) if scope.is_limited or filters else None
+
+    def sample(self, scope: Scope, filters: Filters) -> tuple[int, list[str]]:
+        paths = passing(filters, filter(scope.allows, self.paths()))
+        return len(paths), paths
 
     def digest(self, path: str) -> str:
         """Of the content that was indexed for a path; empty if none was."""
@@ -88,7 +104,7 @@ class Index:
         """Whether the file still holds exactly what was indexed."""
         digest = self._known().digests.get(path)
         try:
-            if digest is None or digest == digest_of(self._folder.read(path)):
+            if digest is None or digest == digest_of(self.folder.read(path)):
                 return digest is not None
         except UnreadableError:
             return False
@@ -96,15 +112,25 @@ class Index:
             self._suspects.add(path)
         return False
 
+    def freshness(self) -> Callable[[Passage], bool]:
+        version, is_current = self.store.version(), cache(self.is_current)
+        # If another thread indexes meanwhile, a file that is current may be a newer one.
+        return lambda passage: (
+            is_current(passage.path)
+            and (self.store.version() == version or self.store.passage(passage.id) is not None)
+        )
+
     def report(self) -> IndexReport:
         """What is indexed and what is pending. Nothing is written, not even to repair."""
         if self.is_read_only and self._files.exist():
-            return self._report_as_built()
-        listing = self._folder.walk()
-        if self._catch_up() or not self._files.exist():
-            return report_of(listing, self._manifest)
-        notice = "The index is damaged. The next search or indexing will rebuild it."
-        return IndexReport(0, 0, notices=(notice,), pending=len(listing.files))
+            report = self._report_as_built()
+        else:
+            usable, listing = self._look()
+            if not usable and self._files.exist():
+                notice = "The index is damaged. The next search or indexing will rebuild it."
+                return IndexReport(0, 0, notices=(notice,), pending=len(listing.files))
+            report = report_of(listing, self._manifest)
+        return with_missing_includes(report, self.folder, sorted(self._manifest.digests))
 
     def refresh(
         self, progress: Progress = unwatched, *, insist: bool = False, thorough: bool = False
@@ -120,10 +146,10 @@ class Index:
             if insist and report.pending:
                 raise StoreError(f"{report.notices[0]} Index where it can be written.")
             return self._tell(report)
-        usable = not thorough and self._catch_up()
-        listing = self._folder.walk()
+        usable, listing = self._look()
         if (
             usable
+            and not thorough
             and not self._suspects
             and not self._renoted()
             and listing.files == self._manifest.stamps
@@ -140,6 +166,19 @@ class Index:
             trouble = str(error)
         return self._tell(held_up(report_of(listing, self._manifest), trouble))
 
+    def purge(self, progress: Progress = unwatched) -> None:
+        """A refresh only keeps old text from being found. This erases it, from other indexes too.
+
+        Those of the same files lose what has changed or gone, and what these rules now keep out.
+        Whatever they still want, their next refresh takes in again.
+        """
+        if not self.is_read_only:
+            self._erase(progress)
+        for folder in siblings.overlapping(self.directory, self.folder):
+            other = Index(folder, self._index_dir)
+            wanted = self._known().digests if self.folder.replaces(folder) else None
+            other._erase(progress, partial(other._forget_stale, wanted))
+
     def guarded(self, use: Callable[[], _T]) -> _T:
         """Call `use`. If it trips over damage in the store, rebuild that and call it again."""
         try:
@@ -153,12 +192,52 @@ class Index:
             self._notices += notices  # for the next report, which somebody will show
         return use()
 
+    def _look(self) -> tuple[bool, Listing]:
+        """`_catch_up`, and a walk. The checksums are summed on another core meanwhile."""
+        commit = self._files.last_commit()
+        with ThreadPoolExecutor(1, thread_name_prefix="checksums") as worker:
+            usable, listing = worker.submit(self._catch_up), self.folder.walk()
+        if self._files.last_commit() != commit:  # the listing must not be older than the manifest
+            listing = self.folder.walk()
+        return usable.result(), listing
+
+    def _erase(self, progress: Progress, forget: Callable[[], None] = lambda: None) -> None:
+        with self._turn(progress, insist=True):
+            self._files.discard_other_versions()
+            if not self._catch_up():
+                self._files.discard()
+                self.documents.keep_only(())
+                return
+            forget()
+            while patiently(lambda: self._next_update().erase_removed(progress)):
+                pass  # again only if two passages have one id
+            self.documents.keep_only(set(self._manifest.digests.values()))
+            for file in self.directory.glob("*vectors.sqlite"):
+                with suppress(DamagedVectorsError):  # which has deleted the file
+                    VectorCache(file).keep_only(self.store.contents().keys())
+
+    def _forget_stale(self, wanted: Container[str] | None) -> None:
+        now, known = self.folder.walk().files, self._manifest
+        kept = {
+            path: stamp
+            for path, stamp in known.stamps.items()
+            if path in now
+            and (wanted is None or path in wanted or path in known.refused)
+            and (now[path] == stamp or self.is_current(path))
+        }
+        self._write(Listing(kept), [], unwatched)
+
+    def _next_update(self) -> Update:
+        self._load()
+        self._files.sweep()
+        return Update(self.folder, self.documents, self.metadata, self.store, self._manifest)
+
     def _update(self, listing: Listing, progress: Progress, *, thorough: bool) -> IndexReport:
         seen = self._manifest
         self._prepare(thorough=thorough)
         before = self._manifest
         if before is not seen:  # somebody else has indexed, perhaps from a newer listing
-            listing = self._folder.walk()
+            listing = self.folder.walk()
         with self._state:
             suspects, self._suspects = self._suspects | self._renoted(), set()
         pending = [
@@ -166,7 +245,7 @@ class Index:
             for path, stamp in listing.files.items()
             if thorough or before.stamps.get(path) != stamp or path in suspects
         ]
-        self._folder.settle(listing, pending)
+        self.folder.settle(listing, pending)
         failed = self._write(listing, sorted(pending), progress)
         self._load()
         old, new = before.digests, self._manifest.digests
@@ -181,9 +260,7 @@ class Index:
         """A writer that met a held file is spent, so a new one carries on from the last commit."""
 
         def attempt() -> Mapping[str, str]:
-            self._load()
-            self._files.sweep()
-            update = Update(self._folder, self.documents, self.metadata, self.store, self._manifest)
+            update = self._next_update()
             update.run(listing, pending, progress)
             return update.failed
 
@@ -200,7 +277,7 @@ class Index:
         with self._state:
             manifest, suspects = self._manifest, set(self._suspects)
         doubted = manifest.stamps if thorough else suspects
-        listing = self._copies.restamped(self._folder.walk(), manifest, doubted)
+        listing = self._copies.restamped(self.folder.walk(), manifest, doubted)
         return held_up(report_of(listing, manifest), f"The index in {self.directory} is read-only.")
 
     def _load_as_built(self, *, thorough: bool = False) -> None:
@@ -222,6 +299,7 @@ class Index:
                 if self._files.discard_other_versions():
                     self._notices.append("The index was from another version, so it was rebuilt.")
                 self._files.discard()
+                siblings.label(self.directory, self.folder)
                 self._store = patiently(lambda: Store(self._files.directory))
                 self._load()
 

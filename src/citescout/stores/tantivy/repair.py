@@ -1,9 +1,11 @@
 """Looks after the store's files on disk: finds damage, and clears away what is of no more use."""
 
 import json
+import os
 import re
 import shutil
 import struct
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +21,9 @@ from citescout.stores.tantivy.store import LAYOUT, META
 _STORE_NAME = re.compile(r"v\d+(?:\.\d+)?")
 _WORK_FILE = re.compile(r"[0-9a-f]{32}\..*|\.tmp.*")
 _FULL = 1_000_000
+_SMALL, _TRUSTED_SECONDS = 250_000, 60.0
+"""A file of under so many bytes is summed at every look, and a larger one only so often."""
+_CHUNK = 4_000_000
 _COMPONENTS = ("idx", "pos", "term", "store", "fast", "fieldnorm")
 _TRAILER = struct.Struct("<II")  # the length of the footer before it, and a magic number
 
@@ -46,29 +51,39 @@ class StoreFiles:
     def __init__(self, parent: Path) -> None:
         self.directory = parent / f"v{LAYOUT}.{formats.VERSION}"
         self._meta = self.directory / META
-        self._sound: set[Stamp] = set()
+        self._trusted_until: dict[Stamp, float] = {}
 
     def exist(self) -> bool:
         return self._meta.is_file() or any(self.directory.glob("*.store"))
 
+    def last_commit(self) -> bytes:
+        try:
+            return self._meta.read_bytes()
+        except OSError:  # `verify` says what is wrong
+            return b""
+
     def verify(self, *, everything: bool = False) -> None:
         """Raise `StoreError` if a file fails its checksum.
 
-        Tantivy never touches a file after the commit that lists it, so as a rule it is enough to
-        read those that are newer than the last commit. In a copy any may be, so each is read once.
+        Tantivy doesn't check as it reads, so a damaged word is simply not found. A fault of the
+        disk leaves a file's times as they were, so all of it is summed. That is fast.
         """
         with store_errors():
-            committed = self._meta.stat().st_mtime_ns
+            now, trusted = time.monotonic(), {}
             for name in self._committed_files():
                 file = self.directory / name
                 try:
                     stamp = stamp_of(status := file.stat())
-                    if everything or (status.st_mtime_ns > committed and stamp not in self._sound):
+                    until = self._trusted_until.get(stamp, now)
+                    if everything or until <= now or status.st_size < _SMALL:
+                        self._trusted_until.pop(stamp, None)
                         _check(file)
-                        self._sound.add(stamp)
+                        until = now + _TRUSTED_SECONDS
+                    trusted[stamp] = until
                 except FileNotFoundError:
                     if name in self._committed_files():  # else it was merged away just now
                         raise
+            self._trusted_until = trusted
 
     def sweep(self) -> None:
         """Delete what a failed writer left: it takes room, and Tantivy can't write over it."""
@@ -147,12 +162,18 @@ class StoreFiles:
 
 
 def _check(file: Path) -> None:
-    content = memoryview(file.read_bytes())
-    try:
-        footer_length, _ = _TRAILER.unpack(content[-_TRAILER.size :])
-        end = len(content) - _TRAILER.size - footer_length
-        recorded = json.loads(bytes(content[end : -_TRAILER.size]))["crc"]
-    except (struct.error, KeyError, TypeError, ValueError) as error:
-        raise StoreError(f"{file.name} is cut short or garbled") from error
-    if zlib.crc32(content[:end]) != recorded:
+    with file.open("rb") as content:
+        try:
+            size = content.seek(0, os.SEEK_END)
+            content.seek(max(0, size - _TRAILER.size))
+            footer_length, _ = _TRAILER.unpack(content.read())
+            end = content.seek(max(0, size - _TRAILER.size - footer_length))
+            recorded = json.loads(content.read(min(footer_length, _CHUNK)))["crc"]
+        except (struct.error, KeyError, TypeError, ValueError) as error:
+            raise StoreError(f"{file.name} is cut short or garbled") from error
+        content.seek(0)
+        summed = 0
+        for start in range(0, end, _CHUNK):
+            summed = zlib.crc32(content.read(min(_CHUNK, end - start)), summed)
+    if summed != recorded:
         raise StoreError(f"{file.name} fails its checksum")

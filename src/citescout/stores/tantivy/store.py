@@ -1,5 +1,6 @@
 """Passages in Tantivy, with a manifest that is committed together with them."""
 
+import json
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import tantivy
-from tantivy import FieldType, Occur, Query
+from tantivy import Occur, Query
 
 from citescout.core.passage import Passage
 from citescout.stores.protocol import best_then_by_place, file_scores
@@ -20,7 +21,7 @@ from citescout.stores.tantivy.query import BODY, QueryBuilder
 from citescout.stores.tantivy.read_only import READERS_LOCK, is_read_only, linked
 from citescout.text.words import analyzer, parse
 
-LAYOUT = 2
+LAYOUT = 3
 """Raised whenever the schema or the terms change, so that older indexes are rebuilt."""
 
 META = "meta.json"
@@ -97,7 +98,7 @@ class Store:
         if not re.fullmatch("[a-z2-7]{8}", passage_id):
             return None
         n = int.from_bytes(b32decode(passage_id.upper()))
-        query = Query.range_query(self._index.schema, "id", FieldType.Integer, n, n)
+        query = Query.term_query(self._index.schema, "id", n)
         return next(iter(self._passages(query, 1)), None)
 
     def passages_of(self, path: str) -> list[Passage]:
@@ -112,6 +113,25 @@ class Store:
     def estimate_contents(self) -> int:
         """How many distinct contents there are, to a few percent, without listing them."""
         return round(self._index.searcher().cardinality(Query.all_query(), "content"))
+
+    def beside_removed(self) -> tuple[Query, Iterator[Passage]] | None:
+        """The passages that share a segment with removed ones, and a query for just those.
+
+        Tantivy only marks what is removed, and keeps its text until the segment is merged or has
+        nothing else left. It can't be told to merge, so these must be removed and added again.
+        `None` if no removed passage is left. The caller holds the writer's lock.
+        """
+        searcher, schema = self._index.searcher(), self._index.schema
+        segments = json.loads((self._directory / META).read_bytes())["segments"]
+        records = sum(searcher.doc_freq("path", name) for name in (_MANIFEST, _VERSION))
+        if sum(segment["max_doc"] for segment in segments) - records == self.count():
+            return None
+        marked = {n for n, segment in enumerate(segments) if segment.get("deletes")}
+        everything = _addresses(searcher, Query.exists_query("id"))
+        ids = searcher.fast_field_values("id", [a for a in everything if a.segment_ord in marked])
+        query = Query.term_set_query(schema, "id", ids)
+        stored = (searcher.doc(address)["stored"][0] for address in _addresses(searcher, query))
+        return query, map(_unpack, map(bytes, stored))
 
     @contextmanager
     def writing(self) -> Iterator["Batch"]:
@@ -166,8 +186,7 @@ class Contents(Mapping[int, list[Passage]]):
     """A snapshot that holds keys only, and reads passages when they are asked for."""
 
     def __init__(self, searcher: tantivy.Searcher, query: Query) -> None:
-        hits = searcher.search(query, max(1, searcher.num_docs), count=False).hits
-        addresses = [address for _, address in hits]
+        addresses = _addresses(searcher, query)
         self._searcher = searcher
         self._addresses: dict[int, list[tantivy.DocAddress]] = {}
         keys = searcher.fast_field_values("content", addresses)
@@ -204,6 +223,10 @@ class Batch:
         self._hand_over()  # a deletion affects only what the writer already has
         self._writer.delete_documents_by_term("path", path)
 
+    def remove_matching(self, query: Query) -> None:
+        self._hand_over()
+        self._writer.delete_documents_by_query(query)
+
     def add(self, passages: Sequence[Passage], notes: Notes | None = None) -> None:
         """Add all the passages of one file."""
         self._passages += passages
@@ -230,6 +253,13 @@ class Batch:
                 self._writer.add_document(document)
 
 
+def _addresses(searcher: tantivy.Searcher, query: Query) -> list[tantivy.DocAddress]:
+    """Of every match. With equal scores they come in the order in which they are stored."""
+    query = Query.const_score_query(query, 1)
+    hits = searcher.search(query, max(1, searcher.num_docs), count=False).hits
+    return [address for _, address in hits]
+
+
 def _document(passage: Passage, words: str) -> tantivy.Document:
     document = tantivy.Document()
     document.add_integer("id", int.from_bytes(passage.digest))
@@ -249,7 +279,7 @@ def _opened(directory: Path) -> tantivy.Index:
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    builder.add_integer_field("id", fast=True)
+    builder.add_integer_field("id", indexed=True, fast=True)
     builder.add_text_field("path", fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("content", fast=True)
     builder.add_bytes_field("stored", stored=True)

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import groupby
+from operator import attrgetter
 
 from citescout.core.errors import UnavailableError, UnreadableError
 from citescout.core.progress import Progress
@@ -52,6 +54,22 @@ class Update:
             self._commit()
         if self._batch:
             self._documents.keep_only(set(self._manifest.digests.values()))
+
+    def erase_removed(self, progress: Progress) -> bool:
+        """Have the store drop the segments that still hold removed text. False if none does."""
+        if (found := self._store.beside_removed()) is None:
+            return False
+        query, neighbours = found
+        digests = self._manifest.digests
+        with self._writing:
+            self._change().remove_matching(query)
+            for done, (path, group) in enumerate(groupby(neighbours, attrgetter("path")), 1):
+                passages = list(group)
+                self._change().add(passages, self._metadata.notes(path, digests[path], passages))
+                progress("Erasing old text", min(done, len(digests)), len(digests))
+            self._commit()
+        progress("Erasing old text", len(digests), len(digests))
+        return True
 
     def _index(self, path: str, stamp: Stamp) -> None:
         manifest = self._manifest

@@ -11,6 +11,7 @@ from pathlib import Path
 from citescout.core.errors import EncoderError
 
 _TABLES = """
+    PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS models (id INTEGER PRIMARY KEY, probe BLOB, turn INTEGER);
     CREATE TABLE IF NOT EXISTS vectors (
         model INTEGER, key INTEGER, vector BLOB, UNIQUE (model, key)
@@ -83,6 +84,14 @@ class VectorCache:
             model = self._current(database)
             rows = [(model, key) for key in keys]
             database.executemany("DELETE FROM vectors WHERE model = ? AND key = ?", rows)
+
+    def keep_only(self, keys: Collection[int]) -> None:
+        """Erase every model's other vectors, since much of a text can be told from its vector."""
+        with self._transaction(writing=True) as database:
+            known = {key for (key,) in database.execute("SELECT key FROM vectors")}
+            unused = json.dumps(list(known.difference(keys)))
+            query = "DELETE FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
+            database.execute(query, (unused,))
 
     def _current(self, database: sqlite3.Connection) -> int:
         query = "SELECT id FROM models ORDER BY turn DESC"
