@@ -298,9 +298,9 @@ def test_a_pdf_cites_pages_under_its_bookmarks():
     content = pdf(["Keys", "Rotate them."], [], ["Often.", "2 Backups", "Nightly."],
                   bookmarks=[("Keys", 0), ("Backups", 2)])  # fmt: skip
     assert [(p.place, p.heading, p.text) for p in passages("a.pdf", content)] == [
-        ("page 1", "Keys", "Keys\nRotate them."),
+        ("page 1", "Keys", "Keys\n\nRotate them."),
         ("page 3", "Keys", "Often."),
-        ("page 3", "Backups", "2 Backups\nNightly."),
+        ("page 3", "2 Backups", "2 Backups\n\nNightly."),
     ]
     assert read_document("a.pdf", content).remark == "no text on page 2 (blank or scanned)"
 

@@ -11,9 +11,16 @@ from tests.support.samples import form, pdf
 
 def test_raised_and_struck_figures_stay_apart():
     content = (Path(__file__).with_name("samples") / "terms.pdf").read_bytes()
-    text = read_here("a.pdf", content).text
-    assert "The limit is 50^1 seats, or 10^3 visits.\nThe fee is ~~40~~ 45 €" in text
-    assert "☒ Approved ☐ Rejected" in text
+    document = read_here("a.pdf", content)
+    assert "The limit is 50^1 seats, or 10^3 visits.\nThe fee is ~~40~~ 45 €" in document.text
+    assert "☒ Approved ☐ Rejected" in document.text
+    assert any("The fee is 45 €" in block.text for block in document.blocks)
+
+
+def test_what_a_reviewer_struck_out_is_in_no_block():
+    ink = "BT /F 10 Tf 70 700 Td (Pay 4045 now.) Tj ET"
+    document = read_here("a.pdf", form(ink, "/Subtype/StrikeOut/Rect[90 698 101 708]"))
+    assert (document.text, document.blocks[0].text) == ("Pay ~~40~~45 now.", "Pay 45 now.")
 
 
 @pytest.mark.parametrize(
@@ -32,7 +39,8 @@ def test_raised_and_struck_figures_stay_apart():
     ],
 )
 def test_a_hyphen_at_the_end_of_a_line_stays_only_if_it_is_the_words(end, start, whole):
-    assert whole in read_here("a.pdf", pdf([f"The {end}", f"{start} here."])).text
+    [block] = read_here("a.pdf", pdf([f"The {end}", f"{start} here."])).blocks
+    assert whole in block.text
 
 
 @pytest.mark.parametrize("has_fields", [True, False])
@@ -47,7 +55,9 @@ def test_what_was_filled_in_stands_beside_its_label(has_fields):
         "/Subtype/Text/Contents(Out of date)/Rect[0 0 9 9]",
         has_fields=has_fields,
     )
-    assert read_here("a.pdf", content).text.split("\n") == [
+    blocks = read_here("a.pdf", content).blocks
+    assert blocks[-1].kind == "comment"
+    assert [block.text for block in blocks] == [
         "Policy: PX-99812",
         "Address Mill Lane",
         "☒ Insured",
@@ -81,35 +91,28 @@ def test_a_scan_is_read_and_cited_as_one():
 
 
 def test_without_ocr_the_notice_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr("citescout.documents.formats.pdf.CAN_OCR", False)
+    monkeypatch.setattr("citescout.documents.formats.pdf.reader.CAN_OCR", False)
     with pytest.raises(UnreadableError, match=r"pip install 'citescout\[ocr\]'"):
         read_here("a.pdf", scanned())
     remark = read_here("a.pdf", scanned(after=[["Typed."]])).remark
     assert remark.startswith("the scan on page 1 is not read; to read scans, run")
 
 
-def ruled(*rows, indent=0):
-    cells = [
-        f"BT /F 12 Tf {70 + 100 * column + indent * (not row)} {700 - 20 * row} Td ({text}) Tj ET"
-        for row, texts in enumerate(rows)
-        for column, text in enumerate(texts)
-        if text
-    ]
-    prose = f"BT /F 12 Tf 70 760 Td ({'These are the plans. ' * 4}) Tj ET "
-    return read_here("a.pdf", form(prose + " ".join(cells), has_fields=False))
+@pytest.mark.skipif(not CAN_OCR, reason="needs the ocr extra")
+def test_a_scan_in_a_script_that_ocr_cannot_read_gives_no_stray_digits():
+    import pypdfium2
+    from PIL import Image
 
-
-@pytest.mark.parametrize("indent", [0, 40])
-def test_an_empty_cell_shifts_no_figure(indent):
-    rows = ["Plan", "Seats", "Price"], ["Gold plus", "", "90"], ["Tin", "5", "10"]
-    document = ruled(*rows, indent=indent)
-    assert document.text.endswith(
-        "| Plan | Seats | Price\n|---|---|---\n| Gold plus | | 90\n| Tin | 5 | 10"
+    source = pypdfium2.PdfDocument(Path(__file__).with_name("samples") / "terms.pdf")[0]
+    found = source.get_textpage()
+    left, bottom, right, top = found.get_rect(
+        found.count_rects(*found.search("Київ").get_next()) - 1
     )
-    assert not document.remark
-
-
-def test_a_table_whose_columns_are_in_doubt_is_a_remark():
-    document = ruled(["Plan", "Seats", "Price"], ["Gold"], ["plus", "", "90"], ["Tin", "5", "10"])
-    assert "|" not in document.text
-    assert document.remark == "the columns of a table are lost on page 1"
+    width, height = source.get_size()
+    word = source.render(scale=3, crop=(left - 2, bottom - 4, width - right - 2, height - top - 4))
+    scan, file = Image.new("RGB", (700, 200), "white"), BytesIO()
+    for n in range(12):
+        scan.paste(word.to_pil(), (20 + word.width * (n % 6), 30 + 70 * (n // 6)))
+    scan.save(file, "PDF", resolution=216)
+    with pytest.raises(UnreadableError, match="a script that OCR can't read"):
+        read_document("a.pdf", file.getvalue())

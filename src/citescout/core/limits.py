@@ -6,7 +6,8 @@ FILE_BYTES = 100 * MEGABYTE
 UNPACKED_BYTES = 200 * MEGABYTE
 """The contents of one Office file or book, and the text taken out of one file."""
 EXTRACTION_SECONDS = 120
-"""For one file, and again for each page that needs OCR."""
+"""For one file, and again for each `TIMED_PAGES` of a PDF and each page that needs OCR."""
+TIMED_PAGES = 500
 OCR_PAGES = 1000
 MERGED_CHARACTERS = 20_000_000
 """What one table may grow by when each merged cell is repeated in the places that it covers."""

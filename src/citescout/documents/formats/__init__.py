@@ -32,7 +32,7 @@ _READERS = {
     Kind.TABLES: "source.read_tables",
     Kind.KEYS: "source.read_keys",
     Kind.ROWS: "rows.read_rows",
-    Kind.PDF: "pdf.read_pdf",
+    Kind.PDF: "pdf.reader.read_pdf",
     Kind.DOCX: "office.word.read_docx",
     Kind.WORKBOOK: "office.excel.read_workbook",
     Kind.SLIDES: "office.slides.read_slides",

@@ -11,7 +11,7 @@ from citescout.core import limits
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_here
 from citescout.documents.formats.isolation import Message, receive, send
-from citescout.documents.formats.pdf import on_scanned_page
+from citescout.documents.formats.pdf import on_progress
 from citescout.documents.structure.document import pack
 
 
@@ -25,7 +25,7 @@ def main() -> None:
         _confine()
         send(replies, Message.PROGRESS)
 
-    on_scanned_page.set(restart_clock)
+    on_progress.set(restart_clock)
     while True:
         try:
             request, content = receive(sys.stdin.buffer)[1], receive(sys.stdin.buffer)[1]

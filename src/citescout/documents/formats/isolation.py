@@ -90,8 +90,9 @@ class _Converter:
     def __init__(self) -> None:
         # -P keeps the working folder off the path, where a user's html.py would be imported.
         command = [sys.executable, "-P", "-m", "citescout.documents.formats.converter"]
-        # NumPy would start a thread for each core, and each counts against the limit on memory.
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        # Libraries would start a thread for each core, and each counts against the limit on memory.
+        pools = "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS", "TOKIO_WORKER_THREADS"
+        environment = os.environ | dict.fromkeys(pools, "1")
         pipe = subprocess.PIPE
         try:
             self._errors = TemporaryFile()  # noqa: SIM115 (it lasts as long as the process)

@@ -1,150 +1,233 @@
-"""Finds tables by the gaps in their lines. As plain text, an empty cell shifts the rest of its row.
+"""Fills the tables that LiteParse found with the page's own words, each word in one cell."""
 
-Only a plain table gets bars, since a wrong guess at the columns is worse than none.
-"""
-
+import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-from citescout.documents.structure.grid import may_name_columns
+from citescout.documents.formats.pdf.cells import (
+    FIRST,
+    Cells,
+    band_of,
+    has_figures,
+    is_crowded,
+    is_figure,
+    is_ruled_off,
+    joined,
+    lines_of,
+    nearest,
+    parted,
+    placed,
+    under,
+)
+from citescout.documents.formats.pdf.headers import header_length, tiers_of
+from citescout.documents.formats.pdf.layout import Frame, Layout, is_prose
+from citescout.documents.formats.pdf.page import BULLET, NUMBER, Area, Line, around, in_rows
 
-_LINE, _WORD = re.compile(r"\S(?:[^\r\n]*\S)?"), re.compile(r"[^\s\0]+")
-_SPARSE = 0.56
-"""The width of a line's average character, as a share of its height. Prose has about 0.4."""
-_GAP = 0.8
-"""Between two cells, as a share of the line's height."""
-_LEAST = 3
-"""Rows, and columns. Fewer are as likely to be a list or a letterhead."""
+CAPTION = re.compile(r"(?i)(?:tab\w*\.?|exhibit|schedule|[cq]uadro|таблица|表) ?[A-Z]*[-.]?\d")
+_STEP = 3.2
+"""The furthest that one line of a table is from the next, in font sizes."""
 
-
-class Box(NamedTuple):
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-
-class _Cell(NamedTuple):
-    start: int
-    end: int
-    at: Box
-
-
-_Line = list[_Cell]
-Marks = dict[int, str]
-"""What to put before the character at each offset."""
+_Rows = list[list[Line]]
 
 
-def tables_in(text: str, box_of: Callable[[int], Box]) -> Iterator[Marks]:
-    """The marks that set each table between bars; none if its columns are in doubt."""
-    lines = _lines(text, box_of)
-    for first, last in _stretches(lines):
-        rows = lines[first : last + 1]
-        if sum(len(row) >= _LEAST for row in rows) < 2 or len(rows) < _LEAST:
-            continue
-        neighbours = (lines[first - 1 : first], rows[0]), (lines[last + 1 : last + 2], rows[-1])
-        is_wrapped = any(_goes_on(line, row) for beside, row in neighbours for line in beside)
-        yield {} if is_wrapped else _marks(text, rows)
+@dataclass(eq=False)
+class Table:
+    columns: list[Area]
+    header: list[Cells]
+    rows: list[Cells]
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether it is unknown what its figures stand under."""
+        is_bare = not self.header and any(
+            sum(map(is_figure, lines_of(row)[1:])) > 1 for row in self.rows
+        )
+        return is_bare or sum(map(is_crowded, self.rows)) > 0.2 * len(self.rows)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for row in self.header + self.rows for line in lines_of(row)]
 
 
-def _lines(text: str, box_of: Callable[[int], Box]) -> list[_Line]:
-    """Only sparse lines and their neighbours are measured by the word, which is slow."""
-
-    def measured(found: re.Match[str]) -> _Cell:
-        first, last = box_of(found.start()), box_of(found.end() - 1)
-        return _Cell(*found.span(), first._replace(right=last.right))
-
-    whole = list(map(measured, _LINE.finditer(text)))
-    sparse = {
-        n + step
-        for n, (start, end, at) in enumerate(whole)
-        if at.right - at.left > _SPARSE * (end - start + 2) * (at.top - at.bottom)
-        for step in (-1, 0, 1)
-    }
-    return [
-        _cells([measured(word) for word in _WORD.finditer(text, line.start, line.end)] or [line])
-        if n in sparse
-        else [line]
-        for n, line in enumerate(whole)
+def with_tables(lines: list[Line], layout: Layout) -> list[list[Line] | Table]:
+    """Each table follows the line above it, wherever the file stores it."""
+    free = {phrase: line for line in lines for phrase in line.phrases}
+    tables = []
+    for frame in _with_unframed(layout.tables, free):
+        if (rows := _rows(frame, free, layout.rules)) and (columns := _columns(frame, rows))[1:]:
+            tables.append(_table(rows, columns, frame, layout.rules))
+            for phrase in (phrase for row in rows for phrase in row):
+                del free[phrase]
+    rest = [
+        Line(line.page, [word for phrase in phrases for word in phrase.words])
+        for line, phrases in groupby(free, free.__getitem__)
     ]
+    places = [(_place(table, rest), table) for table in tables]
+    parts: list[list[Line] | Table] = []
+    start = 0
+    for end, table in sorted(places, key=lambda each: (each[0], each[1].lines[0].at.y)):
+        parts, start = [*parts, rest[start:end], table], end
+    return [*parts, rest[start:]]
 
 
-def _cells(words: _Line) -> _Line:
-    cells = words[:1]
-    for word in words[1:]:
-        start, _, at = cells[-1]
-        if word.at.left - at.right > _GAP * (at.top - at.bottom):
-            cells.append(word)
-        else:
-            cells[-1] = _Cell(start, word.end, at._replace(right=word.at.right))
-    return cells
+def _place(table: Table, lines: list[Line]) -> int:
+    at = around(line.at for line in table.lines)
+    above = [(x.at.y, n) for n, x in enumerate(lines, 1) if x.at.y < at.top and x.at.across(at) > 0]
+    return max(above, default=(0, 0))[1]
 
 
-def _stretches(lines: Sequence[_Line]) -> Iterator[tuple[int, int]]:
-    """The first and last of each run of divided lines. A wrapped cell may stand between two."""
-    runs: list[list[int]] = []
-    for n in (n for n, line in enumerate(lines) if len(line) > 1):
-        if runs and _is_one_table(lines[runs[-1][-1] : n + 1]):
-            runs[-1].append(n)
-        else:
-            runs.append([n])
-    return ((run[0], run[-1]) for run in runs)
+def _with_unframed(frames: Sequence[Frame], free: dict[Line, Line]) -> Iterator[Frame]:
+    """After LiteParse's, the runs of divided lines that are left, as in a scan."""
+    yield from sorted(frames, key=lambda frame: frame.at.top)
+    lines = [list(group) for _, group in groupby(free, free.get)]
+    runs: list[_Rows] = []
+    for line in (line for line in lines if line[2:] or has_figures(line)):
+        if not runs or not 0 < line[0].at.y - runs[-1][-1][0].at.y < _STEP * line[0].font.size:
+            runs.append([])
+        runs[-1].append(line)
+    for run in runs:
+        phrases = [phrase for line in run for phrase in line]
+        if (run[1:] and phrases[4:]) or sum(map(is_figure, phrases[1:])) > 1:
+            yield Frame(around(phrase.at for phrase in phrases), [], [])
 
 
-def _is_one_table(lines: Sequence[_Line]) -> bool:
-    """Whether the first and last are close together, with little between them."""
-    return len(lines) < 7 and all(_is_near(above, below) for above, below in pairwise(lines))
+def _rows(frame: Frame, free: dict[Line, Line], rules: Sequence[Area]) -> _Rows:
+    """The table's lines. LiteParse may leave out a column or some rows, or take in a title."""
+    inside = [phrase for phrase in free if frame.at.holds(phrase.at)]
+    if not frame.ruled_rows:
+        stored = {free[phrase] for phrase in inside}
+        beside = [p for p in free if free[p] in stored and not frame.at.holds(p.at)]
+        if beside and (not is_prose(beside) or len(beside) > 0.8 * len(in_rows(inside))):
+            wider = around(phrase.at for phrase in inside + beside)
+            inside = [phrase for phrase in free if wider.holds(phrase.at)]
+        if frame.columns and _is_beside_prose(inside, frame.columns[0], free):
+            inside = [phrase for phrase in inside if phrase.at.left > frame.columns[0].right]
+    columns = _columns(frame, rows := in_rows(inside))
+    if not columns[1:] or not rows or (not frame.ruled_rows and _is_text(rows, columns)):
+        return []
+    if not frame.ruled_rows:
+        taken, whole = set(inside), around(columns)
+        near = in_rows(p for p in free if p not in taken and whole.across(p.at) > -p.font.size)
+        above = [row for row in reversed(near) if row[0].at.y < rows[0][0].at.y]
+        below = [row for row in near if row[0].at.y > rows[-1][0].at.y]
+        above, below = (_more(rows, beyond, columns, rules) for beyond in (above, below))
+        rows = [*reversed(above), *rows, *below]
+    captions = [n for n, row in enumerate(rows[:3], 1) if CAPTION.match(row[0].text)]
+    rows = rows[captions[0] if len(captions) == 1 else 0 :]
+    alone = next((n for n, row in enumerate(rows) if parted(row, columns)[1:]), 0)
+    tops = [n for n in range(1, alone + 1) if is_ruled_off(rows[n - 1], rows[n], rules, columns)]
+    rows = rows[tops[0] if tops else 0 :]
+    while rows and _is_title(rows[0], columns):
+        del rows[0]
+    while rows and _is_title(rows[-1], columns) and not band_of(rows[-1][0], frame.ruled_rows):
+        del rows[-1]
+    return rows
 
 
-def _is_near(line: _Line, other: _Line, heights: float = 5) -> bool:
-    at = line[0].at
-    return abs(at.top - other[0].at.top) < heights * (at.top - at.bottom)
+def _table(rows: _Rows, columns: list[Area], frame: Frame, rules: Sequence[Area]) -> Table:
+    lines = [placed(row, columns) for row in rows]
+    ruled = frame.ruled_rows or _bands(rows, columns, rules)
+    count = header_length(lines, columns, ruled, rules)
+    body = joined(lines[count:], ruled)
+    return Table(columns, tiers_of(lines[:count], columns, rules), body)
 
 
-def _goes_on(line: _Line, row: _Line) -> bool:
-    """Whether the line is more of one of the row's cells."""
-    return _is_near(line, row, 1.3) and line[0].at.left > row[0].at.right
+def _bands(rows: _Rows, columns: list[Area], rules: Sequence[Area]) -> list[Area]:
+    """Its rows, if there are enough rules for each to have one."""
+    pairs = (pair for pair in pairwise(rows) if is_ruled_off(*pair, rules, columns))
+    cuts = [(upper[0].at.y + lower[0].at.y) / 2 for upper, lower in pairs]
+    if len(cuts) < max(3, 0.8 * sum(map(has_figures, rows)), len(rows) / 5):
+        return []
+    return [Area(0, top, 0, bottom) for top, bottom in pairwise([-math.inf, *cuts, math.inf])]
 
 
-def _columns(rows: Sequence[_Line]) -> list[Box]:
-    """The bands in which cells overlap, from left to right."""
-    bands: list[Box] = []
-    for at in sorted(cell.at for row in rows for cell in row):
-        if bands and at.left < bands[-1].right:
-            bands[-1] = bands[-1]._replace(right=max(bands[-1].right, at.right))
-        else:
-            bands.append(at)
-    return bands
+def _columns(frame: Frame, rows: _Rows) -> list[Area]:
+    """Where there are no rules, as wide as their cells. The fullest rows are believed first."""
+    crowded = sum(is_crowded(placed(row, frame.columns)) for row in rows if frame.ruled_rows)
+    if frame.ruled_rows and crowded <= len(rows) / 4:
+        return frame.columns
+    lines = [parted(row, frame.columns) for row in rows if row[1:]]
+    body = next((n for n, line in enumerate(lines) if has_figures(line)), 0)
+    columns: list[Area] = []
+    for line in sorted(lines[body:], key=len, reverse=True):
+        for part in line:
+            if not (found := [n for n, at in enumerate(columns) if at.across(part.at) > 0]):
+                columns.append(part.at)
+            elif not found[1:]:
+                columns[found[0]] = around([columns[found[0]], part.at])
+    # A name may be centred, and so stand beside its values. Or its column may be empty.
+    if body and len(lines[body - 1]) > len(columns):
+        columns += (name.at for name in lines[body - 1] if not under(name.at, columns))
+    elif body and len(lines[body - 1]) == len(columns):
+        pairs = zip(sorted(columns), lines[body - 1], strict=True)
+        wider = [around([column, name.at]) for column, name in pairs]
+        columns = wider if all(a.right < b.left for a, b in pairwise(wider)) else columns
+    return sorted(columns)
 
 
-def _places(rows: Sequence[_Line]) -> list[list[int]]:
-    """The column of each cell. A name may be centred, and so stand beside its values."""
-    bands, names = _columns(rows[1:]), [cell.at for cell in rows[0]]
-    is_in_turn = len(names) == len(bands) and all(
-        bands[n - 1].right < names[n].left and names[n - 1].right < bands[n].left
-        for n in range(1, len(names))
+def _is_text(rows: _Rows, columns: list[Area]) -> bool:
+    """Columns of prose, code, or text with numbers or notes in its margin."""
+    phrases = [phrase for row in rows for phrase in row]
+    filled = [[p for p in phrases if nearest(p.at, columns) == n] for n in range(len(columns))]
+    prose = [column for column in filled if is_prose(column)]
+    if prose[1:] and sum(map(len, prose)) > 0.85 * len(phrases) and _runs_on(phrases) > 0.4:
+        return True
+    if all(p.font.is_mono for p in phrases) and sum(map(has_figures, rows)) < len(rows) / 2:
+        return True
+    if filled[2:]:
+        return False
+    is_list = all(NUMBER.fullmatch(p.text) or BULLET.match(p.text) for p in filled[0])
+    noted = [(above[-1], row[-1]) for above, row in pairwise(rows) if row[1:]]
+    cut = [b for a, b in noted if is_prose([a]) and a.at.width > 0.9 * columns[1].width]
+    return is_list or (len(cut) == len(noted) and _runs_on(cut) > 0.6)
+
+
+def _runs_on(phrases: list[Line]) -> float:
+    return sum(phrase.text[0].islower() for phrase in phrases) / max(len(phrases), 1)
+
+
+def _is_beside_prose(phrases: list[Line], column: Area, stored: dict[Line, Line]) -> bool:
+    """Whether its first column is a paragraph that flows around it."""
+    first = [p for p in phrases if p.at.left < column.right]
+    return (
+        _runs_on(first) > 0.6
+        and is_prose(first)
+        and all(stored[phrase] is phrase for phrase in first)
     )
-    bands = bands if is_in_turn else _columns(rows)
-    places = [[sum(band.right < cell.at.left for band in bands) for cell in row] for row in rows]
-    return [list(range(len(names))), *places[1:]] if is_in_turn else places
 
 
-def _marks(text: str, rows: Sequence[_Line]) -> Marks:
-    places = _places(rows)
-    width = 1 + max(map(max, places))
-    names, *values = ([text[start:end] for start, end, _ in row] for row in rows)
-    has_header = may_name_columns(names) and not all(map(may_name_columns, values))
-    is_plain = all(len(row) == len(set(row)) > 1 for row in places)
-    is_named = {0, *places[0]} == set(range(width)) and all(not row[0] for row in places[1:])
-    has_stray_sign = re.search("[|\ufffe\x02]", text[rows[0][0].start : rows[-1][-1].end])
-    if has_stray_sign or not (has_header and is_plain and is_named):
-        return {}
-    marks: Marks = {}
-    for row, columns in zip(rows, places, strict=True):
-        for cell, (before, column) in zip(row, pairwise([-1, *columns]), strict=True):
-            marks[cell.start] = "| " * (column - before)
-        marks[row[-1].end] = " |" * (width - 1 - columns[-1])
-    marks[rows[0][-1].end] += "\n" + "|---" * width
-    return marks
+def _is_title(row: list[Line], columns: list[Area]) -> bool:
+    """Whether it runs across the table, as a caption or a note does."""
+    first, *others = parted(row, columns)
+    is_across = under(first.at, columns)[1:] and first.at.left < columns[0].right
+    is_long = not others and first.at.width > 0.6 * around(columns).width
+    return bool((is_across and not others[1:]) or is_long or CAPTION.match(first.text))
+
+
+def _more(rows: _Rows, beyond: _Rows, columns: list[Area], rules: Sequence[Area]) -> _Rows:
+    """Those of the lines beyond the table's edge that keep to its columns."""
+    is_above = bool(beyond) and beyond[0][0].at.y < rows[0][0].at.y
+    edge = rows[0 if is_above else -1]
+    step = max((b[0].at.y - a[0].at.y for a, b in pairwise(rows)), default=0)
+    count, is_in_header = 0, is_above and not has_figures(edge)
+    for n, (last, row) in enumerate(pairwise([edge, *beyond]), 1):
+        size, cells = last[0].font.size, placed(row, columns)
+        if is_ruled := is_ruled_off(last, row, rules, columns):
+            count = (
+                n - 1 if is_ruled_off(edge, last, rules, columns) and not is_in_header else count
+            )
+        most = _STEP * size if is_ruled else min(_STEP * size, max(1.2 * step, 2 * size))
+        is_far = abs(row[0].at.y - last[0].at.y) > most
+        if is_far or n - count > 3 or cells.get(FIRST, [])[1:] or _is_title(row, columns):
+            break
+        if is_above and is_in_header and has_figures(row):
+            break  # the end of another table
+        if not is_above and row[1:] and has_figures(edge) and not any(map(is_figure, row)):
+            break  # the header of another
+        if not is_above and any(under(part.at, columns)[1:] for part in lines_of(cells)):
+            break
+        if list(cells) != [FIRST] and (row[1:] or is_above or not is_prose(row)):
+            count, is_in_header = n, is_above and not has_figures(row)
+    return beyond[:count]
