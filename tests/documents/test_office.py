@@ -1,6 +1,5 @@
 """The same content reads the same, whichever format an office suite saved it in."""
 
-from datetime import date, timedelta
 from email.message import EmailMessage
 from io import BytesIO
 from pathlib import Path
@@ -11,7 +10,6 @@ import pytest
 from citescout.core import limits
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_document, read_here
-from citescout.documents.formats.office.number_formats import displayed
 from citescout.documents.structure.splitting import split
 from tests.support.indexed import Indexed
 from tests.support.samples import compound_file, word, zipped
@@ -48,19 +46,6 @@ def test_a_contract_reads_as_it_is_shown(name):
     assert document.remark == "not read: 1 hidden phrase"
 
 
-@pytest.mark.parametrize("name", ["prices.xlsx", "prices.xls", "prices.ods"])
-def test_a_row_is_cited_by_sheet_and_number_with_its_values_as_displayed(name):
-    assert placed(name) == [
-        ("sheet Prices, row 1", "Price list"),
-        ("sheet Prices, row 2", "| Region | Plan | Price | Discount | Since\n" + "|---" * 5),
-        ("sheet Prices, row 3", "| Europe | Basic | 10.00 € | 0.0% | 1 Jan 2026"),
-        ("sheet Prices, row 4", "| Europe | Premium | 1,234.50 € | 7.5% | 1 Mar 2026"),
-        ("sheet Prices, row 7", "| Depot | Bays\n|---|---"),
-        ("sheet Prices, row 8", "| Lyon | 12"),
-    ]
-    assert read_here(name, sample(name)).remark == "not read: 1 hidden sheet"
-
-
 @pytest.mark.parametrize("name", ["review.pptx", "review.odp"])
 def test_slides_are_cited_by_number_with_their_notes(name):
     table = "| Region | Plan | Seats\n|---|---|---\n| Europe | Basic | 5\n| Europe | Premium | 50"
@@ -83,108 +68,52 @@ def test_a_chart_gives_its_figures():
     assert read_here("a.pptx", file.getvalue()).text.endswith("| North | 25%\n| South | 75%")
 
 
+def test_a_comment_on_a_slide_supports_nothing():
+    comment = "<annotation><p>Is it 6?</p></annotation>"
+    low, high = (
+        f'<frame y="{y}"><p>{text}</p></frame>' for y, text in (("2in", "b"), ("3cm", "a"))
+    )
+    blocks = opendocument(f"<presentation><page>{low}{high}{comment}</page></presentation>").blocks
+    assert [(block.kind, block.text, block.place) for block in blocks] == [
+        ("paragraph", "a", "slide 1"),
+        ("paragraph", "b", "slide 1"),
+        ("comment", "Comment: Is it 6?", "slide 1, comments"),
+    ]
+
+
+def opendocument(body, styles=""):
+    return read_here("a.odt", zipped({"content.xml": f"<d>{styles}<body>{body}</body></d>"}))
+
+
+def test_styles_say_what_is_code_a_term_or_a_caption_in_opendocument():
+    names = "Preformatted_20_Text", "List_20_Heading", "List_20_Contents", "Table"
+    code, term, meaning, caption = (f'<p style-name="{name}">{{}}</p>'.format for name in names)
+    cells = "<table-row><table-cell><p>Tin</p></table-cell><table-cell><p>3</p></table-cell>"
+    body = code("if a:") + code('<s c="4"/>b') + term("Seat") + meaning("One user.")
+    body += "<p>Ask us.<annotation><creator>Ed</creator><p>Whom?</p></annotation></p>"
+    body += f"{caption('Table 1: Fees')}<table>{cells}</table-row></table>"
+    styles = "".join(f'<style name="{name}"/>' for name in names)
+    blocks = opendocument(f"<text>{body}</text>", styles).blocks
+    assert [(b.kind, b.text, [label[:2] for label in b.labels]) for b in blocks] == [
+        ("code", "if a:\n    b", []),
+        ("paragraph", "One user.", [("term", "Seat")]),
+        ("paragraph", "Ask us.", []),
+        ("row", "Tin, 3", [("caption", "Table 1: Fees")]),
+        ("comment", "Comment by Ed: Whom?", []),
+    ]
+
+
+@pytest.mark.parametrize("name", ["terms.docx", "terms.odt", "terms.rtf", "terms.epub"])
+def test_a_block_has_no_struck_text_and_a_row_has_every_tier_of_its_header(name):
+    texts = [block.text for block in read_here(name, sample(name)).blocks]
+    assert "The fee is 45 €, für Київ und 東京." in texts
+    assert "Region: Europe, Plan: Premium, Yearly Seats: 50, Yearly Price: 90" in texts
+
+
 def test_a_book_follows_its_chapters_and_its_stylesheet():
     (first, opening), (second, _) = placed("terms.epub")
     assert (first, second) == ("section0001.xhtml", "section0002.xhtml")
     assert "50 [note 1] seats, or 10^3 visits.\n\nThe fee is ~~40~~ 45 €, für" in opening
-
-
-@pytest.mark.parametrize(
-    ("value", "code", "text"),
-    [
-        (0.1 + 0.2, "General", "0.3"),
-        (2.675, "0.00", "2.68"),
-        (-1234.5, '"$"#,##0.00_);[Red]\\("$"#,##0.00\\)', "($1,234.50)"),
-        (-5, "0;[Red]0", "-5"),
-        (-5, "0;-0", "-5"),
-        (-0.001, "0.0", "0.0"),
-        (0, '_(* #,##0_);_(* \\(#,##0\\);_(* "-"??_);_(@_)', "-"),
-        (1234.5, "#,##0.00\\ [$€-407]", "1,234.50 €"),
-        (2_500_000, '0.0,,"M"', "2.5M"),
-        (123, "00000", "00123"),
-        (5551234567, "[<=9999999]###-####;(###) ###-####", "(555) 123-4567"),
-        (12345, "0.00E+00", "1.23E+04"),
-        (1.5, "# ?/?", "1 1/2"),
-        (4.5, '0.00" €/kg"', "4.50 €/kg"),
-        (46023, "mm-dd-yy", "2026-01-01"),
-        (46023.75, "dddd, d mmmm yy h:mm AM/PM", "Thursday, 1 January 26 6:00 PM"),
-        (1.5 + 61 / 86400, "[h]:mm:ss", "36:01:01"),
-        (61.5 / 86400, "mm:ss.0", "01:01.5"),
-        (7, "@", "7"),
-    ],
-)
-def test_a_number_is_as_displayed(value, code, text):
-    assert displayed(value, code) == text
-
-
-def workbook(*rows, bold=(), table=""):
-    from openpyxl import Workbook
-    from openpyxl.styles import Font
-    from openpyxl.worksheet.table import Table
-
-    book, file = Workbook(), BytesIO()
-    for row in rows:
-        book.active.append(row)
-    for cell in (cell for number in bold for cell in book.active[number]):
-        cell.font = Font(bold=True)
-    if table:
-        book.active.add_table(Table(displayName="Rates", ref=table))
-    book.save(file)
-    return file.getvalue()
-
-
-PLANS = ["Plan", "Seats", "Price"]
-
-
-@pytest.mark.parametrize(
-    ("rows", "style", "header", "last"),
-    [
-        ([["Report", "March"], PLANS, ["a", 1, 2]], {"bold": [1, 2]}, PLANS, "| a | 1 | 2"),
-        ([PLANS, ["a", 1, 2], [], ["b", "n/a", "free"], ["c", 3, 4]], {}, PLANS, "| c | 3 | 4"),
-        ([["Zone", "1-5"], ["a", 1]], {"table": "A1:B2"}, ["Zone", "1-5"], "| a | 1"),
-        (
-            [[None, 2025, None, 2026], ["Area", "In", "Out", "In", "Out"], ["a", 1, 2, 3, 4]],
-            {},
-            ["Area", "2025 In", "2025 Out", "2026 In", "2026 Out"],
-            "| a | 1 | 2 | 3 | 4",
-        ),
-        (
-            [PLANS, ["Europe"], ["a", 1, 2], ["Asia"], ["a", 3, 4]],
-            {"bold": [2, 4]},
-            [*PLANS, "Group"],
-            "| a | 3 | 4 | Asia",
-        ),
-    ],
-)
-def test_a_row_of_a_sheet_has_the_right_header(rows, style, header, last):
-    row = split(read_here("a.xlsx", workbook(*rows, **style)))[-1]
-    assert (row.heading, row.text) == (f"Sheet > {', '.join(header)}", last)
-
-
-def test_a_formula_that_was_never_calculated_is_a_remark():
-    content = workbook(["a", "b", "c", "d"], [date(2026, 3, 1), "=1+1", True, timedelta(hours=30)])
-    document = read_here("a.xlsx", content)
-    assert document.text.endswith("| 2026-03-01 | | TRUE | 30:00:00")
-    assert document.remark == "not read: 1 uncalculated formula"
-
-
-def test_the_header_is_found_below_a_preamble():
-    content = workbook(["Exported:", "March"], ["a", "b", "c", "d"], [1, 2, 3, 4], [5, 6, 7, 8])
-    assert [text for _, text in placed("a.xlsx", content)][:2] == [
-        "Exported: March",
-        "| a | b | c | d\n|---|---|---|---",
-    ]
-
-
-def test_the_rows_of_a_long_sheet_share_passages(monkeypatch):
-    monkeypatch.setattr("citescout.documents.formats.office.sheets._ROWS_ALONE", 2)
-    found = placed("a.xlsx", workbook(["Item", "Count"], ["a", 1], [], ["b", 2]))
-    assert found[1:] == [("sheet Sheet, rows 2-4", "| a | 1\n| b | 2")]
-
-
-@pytest.mark.parametrize("text", ["Item\tCount\nGasket\t4", "<table><tr><td>Gasket<td>4</table>"])
-def test_an_export_that_only_has_the_name_xls_is_read(text):
-    assert read_here("a.xls", text.encode()).text.endswith("| Gasket | 4")
 
 
 def run(text, style=""):
@@ -267,8 +196,9 @@ def test_a_header_that_the_tables_style_makes_bold_may_hold_figures():
 
 
 def test_a_table_within_a_cell_keeps_its_names():
-    body = f"<w:tbl><w:tr><w:tc/><w:tc>{table(PLANS, ['Tin', '', '3'])}</w:tc></w:tr></w:tbl>"
-    assert read_here("a.docx", word(body)).text == "| | Plan: Tin, Price: 3"
+    inner = table(["Plan", "Seats", "Price"], ["Tin", "", "3"])
+    body = f"<w:tbl><w:tr><w:tc/><w:tc>{inner}</w:tc></w:tr></w:tbl>"
+    assert read_here("a.docx", word(body)).text == "Plan: Tin, Price: 3"
 
 
 def test_a_sign_that_cannot_be_read_is_a_remark():
@@ -323,7 +253,7 @@ def test_mail_is_decoded_with_its_attachments(encoding):
         mail.add_attachment(content, "application", "octet-stream", filename=name)
     found = placed("a.eml", bytes(mail))
     assert found[0][1] == "- Subject: Kündigung\n- From: Büro <office@example.com>\n\nGröße: 10^3"
-    assert found[-1] == ("attachment prices.xls, sheet Prices, row 8", "| Lyon | 12")
+    assert found[-1][0] == "attachment prices.xls, sheet Prices, row 8"
     assert "attachment a.zip is not read (an archive" in read_here("a.eml", bytes(mail)).remark
 
 

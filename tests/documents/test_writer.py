@@ -23,7 +23,7 @@ def test_each_piece_is_a_block_under_its_labels():
     writer.code("seats = 5", "toml")
     writer.comment("Is it 60?")
     assert read(writer) == [
-        ("paragraph", "At most\n50.", "At most 50.", ["Limits", "Seats"]),
+        ("paragraph", "At most\n50.", "At most\n50.", ["Limits", "Seats"]),
         ("item", "  - (a) Ask.", "Ask.", ["Limits"]),
         ("item", "- ☒ Approved", "☒ Approved", ["Limits"]),
         ("code", "```toml\nseats = 5\n```", "seats = 5", ["Limits"]),

@@ -10,6 +10,7 @@ from citescout.documents.structure.document import Document
 PARSERS: dict[Kind, str] = {
     Kind.MARKDOWN: "markdown.blocks.markdown_blocks",
     Kind.TEXT: "markdown.blocks.text_blocks",
+    Kind.ROWS: "rows.parse_rows",
 }
 """For each kind whose reader leaves `blocks` out, a function of its path and its text."""
 

@@ -1,33 +1,64 @@
-"""CSV and its kin. The names of the columns head every passage."""
+"""CSV and its kin: the file's own lines, read as the tables in a sheet are."""
 
-import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import islice, pairwise
 
-from citescout.documents.structure.blocks import Span
-from citescout.documents.structure.document import Document, Section, tidy
+from citescout.documents.structure.blocks import Block, Span
+from citescout.documents.structure.document import Document, tidy
+from citescout.documents.structure.grid import Cell
+from citescout.documents.structure.groups import Record
+from citescout.documents.structure.outline import document_of
+from citescout.documents.structure.rows import blocks_in_place, with_column_names
+from citescout.documents.structure.table import Table, tables_of
 
-_QUOTED_FIELD = r'"(?<![^,;\t\n]")[^"]*"(?:"[^"]*")*'
-RECORD = re.compile(rf"(?=.*\S)(?:{_QUOTED_FIELD}|.)+")
+_QUOTED = r'"[^"]*+"(?:"[^"]*+")*+'
+RECORD = re.compile(rf'(?=.*\S)(?:[^"\n]++|(?<![^,;|\t\n ]){_QUOTED}(?= *(?:[,;|\t\n]|$))|")++')
 """A line, or several where a quoted field spans them."""
 
 _DELIMITERS = "\t;|,"
 """Those that are less common within a cell come first, and win a tie."""
-_TOP_OF_TABLE = 20_000
+_DECLARED = re.compile(r'"?sep=(.)"?$', re.MULTILINE)
+_SAMPLE = 50
+_AROUND = 12
+"""Records on each side of an odd one that are enough to tell what it is."""
+_MOST_OUTLINED = 20_000
+_MARGIN = 5000
+"""Characters on each side of a stretch whose records are read with it."""
 
 
 def read_rows(path: str, text: str) -> Document:
+    """For the index, which needs only the labels. So it skips the middle of each run of records."""
     layout = text.replace("\r", "\n")
-    top = [record[0] for record in islice(RECORD.finditer(layout, 0, _TOP_OF_TABLE), 30)]
-    return Document(path, text, [Section(0, heading_of(_header(top)))], list(_long_records(layout)))
+    delimiter = delimiter_of(layout)
+    records = list(islice(_telling(layout, delimiter), _MOST_OUTLINED))
+    if len(records) < _MOST_OUTLINED:
+        blocks = _blocks(layout, records, delimiter)
+    else:  # odd records are the rule here, and only the names of the columns hold for all
+        rows = [b for b in _blocks(layout, records[:_SAMPLE], delimiter) if b.kind == "row"][-1:]
+        blocks = [replace(b, labels=tuple(x for x in b.labels if x.kind != "group")) for b in rows]
+    outline = with_column_names(document_of(path, text, blocks))
+    long = (r.span() for r in RECORD.finditer(layout) if "\n" in r[0]) if '"' in text else ()
+    return replace(outline, unbroken=[Span(*span) for span in long], blocks=None)
 
 
-def records_of(text: str) -> list[list[str]]:
-    records = RECORD.findall(text.replace("\r", "\n"))
-    delimiter = delimiter_of(_header(records[:30]))
-    return [fields(record, delimiter) for record in records]
+def parse_rows(path: str, text: str, within: Span | None = None) -> list[Block]:
+    """With `within`, only the blocks in and near that stretch, which is quick in a long file."""
+    layout = text.replace("\r", "\n")
+    delimiter = delimiter_of(layout)
+    if within is None:
+        return _blocks(layout, _records(layout), delimiter)
+    start, end = within.start - _MARGIN, within.end + _MARGIN
+    blocks = _blocks(layout, _telling(layout, delimiter, Span(start, end)), delimiter)
+    return [block for block in blocks if block.span.end > start and block.span.start < end]
+
+
+def grid_of(text: str) -> list[list[Cell]]:
+    layout = text.replace("\r", "\n")
+    return _grid(layout, _records(layout), delimiter_of(layout))[0]
 
 
 def heading_of(header: str) -> str:
@@ -35,39 +66,97 @@ def heading_of(header: str) -> str:
     return tidy(", ".join(filter(None, fields(header, delimiter_of(header)))))
 
 
-def delimiter_of(header: str) -> str:
-    return "\t" if "\t" in header else max(_DELIMITERS, key=lambda d: len(fields(header, d)))
+def delimiter_of(text: str) -> str:
+    """The one that gives most records as many cells as their neighbour has."""
+    if declared := _DECLARED.match(text):
+        return declared[1]
+    records = [record[0][:20_000] for record in islice(RECORD.finditer(text), _SAMPLE)]
+
+    def evenness(delimiter: str) -> tuple[int, bool]:
+        widths = [len(fields(record, delimiter)) for record in records]
+        return sum(a == b > 1 for a, b in pairwise(widths)), max(widths, default=0) > 1
+
+    return max((d for d in _DELIMITERS if any(d in r for r in records)), key=evenness, default=",")
 
 
 def fields(record: str, delimiter: str) -> list[str]:
-    line = re.sub(r"[\r\n\0]+", " ", record)
-    reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
-    return [field.strip() for field in next(reader)]
+    """The `csv` module would refuse a long field, unless its limit were raised for everybody."""
+    if '"' not in record:
+        return [" ".join(field.split()) for field in record.replace("\0", "").split(delimiter)]
+    found = _field(delimiter).findall(delimiter + record.replace("\0", ""))
+    return [" ".join((quoted[1:-1].replace('""', '"') or bare).split()) for quoted, bare in found]
 
 
-def _header(records: Sequence[str]) -> str:
-    """The first that is as full as most. Exports often begin with a comment, a title or a date."""
-    records = [record for record in records if not record.startswith("# ")]
-
-    def usual_width(delimiter: str) -> tuple[int, int]:
-        widths = Counter(_width(record, delimiter) for record in records)
-        return next(((width, n) for width, n in widths.most_common() if width > 1), (0, 0))
-
-    delimiter = max(_DELIMITERS, key=lambda d: usual_width(d)[1])
-    width = usual_width(delimiter)[0]
-    return next((record for record in records if _width(record, delimiter) >= width), "")
+@cache
+def _field(delimiter: str) -> re.Pattern[str]:
+    mark = re.escape(delimiter)
+    return re.compile(rf"{mark}(?: *+({_QUOTED}) *+(?={mark}|$)|([^{mark}]*+))")
 
 
-def _width(record: str, delimiter: str) -> int:
-    """How many cells it fills. A header's first may be blank, over the names of the rows."""
-    return 1 + sum(map(bool, fields(record, delimiter)[1:]))
+def _records(text: str) -> Iterator[Span]:
+    start = declared.end() if (declared := _DECLARED.match(text)) else 0
+    return (Span(*record.span()) for record in RECORD.finditer(text, start))
 
 
-def _long_records(text: str) -> Iterator[Span]:
-    """Those that span lines, and so could be cut in two."""
-    end = 0
-    for field in re.finditer(_QUOTED_FIELD, text):
-        if field.start() >= end and "\n" in field[0]:
-            record = RECORD.match(text, text.rfind("\n", 0, field.start()) + 1)
-            assert record is not None  # the line holds a quotation mark
-            yield Span(record.start(), end := record.end())
+def _telling(text: str, delimiter: str, wanted: Span | None = None) -> Iterator[Span]:
+    """The first records, those around each that may begin a table or a group, and the wanted."""
+    mark = re.escape(delimiter)
+    shape = re.compile(rf'((?:"")?{mark})|((?:{_QUOTED}|[^{mark}\n]*+)[{mark}" ]*+$)|(\D*+$)|')
+    start, end = wanted or (0, 0)
+    recent = deque[Span](maxlen=_AROUND)
+    owed, before = _SAMPLE, None
+    for span in _records(text):
+        found = shape.match(text, *span)  # no first cell, no other cell, no digit, or as usual
+        own = found and found.lastindex
+        if own != before or _follows_gap(text, span) or (span.end > start and span.start < end):
+            yield from recent
+            recent.clear()
+            owed = max(owed, _AROUND)
+        owed, before = owed - 1, own
+        if owed >= 0:
+            yield span
+        else:
+            recent.append(span)
+
+
+def _follows_gap(text: str, record: Span) -> bool:
+    return text.endswith("\n\n", 0, record.start)
+
+
+def _grid(
+    text: str, records: Iterable[Span], delimiter: str
+) -> tuple[list[list[Cell]], list[Span]]:
+    """With an empty row for each gap."""
+    grid: list[list[Cell]] = []
+    spans: list[Span] = []
+    nothing = Cell()
+    for span in records:
+        if _follows_gap(text, span):
+            grid.append([])
+            spans.append(span)
+        record = text[span.start : span.end]
+        texts = fields(record, delimiter)
+        if record.startswith("# ") and (len(texts) < 3 or not grid or len(grid[-1]) < 2):
+            texts = [" ".join(record[2:].rstrip(delimiter).split())]  # a comment, with its commas
+        grid.append([Cell(field) if field else nothing for field in texts])
+        spans.append(span)
+    return grid, spans
+
+
+def _blocks(text: str, records: Iterable[Span], delimiter: str) -> list[Block]:
+    grid, spans = _grid(text, records, delimiter)
+    tables = tables_of(grid, is_sheet=True)
+    return blocks_in_place([part for table in tables for part in _aligned(table, grid)], spans)
+
+
+def _aligned(table: Table, grid: list[list[Cell]]) -> list[Table]:
+    """A stray delimiter pushes a record's values into other columns, so it gets no names."""
+    if not table.columns or table.columns[-1]:
+        return [table]
+    width = max(len(grid[row]) for row in table.header)
+    fitting, strays = list[Record](), list[Record]()
+    for record in table.records:
+        (strays if any(cell.text for cell in grid[record.row][width:]) else fitting).append(record)
+    named = replace(table, columns=table.columns[:width])
+    named.records = [record._replace(cells=record.cells[:width]) for record in fitting]
+    return [named, Table(table.captions, table.units, records=strays)]

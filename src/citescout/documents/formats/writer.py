@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -13,17 +13,11 @@ from citescout.documents.formats.kinds import kind_of
 from citescout.documents.structure.blocks import Block, BlockKind, LabelKind, Span
 from citescout.documents.structure.builder import Builder
 from citescout.documents.structure.document import Document, tidy
-from citescout.documents.structure.grid import (
-    Cell,
-    Row,
-    between_bars,
-    header_of,
-    lay_out,
-    names_of,
-    texts_of,
-    with_groups,
-)
+from citescout.documents.structure.grid import Row, between_bars, lay_out
+from citescout.documents.structure.groups import Text
 from citescout.documents.structure.outline import document_of
+from citescout.documents.structure.rows import numbered_blocks, with_column_names
+from citescout.documents.structure.table import Table, in_words, tables_of
 
 EXTRACTED_TEXT = "extracted text"
 """The `place` in a file without fixed pages, so that a citation says what its lines are."""
@@ -35,7 +29,7 @@ _BREAKS = re.compile(r" ?[\n-\r][ \n-\r]*")
 _TICKS = "☐☑☒✓✗"
 _STRIKE, _UNSTRIKE = "\ufdd0", "\ufdd1"
 """Around struck text until it is written. They are no characters, so no author's `~~` is one."""
-_STRUCK = re.compile(f"{_STRIKE}[^{_UNSTRIKE}]*{_UNSTRIKE}")
+_STRUCK = re.compile(f"{_STRIKE}[^{_UNSTRIKE}]*{_UNSTRIKE}?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +70,18 @@ def cleaned(text: str) -> str:
     return _BREAKS.sub("\n", _SPACES.sub(" ", _NOISE.sub("", text))).strip()
 
 
+def one_line(text: str) -> str:
+    return " ".join(_NOISE.sub("", text).split())
+
+
 def marked(text: str) -> str:
     """As the extracted text has it."""
     return text.replace(_STRIKE, "~~").replace(_UNSTRIKE, "~~")
 
 
 def unstruck(text: str) -> str:
-    """As a block has it: what still holds, on one line."""
-    return " ".join(_STRUCK.sub("", text).split())
+    """As a block has it: only what still holds."""
+    return cleaned(_STRUCK.sub("", text))
 
 
 def remark_on(left_out: Counter[str]) -> str:
@@ -108,7 +106,8 @@ class Writer:
     def document(self) -> Document:
         self.go_to("")
         remark = "; ".join(filter(None, [*self.remarks, remark_on(self.left_out)]))
-        return document_of(self._path, "".join(self._parts), self._builder.blocks(), remark)
+        text, blocks = "".join(self._parts), self._builder.blocks()
+        return with_column_names(document_of(self._path, text, blocks, remark))
 
     def inline(self, runs: Iterable[Run]) -> str:
         """The runs as one text to write, with marks for the styles that change its meaning."""
@@ -136,7 +135,7 @@ class Writer:
         self._builder.place, self._bare_heading = tidy(place), None
 
     def heading(self, level: int, text: str) -> None:
-        if title := " ".join(cleaned(text).split()):
+        if title := one_line(text):
             span = self.write(f"{'#' * min(max(level, 1), 6)} {title}")
             self._builder.heading(level, unstruck(title), span)
             self._bare_heading = span, unstruck(title)
@@ -180,25 +179,28 @@ class Writer:
         self.close()
 
     def table(self, rows: Sequence[Row], caption: str = "") -> None:
-        filled = [row for row in lay_out(rows) if any(cell.text for cell in row)]
-        grid = with_groups(filled, header := header_of(filled))
-        lines = [table_row(texts_of(row)) for row in grid]
+        """`rows` holds only the cells that begin in each, as HTML does."""
+        for cell in (cell for row in rows for cell in row):
+            cell.text = one_line(cell.text)
         with self.under("caption", caption):
-            spans: list[Span] = []
-            for number, line in enumerate(lines):
-                if number in header[1:]:
-                    spans.append(spans[-1])
-                    continue
-                if number in header:
-                    names = names_of(grid[header.start : header.stop])
-                    line = f"{table_row(names)}\n{'|---' * len(names)}"
-                spans.append(self.write(line, "\n" if number else "\n\n"))
-            shown: dict[Cell, Cell] = {
-                cell: replace(cell, text=unstruck(cleaned(cell.text)))
-                for row in filled
-                for cell in row
-            }
-            self._builder.table([[shown[cell] for cell in row] for row in filled], spans)
+            self.tables(tables_of(lay_out(rows)))
+
+    def tables(self, tables: Iterable[Table], place: Callable[[int], str] | None = None) -> None:
+        """One after another, however they stood. `place` names the place of a row of their grid."""
+        spans: dict[Text, Span] = {}
+        for table in tables:
+            gap = "\n\n"
+            for text, line in _lines(table):
+                if text not in spans or text not in (*table.captions, *table.units):
+                    is_row = line.startswith("|")
+                    spans[text] = self.write(line, gap if is_row else "\n\n")
+                    gap = "\n" if is_row else "\n\n"
+            if table.header:
+                spans[Text(table.header[-1], "")] = spans[Text(table.header[0], "")]
+            blocks = numbered_blocks(table, lambda at: spans.get(at) or spans[Text(at.row, "")])
+            self._builder.extend(
+                [replace(_as_it_holds(b), place=place(row) if place else "") for row, b in blocks]
+            )
 
     def include(self, document: Document, place: str) -> None:
         """A document within this one, such as a chapter or an attachment."""
@@ -238,5 +240,28 @@ def _moved(block: Block, by: int, place: str) -> Block:
     return replace(block, span=moved(block.span), labels=labels, place=where)
 
 
-def table_row(texts: Sequence[str]) -> str:
-    return between_bars([cleaned(text).replace("\n", " ") for text in texts])
+def _lines(table: Table) -> list[tuple[Text, str]]:
+    """What each line of a table stands for, and the line. The tiers of its header become one."""
+    rows = {record.row: between_bars(record.cells) for record in table.records}
+    groups = {group for record in table.records for group in record.groups if group.row not in rows}
+    if table.columns:
+        rows[table.header[0]] = f"{between_bars(table.columns)}\n{'|---' * len(table.columns)}"
+    first = min(rows, default=0)
+    titles = *table.captions, *table.units
+    lines = [(min(text.row, first), text, text.text) for text in titles]
+    lines += ((text.row, text, text.text) for text in table.notes)
+    lines += ((row, Text(row, ""), line) for row, line in rows.items())
+    lines += ((text.row, text, between_bars([text.text])) for text in groups)
+    return [(text, line) for _, text, line in sorted(lines, key=lambda line: line[0])]
+
+
+def _as_it_holds(block: Block) -> Block:
+    """A block of a table, without what is struck out in it or in its labels."""
+    if _STRIKE not in block.text and not any(_STRIKE in label.text for label in block.labels):
+        return block
+    cells, columns = (tuple(map(unstruck, texts)) for texts in (block.cells, block.columns))
+    if not (text := in_words(columns, cells) if cells else unstruck(block.text)):
+        return Block("comment", block.span, marked(block.text))
+    labels = (label._replace(text=unstruck(label.text)) for label in block.labels)
+    kept = tuple(label for label in labels if label.text)
+    return replace(block, text=text, labels=kept, cells=cells, columns=columns)

@@ -8,9 +8,10 @@ from citescout.documents.structure.grid import Cell
 
 
 def chart_rows(chart: Element) -> list[list[Cell]]:
-    """A row for each category, and a column for each series."""
+    """Under its title, a row for each category and a column for each series."""
     title = "".join(text.text or "" for text in chart.findall("chart/title//t"))
-    names, labels, columns = [title or "Chart"], dict[int, str](), []
+    axis = "".join(text.text or "" for text in chart.findall(".//catAx/title//t"))
+    names, labels, columns = [axis], dict[int, str](), []
     for series in chart.iter("ser"):
         names.append(" ".join(name.text or "" for name in series.findall("tx//v")))
         labels = _points(series, "cat") | _points(series, "xVal") | labels
@@ -19,7 +20,7 @@ def chart_rows(chart: Element) -> list[list[Cell]]:
         [Cell(labels.get(n, str(n + 1))), *(Cell(column.get(n, "")) for column in columns)]
         for n in sorted({n for column in columns for n in column})
     ]
-    return [[Cell(name, is_header=True) for name in names], *rows]
+    return [[Cell(title, columns=len(names))], [Cell(n, is_header=True) for n in names], *rows]
 
 
 def diagram_lines(diagram: Element) -> list[str]:

@@ -43,5 +43,5 @@ def read_epub(path: str, content: bytes) -> Document:
         chapter = read_html(name, _SPAN.sub(hide, markup), keep_lines=False)
         writer.include(chapter, posixpath.basename(name))
         if chapter.remark:
-            writer.remarks.append(f"{name}: {chapter.remark}")
+            writer.remarks.append(f"{posixpath.basename(name)}: {chapter.remark}")
     return writer.document()

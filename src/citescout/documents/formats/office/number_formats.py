@@ -11,9 +11,11 @@ from fractions import Fraction
 from functools import lru_cache
 
 EPOCH = datetime(1899, 12, 30)
+EPOCH_1904 = datetime(1904, 1, 1)
 
 _TOKEN = re.compile(
-    r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+(?:\.0+)?|.', re.I | re.S
+    r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|([ymdhegb])\1*|a{3,}|s+(?:\.0+)?|.',
+    re.I | re.S,
 )
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+(?:\.\d+)?)\]")
 _COMPARISONS = {
@@ -24,7 +26,7 @@ _COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
-_TIME = re.compile(r"[ymdh]+|s+(?:\.0+)?|\[(?:h+|m+|s+)\]", re.I)
+_TIME = re.compile(r"[ymdhegb]+|a{3,}|s+(?:\.0+)?|\[(?:h+|m+|s+)\]", re.I)
 _DIGITS = ("0", "#", "?")
 _SYSTEM_FORMATS = {
     "mm-dd-yy": "yyyy-mm-dd",
@@ -32,6 +34,25 @@ _SYSTEM_FORMATS = {
     "m/d/yy h:mm": "yyyy-mm-dd h:mm",
 }
 """These stand for the reader's own short date. ISO's is the one that nobody misreads."""
+_ACCOUNTING = '_({0}* #,##0{1}_);_({0}* \\(#,##0{1}\\);_({0}* "-"_)'
+_BUILT_IN = {
+    **dict(enumerate(["General", "0", "0.00", "#,##0", "#,##0.00"])),
+    **dict.fromkeys((5, 6), '"$"#,##0_);("$"#,##0)'),
+    **dict.fromkeys((7, 8), '"$"#,##0.00_);("$"#,##0.00)'),
+    **dict(enumerate(["0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??", "yyyy-mm-dd"], 9)),
+    **dict(enumerate(["d-mmm-yy", "d-mmm", "mmm-yy", "h:mm AM/PM", "h:mm:ss AM/PM"], 15)),
+    **dict(enumerate(["h:mm", "h:mm:ss", "yyyy-mm-dd h:mm"], 20)),
+    **dict.fromkeys((37, 38), "#,##0_);(#,##0)"),
+    **dict.fromkeys((39, 40), "#,##0.00_);(#,##0.00)"),
+    **dict(enumerate((_ACCOUNTING.format(c, d) for d in ("", ".00") for c in ("", '"$"')), 41)),
+    **dict(enumerate(["mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0", "@"], 45)),
+    # What these show depends on the reader's language: Chinese, Japanese, Korean or Thai.
+    **dict.fromkeys((*range(27, 37), *range(50, 59), *range(71, 75), 81), "yyyy-mm-dd"),
+    **dict.fromkeys((32, 33, 75, 76), "h:mm:ss"),
+    **dict(enumerate(["0", "0.00", "#,##0", "#,##0.00"], 59)),
+    **dict(enumerate(["0%", "0.00%", "# ?/?", "# ??/??"], 67)),
+    **dict(enumerate(["yyyy-mm-dd h:mm", "mm:ss", "[h]:mm:ss", "mm:ss.0"], 77)),
+}
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 Tokens = tuple[str, ...]
@@ -39,7 +60,9 @@ Tokens = tuple[str, ...]
 
 def displayed(value: float, code: str, epoch: datetime = EPOCH) -> str:
     tokens, sign = _section(value, _sections(_SYSTEM_FORMATS.get(code, code or "General")))
-    if any(map(_TIME.fullmatch, tokens)):
+    if tokens == ("General",):
+        return _general(value)
+    if _is_moment(tokens):
         return _moment(value, tokens, epoch) if 0 <= value < 2_958_466 else _general(value)
     if not any(token in _DIGITS for token in tokens):
         whole = _general(abs(value))
@@ -52,12 +75,35 @@ def displayed(value: float, code: str, epoch: datetime = EPOCH) -> str:
     return sign + text if re.search("[1-9]", text) else text
 
 
+def code_of(built_in: int) -> str:
+    """A workbook names these formats by number alone."""
+    return _BUILT_IN.get(built_in, "General")
+
+
+def serial_of(moment: str, epoch: datetime = EPOCH) -> float:
+    """For a date or a time of day that is saved as ISO 8601 writes it."""
+    is_time = ":" in moment[:4]
+    found = datetime.fromisoformat(f"{epoch:%Y-%m-%d}T{moment.lstrip('T')}" if is_time else moment)
+    days = (found.replace(tzinfo=None) - epoch) / timedelta(days=1)
+    return days - (epoch == EPOCH and 1 <= days < 61)
+
+
 @lru_cache(maxsize=1000)
 def _sections(code: str) -> tuple[Tokens, ...]:
     sections: list[Tokens] = [()]
-    for token in _TOKEN.findall(code):
+    for token in (found[0] for found in _TOKEN.finditer(code)):
         sections[-1:] = [sections[-1], ()] if token == ";" else [(*sections[-1], token)]
     return tuple(sections[:3])
+
+
+@lru_cache(maxsize=1000)
+def _is_moment(tokens: Tokens) -> bool:
+    """Among digits, a letter such as the `g` of `0 kg` is only a letter."""
+    letters = [token for token in tokens if _TIME.fullmatch(token)]
+    is_figure = any(token in _DIGITS or token.lower() == "general" for token in tokens)
+    return any(token[0].lower() not in "egba" for token in letters) or (
+        bool(letters) and not is_figure
+    )
 
 
 def _section(value: float, sections: tuple[Tokens, ...]) -> tuple[Tokens, str]:
@@ -162,8 +208,10 @@ def _moment(days: float, tokens: Tokens, epoch: datetime) -> str:
             text += _literal(tokens[n])
         elif unit == "[":
             text += f"{int(seconds // {'h': 3600, 'm': 60, 's': 1}[mark[1]]):0{width - 2}}"
-        elif unit == "y":
-            text += f"{moment:%Y}" if width > 2 else f"{moment:%y}"
+        elif unit in "yegb":  # the year of an era is given as the year that everybody knows
+            text += "" if unit == "g" else f"{moment:%y}" if mark in ("y", "yy") else f"{moment:%Y}"
+        elif unit == "a":
+            text += f"{moment:%a}"
         elif unit in "md" and width > 2:
             text += moment.strftime({"m": "%b%B", "d": "%a%A"}[unit][2 * (width > 3) :][:2])
         else:

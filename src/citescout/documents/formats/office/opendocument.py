@@ -1,6 +1,6 @@
 """OpenDocument text, spreadsheets and presentations. Each stores its values as displayed."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from xml.etree.ElementTree import Element
@@ -8,17 +8,32 @@ from xml.etree.ElementTree import Element
 from citescout.core import limits
 from citescout.documents.formats import too_much_unpacked
 from citescout.documents.formats.equations import from_mathml
-from citescout.documents.formats.numerals import numeral
+from citescout.documents.formats.office.opendocument_styles import Counts, Numbering, Styles
 from citescout.documents.formats.office.package import Package, beside, encrypted, number
 from citescout.documents.formats.office.sheets import Sheet, write_sheet
 from citescout.documents.formats.office.symbols import in_font
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
 from citescout.documents.structure.document import Document
-from citescout.documents.structure.grid import Cell, in_one_line
+from citescout.documents.structure.grid import Cell
+from citescout.documents.structure.table import in_one_line
+
+Found = tuple[Element, str | None, int]
+"""A paragraph or a table, its label if it opens an item of a list, and its depth in lists."""
 
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = frozenset({"tracked-changes", "forms", "ruby-text", "number", "notes", "annotation"})
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse")
+_ROLES = {
+    "code": {"preformatted text", "source code"},
+    "term": {"list heading", "definition term", "definition term tight"},
+    "definition": {"list contents", "definition definition", "definition definition tight"},
+    "caption": {"table", "tablecaption", "table caption"},
+    "title": {"title"},
+}
+"""By the names of the styles that office suites and converters give them."""
+_FOLIO = re.compile(r"(?i)(?:page|of|[\d\W])*")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
+_MOST_COLUMNS, _MOST_ROWS = 2**14, 2**20
 
 
 def read_opendocument(path: str, content: bytes) -> Document:
@@ -33,13 +48,9 @@ class _OpenDocument:
     def __init__(self, package: Package, writer: Writer) -> None:
         self._package, self._writer = package, writer
         self._content, self._shared = package.xml("content.xml"), package.optional("styles.xml")
-        parts = self._shared, self._content
-        self._styles = {s.get("name"): s for part in parts for s in part.iter("style")}
-        self._lists = {s.get("name"): s for part in parts for s in part.iter("list-style")}
-        self._lists[""] = next(self._shared.iter("outline-style"), Element(""))
-        self._controls = {c.get("id"): c for c in self._content.findall(".//forms//*[@id]")}
-        self._counts: defaultdict[str | None, dict[int, int]] = defaultdict(dict)
-        """By a list's id, and for the latest list of each style by the style's name."""
+        self._styles = Styles(self._shared, self._content)
+        self._numbering = Numbering(self._shared, self._content)
+        self._controls = {c.get("id"): c for c in self._content.findall("body//forms//*[@id]")}
         self._asides: list[tuple[str, str]] = []
         self._floating: list[Element] = []
 
@@ -51,47 +62,92 @@ class _OpenDocument:
             for end in ("header", "footer"):
                 margins = self._shared.findall("master-styles/master-page/*")
                 found = [margin for margin in margins if margin.tag.startswith(end)]
-                self._asides += [(f"page {end}", self._text(element)) for element in found]
+                texts = (text for text in map(self._text, found) if not _FOLIO.fullmatch(text))
+                self._asides += [(f"page {end}", text) for text in texts]
         for table in self._content.findall("body/spreadsheet/table"):
             write_sheet(writer, self._sheet(table))
         for position, page in enumerate(self._content.findall("body/*/page"), 1):
-            writer.go_to(f"slide {position}", "")
-            for title in page.findall("frame[@class='title']"):
-                writer.heading(1, self._text(title))
-                page.remove(title)
-            self._write(page)
-            writer.go_to(f"slide {position}, notes")
-            for notes in page.findall("notes"):
-                self._write(notes)
-        for place, text in dict.fromkeys(self._asides):
+            self._write_slide(position, page)
+        for place, text in sorted(dict.fromkeys(self._asides), key=lambda aside: aside[0]):
             writer.go_to(place, "")
-            writer.paragraph(text)
+            (writer.comment if place == "comments" else writer.paragraph)(text)
         return writer.document()
 
-    def _write(self, container: Element) -> None:
+    def _write_slide(self, position: int, page: Element) -> None:
         writer = self._writer
+        shown = self._styles.properties(page.get("style-name"), "drawing-page-properties")
+        place = f"slide {position}" + ", hidden" * (shown.get("visibility") == "hidden")
+        writer.go_to(place, "")
+        for title in page.findall("frame[@class='title']"):
+            writer.heading(1, self._text(title))
+            page.remove(title)
+        page[:] = sorted(page, key=_position)  # the file lists shapes from back to front
+        self._write(page)
+        writer.go_to(f"{place}, notes")
+        for notes in page.findall("notes"):
+            self._write(notes)
+        writer.go_to(f"{place}, comments")
+        for comment in page.findall("annotation"):
+            writer.comment(f"Comment: {self._text(comment)}")
+
+    def _write(self, container: Element) -> None:
+        """Code, a term or a caption waits for what follows it, to which it may belong."""
+        writer, last, held = self._writer, "", list[str]()
+        is_defining = False
         for block, label, depth in self._blocks(container):
-            if block.tag == "table":
-                writer.table(self._rows(block))
-                continue
-            text = writer.inline(self._runs(block, Run()))
-            if block.tag == "h" and text.strip():
-                writer.heading(number(block.get("outline-level"), 1), f"{label or ''} {text}")
-            elif any(style.get("name") == "Title" for style in self._lineage(block)):
+            role = self._role(block)
+            if last == "code" != role:
+                writer.code("\n".join(held))
+            elif last == "caption" and role != "table":
+                writer.paragraph(held[0])
+            if is_defining and role != "definition":
+                writer.close()
+            is_defining = role == "term" or (is_defining and role == "definition")
+            text = "" if role == "table" else writer.inline(self._runs(block, Run()))
+            if role == "table":
+                self._write_table(block, held[0] if last == "caption" else "")
+            elif role == "term":
+                writer.open("term", text)
+            elif role in ("code", "caption"):
+                held = [*held, text] if role == last == "code" else [text]
+            elif role == "title":
                 writer.heading(0, text)
+            elif block.tag == "h" and text.strip():
+                writer.heading(number(block.get("outline-level"), 1), f"{label or ''} {text}")
             elif label is None:
-                writer.paragraph(text)
+                writer.paragraph(text, depth)
             else:
                 writer.item(label, text, depth)
+            last = role
+        if last == "code":
+            writer.code("\n".join(held))
+        elif last == "caption":
+            writer.paragraph(held[0])
+        elif is_defining:
+            writer.close()
 
-    def _blocks(self, container: Element) -> Iterator[tuple[Element, str | None, int]]:
-        """Paragraphs and tables, each with its label and depth if it opens an item of a list."""
+    def _role(self, block: Element) -> str:
+        if block.tag == "table":
+            return "table"
+        names = self._styles.names(block)
+        return next((role for role, styles in _ROLES.items() if styles & names), "")
+
+    def _write_table(self, table: Element, caption: str) -> None:
+        cells = [cell for row in _lines(table, "row") for cell in row[0].findall("table-cell")]
+        if len(cells) == 1 and _repeats(cells[0], "columns") == 1:  # a box around ordinary text
+            with self._writer.under("caption", caption):
+                self._write(cells[0])
+        else:
+            self._writer.table(self._rows(table), caption)
+
+    def _blocks(self, container: Element) -> Iterator[Found]:
         for child in container:
             if child.tag in ("p", "h", "table"):
-                yield child, self._outline_label(child), 0
+                yield child, self._numbering.of_heading(child), 0
                 yield from self._anchored()
             elif child.tag == "list":
-                yield from self._items(child, child.get("style-name"), self._counters(child), 0)
+                counts = self._numbering.counts_of(child)
+                yield from self._items(child, child.get("style-name"), counts, 0)
             elif child.tag == "section" and child.get("display") == "none":
                 self._writer.left_out["hidden section"] += 1
             elif child.tag == "image" and container[0] is child:  # any later one is a preview
@@ -101,69 +157,42 @@ class _OpenDocument:
             elif child.tag not in _NOT_SHOWN and child.get("class") != "page-number":
                 yield from self._blocks(child)
 
-    def _anchored(self) -> Iterator[tuple[Element, str | None, int]]:
+    def _anchored(self) -> Iterator[Found]:
         """What the frames in the paragraph that was just read hold."""
         floating, self._floating = self._floating, []
         for shape in floating:
             yield from self._blocks(shape)
 
-    def _counters(self, found: Element) -> dict[int, int]:
-        style, counts = f"style {found.get('style-name')}", dict[int, int]()
-        if earlier := found.get("continue-list"):
-            counts = self._counts[earlier]
-        elif found.get("continue-numbering") == "true":
-            counts = self._counts[style]
-        self._counts[found.get("id")] = self._counts[style] = counts
-        return counts
-
     def _items(
-        self, found: Element, style: str | None, counts: dict[int, int], depth: int
-    ) -> Iterator[tuple[Element, str | None, int]]:
+        self, found: Element, style: str | None, counts: Counts, depth: int
+    ) -> Iterator[Found]:
         for item in found:
             is_labelled = item.tag == "list-item"
             for child in item:
                 if child.tag == "list":
                     yield from self._items(child, child.get("style-name", style), counts, depth + 1)
                 elif child.tag in ("p", "h"):
-                    yield (
-                        child,
-                        self._label(style, counts, depth, item) if is_labelled else None,
-                        depth,
-                    )
+                    if is_labelled:
+                        yield child, self._numbering.label(style, counts, depth, item), depth
+                    else:
+                        yield child, None, depth + (item.tag == "list-item")
                     yield from self._anchored()
                 is_labelled &= child.tag == "soft-page-break"
-
-    def _outline_label(self, block: Element) -> str | None:
-        if block.tag != "h" or block.get("is-list-header") == "true":
-            return None
-        depth = number(block.get("outline-level"), 1) - 1
-        return self._label("", self._counts[""], min(depth, 9), block)
-
-    def _label(self, style: str | None, counts: dict[int, int], depth: int, item: Element) -> str:
-        levels = {number(s.get("level")) - 1: s.attrib for s in self._lists.get(style, [])}
-        level = levels.get(depth, {})
-        for outer in range(depth):
-            counts.setdefault(outer, number(levels.get(outer, {}).get("start-value"), 1))
-        following = counts.get(depth, number(level.get("start-value"), 1) - 1) + 1
-        counts[depth] = number(item.get("start-value"), following)
-        for inner in [n for n in counts if n > depth]:
-            del counts[inner]
-        if not level.get("num-format"):
-            return bullet if (bullet := level.get("bullet-char", "")) in "☐☑☒" else ""
-        shown = range(max(depth + 1 - number(level.get("display-levels"), 1), 0), depth + 1)
-        styles = {n: levels.get(n, {}).get("num-format") for n in shown}
-        figures = ".".join(numeral(counts[n], style) for n, style in styles.items() if style)
-        return f"{level.get('num-prefix', '')}{figures}{level.get('num-suffix', '')}".strip()
 
     def _text(self, container: Element) -> str:
         return self._cell(container).text
 
-    def _cell(self, container: Element) -> Cell:
-        style = self._styled(container, Run())
+    def _cell(self, container: Element, default_style: str | None = None) -> Cell:
+        style = self._styles.applied(container.get("style-name", default_style), Run())
         lines, is_bold = [], True
         for block, label, _ in self._blocks(container):
             if block.tag == "table":
                 lines.append(in_one_line(self._rows(block)))
+            elif not (len(block) or block.attrib or style.struck or style.hidden or label):
+                is_bold &= (
+                    style.bold
+                )  # as most cells of a sheet are, of which there may be millions
+                lines.append(block.text or "")
             else:
                 runs = list(self._runs(block, style))
                 is_bold &= all(run.bold for run in runs if run.text.strip())
@@ -172,40 +201,55 @@ class _OpenDocument:
         return Cell(cleaned(" ".join(lines)), max(rows, 1), max(columns, 1), is_bold=is_bold)
 
     def _rows(self, table: Element) -> list[list[Cell]]:
-        headers = set(table.findall("table-header-rows/table-row"))
+        rows = [row for row, _ in _lines(table, "row")]
+        has_header = table.get("use-first-row-styles") == "true"  # as on a slide
+        headers = {*table.findall("table-header-rows/table-row"), *rows[:has_header]}
         return [
             [
                 replace(self._cell(cell), is_header=row in headers)
                 for cell in row.findall("table-cell")
                 for _ in range(min(_repeats(cell, "columns"), 64))
             ]
-            for row in _table_rows(table)
+            for row in rows
         ]
 
     def _sheet(self, table: Element) -> Sheet:
-        is_hidden = self._properties(table, "table-properties").get("display") == "false"
-        sheet, top = Sheet(table.get("name", ""), is_hidden=is_hidden), 0
+        shown = self._styles.properties(table.get("style-name"), "table-properties")
+        sheet = Sheet(table.get("name", ""), is_hidden=shown.get("display") == "false")
         self._writer.left_out["drawing"] += len(table.findall("shapes/*"))
-        for row in _table_rows(table):
+        styles: list[str | None] = []
+        for column, is_hidden in _lines(table, "column"):
+            count = min(_repeats(column, "columns"), _MOST_COLUMNS - len(styles))
+            sheet.hidden_columns.update(range(len(styles), len(styles) + count * is_hidden))
+            styles += [column.get("default-cell-style-name")] * count
+        top = 0
+        for row, is_hidden in _lines(table, "row"):
             rows, left = range(top, top := top + _repeats(row, "rows")), 0
+            sheet.hidden_rows.update(range(rows.start, min(top, _MOST_ROWS)) if is_hidden else ())
             for element in row:
                 columns = range(left, left := left + _repeats(element, "columns"))
                 if element.tag != "table-cell" or not len(element):
                     continue
-                sheet.comments += [(rows[0], self._text(a)) for a in element.findall("annotation")]
-                if (cell := self._cell(element)).text:
+                for note in element.findall("annotation"):
+                    sheet.comments.append(((rows[0], columns[0]), self._text(note)))
+                cell = self._cell(element, *styles[columns.start : columns.start + 1])
+                if cell.text and len(rows) == len(columns) == 1:
+                    sheet.cells[rows.start, columns.start] = cell
+                elif cell.text:
                     if len(sheet.cells) + len(rows) * len(columns) > limits.UNPACKED_BYTES // 40:
                         raise too_much_unpacked()
                     sheet.cells |= {(r, c): replace(cell) for r in rows for c in columns}
         return sheet
 
     def _runs(self, element: Element, outer: Run) -> Iterator[Run]:
-        style = self._styled(element, outer)
-        font = self._properties(element, "text-properties").get("font-name", "")
+        name = element.get("style-name")
+        style = self._styles.applied(name, outer)
+        font = self._styles.properties(name, "text-properties").get("font-name", "")
         yield replace(style, text=in_font(_collapsed(element.text), font))
         for child in element:
             if child.tag == "s" or child.tag in _CHARACTERS:
-                yield replace(style, text=_CHARACTERS.get(child.tag, " "))
+                spaces = min(number(child.get("c"), 1), 200)
+                yield replace(style, text=_CHARACTERS.get(child.tag, " " * spaces))
             elif child.tag in ("note", "annotation"):
                 yield Run(self._aside(child))
             elif child.tag in ("control", "fieldmark"):
@@ -250,38 +294,23 @@ class _OpenDocument:
         self._floating.append(shape)
         return f" {about} " if (about := shape.findtext("desc") or shape.findtext("title")) else ""
 
-    def _styled(self, element: Element, style: Run) -> Run:
-        given = self._properties(element, "text-properties")
-        if height := given.get("text-position", "").partition(" ")[0]:
-            is_lowered = height.startswith(("sub", "-"))
-            style = replace(style, lowered=is_lowered, raised=not is_lowered and height != "0%")
-        if struck := given.get("text-line-through-style"):
-            style = replace(style, struck=struck != "none")
-        if weight := given.get("font-weight"):
-            style = replace(style, bold=weight in ("bold", "600", "700", "800", "900"))
-        return replace(style, hidden=given["display"] == "none") if "display" in given else style
 
-    def _properties(self, element: Element, kind: str) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for style in self._lineage(element):
-            for properties in style.findall(kind):
-                found = properties.attrib | found
-        return found
-
-    def _lineage(self, element: Element) -> Iterator[Element]:
-        name, seen = element.get("style-name"), set()
-        while name and name in self._styles and name not in seen:
-            seen.add(name)
-            yield self._styles[name]
-            name = self._styles[name].get("parent-style-name")
-
-
-def _table_rows(parent: Element) -> Iterator[Element]:
+def _lines(
+    parent: Element, kind: str, *, is_folded: bool = False
+) -> Iterator[tuple[Element, bool]]:
+    """A table's rows or columns, and whether the author hid each. A filter says that it did."""
     for child in parent:
-        if child.tag == "table-row":
-            yield child
-        elif child.tag in ("table-header-rows", "table-rows", "table-row-group"):
-            yield from _table_rows(child)
+        if child.tag == f"table-{kind}":
+            yield child, child.get("visibility") == "collapse" and not is_folded
+        elif child.tag in (f"table-header-{kind}s", f"table-{kind}s", f"table-{kind}-group"):
+            yield from _lines(child, kind, is_folded=is_folded or child.get("display") == "false")
+
+
+def _position(shape: Element) -> list[float]:
+    """In points, from the top and then from the left. A group is where its first shape is."""
+    placed = next((part for part in shape.iter() if "y" in part.attrib), shape)
+    found = (re.fullmatch(r"(-?\d*\.?\d+)(\w+)", placed.get(axis, "")) for axis in "yx")
+    return [float(length[1]) * _POINTS.get(length[2], 1) if length else 0 for length in found]
 
 
 def _repeats(element: Element, direction: str) -> int:

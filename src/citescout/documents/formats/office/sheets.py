@@ -1,182 +1,126 @@
 """Sets out a sheet of any spreadsheet format, so that each row is cited by its number."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from statistics import median_low
+from itertools import groupby
 
 from citescout.core import limits
 from citescout.documents.formats import too_much_unpacked
-from citescout.documents.formats.writer import Writer, table_row
-from citescout.documents.structure.grid import (
-    Cell,
-    Row,
-    header_of,
-    is_bold,
-    may_name_columns,
-    names_of,
-    texts_of,
-    with_groups,
-)
+from citescout.documents.formats.writer import Writer, one_line
+from citescout.documents.structure.grid import Cell
+from citescout.documents.structure.table import Table, tables_of
 
 _ROWS_ALONE = 5000
 """In a longer sheet a passage holds several rows, or that one sheet would swamp the index."""
 _SHARED_CHARACTERS = 900
-_MERGED_PLACES = 100_000
-_TOP_ROWS = 6
-_NO_FIGURE = re.compile(r"n/a|n\.a\.|tb[acd]|none|free|unlimited|on request|yes|[-–—]", re.I)
-"""What stands in for a figure, and so is a value and not the name of a column."""
+
+Place = tuple[int, int]
+"""A row and a column, from 0."""
 
 
 @dataclass
 class Sheet:
     name: str
-    cells: dict[tuple[int, int], Cell] = field(default_factory=dict)
-    """Those that show something, by row and column from 0. A merged one is at its top left."""
-    comments: list[tuple[int, str]] = field(default_factory=list)
+    cells: dict[Place, Cell] = field(default_factory=dict)
+    """Those that show something. A merged one is at its top left."""
+    comments: list[tuple[Place, str]] = field(default_factory=list)
     is_hidden: bool = False
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    """These two hold what the author hid, and not what a filter or a collapsed group does."""
 
     def merge(self, top: int, left: int, rows: int, columns: int) -> None:
-        if (cell := self.cells.get((top, left))) and rows * columns <= _MERGED_PLACES:
-            cell.rows, cell.columns = rows, columns
+        if cell := self.cells.get((top, left)):
+            cell.rows, cell.columns = max(rows, 1), max(columns, 1)
+
+
+def hidden_by_hand(
+    hidden: set[int], levels: Mapping[int, int], filtered: Iterable[range] = ()
+) -> set[int]:
+    """Excel marks a row or column in the same way whatever hides it.
+
+    `levels` says how many groups each is in. A group is collapsed if all of it is hidden.
+    """
+    by_hand = set(hidden)
+    for level in set(levels.values()) - {0}:
+        inside = sorted(n for n, depth in levels.items() if depth >= level)
+        for _, run in groupby(enumerate(inside), lambda pair: pair[1] - pair[0]):
+            if (group := {n for _, n in run}) <= hidden:
+                by_hand -= group
+    for rows in filtered:
+        by_hand = {n for n in by_hand if n not in rows}
+    return by_hand
 
 
 def write_sheet(writer: Writer, sheet: Sheet) -> None:
     if sheet.is_hidden:
         writer.left_out["hidden sheet"] += bool(sheet.cells)
         return
-    rows = _rows(sheet)
-    room = _SHARED_CHARACTERS if len(rows) > _ROWS_ALONE else 0
-
-    def write(first: int, last: int, heading: str, text: str, gap: str = "\n\n") -> None:
-        which = f"row {first + 1}" if first == last else f"rows {first + 1}-{last + 1}"
-        writer.go_to(f"sheet {sheet.name}, {which}", heading)
-        writer._add("paragraph", writer.write(text, gap), text)
-
-    for numbers in _tables(rows):
-        # Columns that only another table uses are no part of this one.
-        columns = sorted({column for n in numbers for column in rows[n]})
-        if len(numbers) * len(columns) > limits.UNPACKED_BYTES // 10:
-            raise too_much_unpacked()
-        grid: Sequence[Row] = [[rows[n].get(c) or Cell() for c in columns] for n in numbers]
-        grid = _with_tiers(grid)
-        titles = _titles(grid)
-        for n, row in zip(numbers[:titles], grid, strict=False):
-            write(n, n, sheet.name, " ".join(w for cell in _filled(row) for w in cell.text.split()))
-        numbers, grid = numbers[titles:], grid[titles:]
-        header, heading, gap = _header(grid), sheet.name, "\n\n"
-        grid = with_groups(grid, range(header))
-        if header:
-            names = names_of(grid[:header])
-            heading, gap = f"{sheet.name} > {', '.join(filter(None, names))}", "\n"
-            text = f"{table_row(names)}\n{'|---' * len(names)}"
-            write(numbers[0], numbers[header - 1], heading, text)
-        lines = [table_row(texts_of(row)) for row in grid[header:]]
-        for start, end in _batches(lines, room):
-            text = "\n".join(lines[start:end])
-            write(numbers[header + start], numbers[header + end - 1], heading, text, gap)
-            gap = "\n"
-    for row_number, comment in sheet.comments:
-        beside = ", ".join(cell.text for cell in list(rows.get(row_number, {}).values())[:2])
-        write(
-            row_number, row_number, sheet.name, " ".join(f"Comment on {beside}: {comment}".split())
-        )
+    writer.left_out["hidden row"] += len(sheet.hidden_rows & {row for row, _ in sheet.cells})
+    writer.left_out["hidden column"] += len(sheet.hidden_columns & {at for _, at in sheet.cells})
+    numbers, grid = _grid(sheet)
+    tables = tables_of(grid, is_sheet=True)
+    writer.go_to("", sheet.name)
+    writer.tables(tables, _places(sheet.name, numbers, tables))
+    for (row, column), comment in sheet.comments:
+        if row not in sheet.hidden_rows and column not in sheet.hidden_columns:
+            at = bisect_left(numbers, row)
+            cells = grid[at] if numbers[at : at + 1] == [row] else []
+            beside = ", ".join([cell.text for cell in cells if cell.text][:2])
+            writer.go_to(f"sheet {sheet.name}, row {row + 1}")
+            writer.paragraph(one_line(f"Comment{f' on {beside}' * bool(beside)}: {comment}"))
 
 
-def _rows(sheet: Sheet) -> dict[int, dict[int, Cell]]:
-    """Only the rows and columns in which some cell begins, since a merge may run far past them."""
-    used_rows, used_columns = ({place[axis] for place in sheet.cells} for axis in (0, 1))
-    rows: defaultdict[int, dict[int, Cell]] = defaultdict(dict)
-    room = limits.UNPACKED_BYTES
-    for (top, left), cell in sorted(sheet.cells.items()):
+def _grid(sheet: Sheet) -> tuple[list[int], list[list[Cell]]]:
+    """What is shown, with the number that each of its rows has in the sheet."""
+    in_row = Counter(row for row, _ in sheet.cells)
+    merged = [(place, cell) for place, cell in sheet.cells.items() if cell.rows * cell.columns > 1]
+    down = [range(top, top + cell.rows) for (top, _), cell in merged]
+    across = [range(left, left + c.columns) for (top, left), c in merged if in_row[top] > 1]
+    rows = _shown(set(in_row), down, sheet.hidden_rows)
+    columns = _shown({column for _, column in sheet.cells}, across, sheet.hidden_columns)
+    if len(rows) * len(columns) > limits.UNPACKED_BYTES // 10:
+        raise too_much_unpacked()
+    nothing, room = Cell(), limits.UNPACKED_BYTES
+    grid = [[nothing] * len(columns) for _ in rows]
+    plain = [(place, cell) for place, cell in sheet.cells.items() if cell.rows * cell.columns == 1]
+    for (top, left), cell in (*plain, *merged):  # a merge hides the values that it covers
+        first, last = bisect_left(rows, top), bisect_left(rows, top + cell.rows)
+        start, end = bisect_left(columns, left), bisect_left(columns, left + cell.columns)
+        cell.text, cell.rows, cell.columns = one_line(cell.text), last - first, end - start
         if (room := room - cell.rows * cell.columns * len(cell.text)) < 0:
             raise too_much_unpacked()
-        for row in filter(used_rows.__contains__, range(top, top + cell.rows)):
-            for column in filter(used_columns.__contains__, range(left, left + cell.columns)):
-                rows[row].setdefault(column, cell)
-    return dict(sorted(rows.items()))
+        for row in grid[first:last]:
+            row[start:end] = [cell] * cell.columns
+    return rows, grid
 
 
-def _tables(rows: dict[int, dict[int, Cell]]) -> Iterator[list[int]]:
-    """The numbers of each table's rows. After an empty row, a row of names begins a new table."""
-    numbers, start = list(rows), 0
-    for n in range(1, len(numbers)):
-        if all(cell.is_header for cell in rows[numbers[n]].values()) and n > start + 1:
-            yield numbers[start:n]
-            start = n
-        elif numbers[n] > numbers[n - 1] + 1:
-            ahead = [_filled(list(rows[number].values())) for number in numbers[n : n + 4]]
-            full = [row for row in ahead if len(row) > 1]
-            if len(full) > 1 and _is_new_header(full[0], full[1]):
-                yield numbers[start:n]
-                start = n
-    if numbers:
-        yield numbers[start:]
+def _shown(used: set[int], merges: Iterable[range], hidden: set[int]) -> list[int]:
+    """The rows or columns in which a cell begins, and one for each empty stretch between them."""
+    reach: dict[int, int] = {}
+    for merge in merges:
+        reach[merge.start] = max(merge.stop, reach.get(merge.start, 0))
+    shown: list[int] = []
+    end = min(used, default=0)
+    for start in sorted(used):
+        gap = next((n for n in range(end, start) if n not in hidden), None)
+        shown += [n for n in (gap, start) if n is not None and n not in hidden]
+        end = max(end, reach.get(start, start + 1))
+    return shown
 
 
-def _is_new_header(row: Row, below: Row) -> bool:
-    names, values = ([cell.text for cell in cells] for cells in (row, below))
-    stands_out = is_bold(row) or (
-        len(row) >= len(below) and not is_bold(below) and not may_name_columns(values)
-    )
-    return may_name_columns(names) and stands_out and not any(map(_NO_FIGURE.fullmatch, names))
-
-
-def _with_tiers(grid: Sequence[Row]) -> Sequence[Row]:
-    """Over `Units, Price, Units, Price`, a year holds for the empty cells to its right too.
-
-    Excel can centre it across them without merging, and a pivot table leaves them empty.
-    """
-    for n, (row, below) in enumerate(pairwise(grid[:_TOP_ROWS])):
-        names = [cell.text for cell in _filled(below)]
-        repeated = {name for name in names if names.count(name) > 1}
-        if not may_name_columns(names):
-            break
-        if len(repeated) > 1 and all(cell.columns == 1 for cell in row):
-            starts = [at for at, cell in enumerate(row) if cell.text and below[at].text in repeated]
-            if len(starts) > 1 and len({below[at].text for at in starts}) == 1:
-                tier = list(row)
-                for at in range(starts[0] + 1, len(row)):
-                    if not row[at].text and below[at].text in repeated:
-                        tier[at] = tier[at - 1]
-                        tier[at].columns += 1
-                return [*grid[:n], tier, *grid[n + 1 :]]
-    return grid
-
-
-def _titles(grid: Sequence[Row]) -> int:
-    """How many rows stand above the table. Exports begin with a title, a date or an author."""
-    widths = [sum(bool(cell.text) for cell in row) * (len(_filled(row)) > 1) for row in grid]
-    usual = median_low([width for width in widths[:50] if width] or [1])
-    first = next((n for n, width in enumerate(widths) if width > usual / 2), len(grid))
-    if first + 2 < len(grid) and widths[first] < widths[first + 1]:
-        row, below = grid[first : first + 2]
-        names = [cell.text for cell in below]
-        is_named = below[0].is_header or (is_bold(below) and may_name_columns(names))
-        return first + (is_named and all(cell.columns == 1 for cell in row))
-    return first
-
-
-def _header(grid: Sequence[Row]) -> int:
-    """How many rows name the columns. In a sheet even two columns usually have names."""
-    if len(grid) > 1:
-        is_form = len(grid[0]) == 2 and grid[0][0].text.endswith(":")
-        if is_bold(grid[0]) or (may_name_columns([cell.text for cell in grid[0]]) and not is_form):
-            for cell in grid[0]:
-                cell.is_header = True
-    found = header_of(grid)
-    return found.stop if found.start == 0 else 0
-
-
-def _filled(row: Row) -> list[Cell]:
-    return [cell for cell in dict.fromkeys(row) if cell.text]
-
-
-def _batches(lines: Sequence[str], room: int) -> Iterator[tuple[int, int]]:
-    start = size = 0
-    for end, line in enumerate(lines, 1):
-        if (size := size + len(line)) > room or end == len(lines):
-            yield start, end
-            start, size = end, 0
+def _places(name: str, numbers: Sequence[int], tables: Sequence[Table]) -> Callable[[int], str]:
+    """Says where a row of the grid is. Rows that share a place share a passage."""
+    shared: dict[int, str] = {}
+    for table in tables if len(numbers) > _ROWS_ALONE else ():
+        batch, size = list[int](), 0
+        for record in table.records:
+            batch.append(record.row)
+            size += sum(len(cell) + 3 for cell in record.cells)
+            if size > _SHARED_CHARACTERS or record is table.records[-1]:
+                place = f"sheet {name}, rows {numbers[batch[0]] + 1}-{numbers[batch[-1]] + 1}"
+                shared |= dict.fromkeys(batch if len(batch) > 1 else (), place)
+                batch, size = [], 0
+    return lambda row: shared.get(row) or f"sheet {name}, row {numbers[row] + 1}"

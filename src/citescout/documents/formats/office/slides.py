@@ -40,7 +40,7 @@ def read_slides(path: str, content: bytes) -> Document:
                 writer.go_to(f"{place}, comments")
                 comments = parsed(link.target_part.blob)
                 for text in (*(c.text for c in comments.iter("text")), *diagram_lines(comments)):
-                    writer.paragraph(f"Comment: {text}")
+                    writer.comment(f"Comment: {text}")
     return writer.document()
 
 
@@ -110,7 +110,8 @@ class _Slide:
         for cell in row.findall("tc"):
             if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE:
                 rows, columns = (max(number(cell.get(n)), 1) for n in ("rowSpan", "gridSpan"))
-                is_bold = all(style.get("b") != "0" for style in cell.iter("rPr"))
+                runs = [_run(run) for run in cell.iter("r")]
+                is_bold = all(run.bold for run in runs if run.text.strip())
                 yield Cell(self._text(cell), rows, columns, is_bold=is_bold)
 
     def _text(self, holder: Element) -> str:
@@ -158,4 +159,5 @@ def _run(element: Element) -> Run:
     for font in element.findall("rPr/latin"):
         text = in_font(text, font.get("typeface", ""))
     is_struck = style.get("strike", "noStrike") != "noStrike"
-    return Run(text, raised=height > 0, lowered=height < 0, struck=is_struck)
+    is_bold = style.get("b") in _TRUE
+    return Run(text, raised=height > 0, lowered=height < 0, struck=is_struck, bold=is_bold)
