@@ -89,7 +89,7 @@ SEATS = "Add-on: Backup, Seats: 7, Price: 400"
         (f"Europe / {PLANS} / / Asia / {PLANS}", "caption Asia > Plan: Gold, Price: 90, Seats: 50"),
         (f"Fees / {PLANS} / {PLANS}", "caption Fees > Plan: Gold, Price: 90, Seats: 50"),
         (
-            "Account|Main|Unit|EUR / Holder|Acme|Town|York / / Add-on|Seats|Price / Backup|7|400",
+            "Bank|Main|Unit|EUR / Holder|Acme|Town|York / / Add-on|Seats|Price / Backup|7|400",
             SEATS,
         ),
         (
@@ -234,6 +234,23 @@ def csv_rows(text):
 )
 def test_csv_as_people_save_it(text, last):
     assert csv_rows(text)[-1] == last
+
+
+def test_each_passage_of_a_long_table_is_found_by_its_columns_and_the_prose_around_it_is_not():
+    writer = Writer("a.docx")
+    writer.heading(1, "Fees")
+    writer.paragraph("Before.")
+    writer.table(cells_of(PLANS + " / Lead|1|2" * 200))
+    writer.paragraph("After.")
+    first, *rows, last = split(writer.document())
+    assert (first.text, last.text, last.heading) == ("# Fees\n\nBefore.", "After.", "Fees")
+    assert {row.heading for row in rows} == {"Fees > Plan, Price, Seats"}
+    assert rows[0].text.startswith("| Plan")
+
+
+def test_each_table_of_a_csv_file_is_found_by_its_own_columns():
+    found = split(read_here("a.csv", b"Plan,Price\nTin,1\n\nDepot,Bays\nLyon,12\n"))
+    assert [(p.heading, p.first_line) for p in found] == [("Plan, Price", 1), ("Depot, Bays", 4)]
 
 
 def test_a_long_csv_file_is_found_and_read_in_part_by_the_labels_of_the_whole():

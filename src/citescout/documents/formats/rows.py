@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice, pairwise
 
 from citescout.documents.structure.blocks import Block, Span
-from citescout.documents.structure.document import Document, tidy
+from citescout.documents.structure.document import Document
 from citescout.documents.structure.grid import Cell
 from citescout.documents.structure.groups import Record
 from citescout.documents.structure.outline import document_of
@@ -40,7 +40,7 @@ def read_rows(path: str, text: str) -> Document:
     else:  # odd records are the rule here, and only the names of the columns hold for all
         rows = [b for b in _blocks(layout, records[:_SAMPLE], delimiter) if b.kind == "row"][-1:]
         blocks = [replace(b, labels=tuple(x for x in b.labels if x.kind != "group")) for b in rows]
-    outline = with_column_names(document_of(path, text, blocks))
+    outline = with_column_names(document_of(path, text, blocks), shortest=0)
     long = (r.span() for r in RECORD.finditer(layout) if "\n" in r[0]) if '"' in text else ()
     return replace(outline, unbroken=[Span(*span) for span in long], blocks=None)
 
@@ -59,11 +59,6 @@ def parse_rows(path: str, text: str, within: Span | None = None) -> list[Block]:
 def grid_of(text: str) -> list[list[Cell]]:
     layout = text.replace("\r", "\n")
     return _grid(layout, _records(layout), delimiter_of(layout))[0]
-
-
-def heading_of(header: str) -> str:
-    """What a record is called in the passages under it."""
-    return tidy(", ".join(filter(None, fields(header, delimiter_of(header)))))
 
 
 def delimiter_of(text: str) -> str:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from citescout.documents.formats.blocks import PARSERS, blocks_of
-from citescout.documents.formats.kinds import kind_of
+from citescout.documents.formats.blocks import blocks_of
 from citescout.documents.structure.blocks import Block, BlockKind, LabelKind, Span
 from citescout.documents.structure.builder import Builder
 from citescout.documents.structure.document import Document, tidy
@@ -206,7 +205,7 @@ class Writer:
         """A document within this one, such as a chapter or an attachment."""
         if document.text.strip():
             start = self.write(document.text).start
-            self._builder.extend([_moved(block, start, place) for block in _blocks(document)])
+            self._builder.extend([_moved(block, start, place) for block in blocks_of(document)])
 
     def write(self, text: str, gap: str = "\n\n") -> Span:
         """Add text that is in no block, such as a running head."""
@@ -222,13 +221,6 @@ class Writer:
             self._builder.add(kind, span, words, **fields)
         else:
             self._builder.add("comment", span, marked(text))
-
-
-def _blocks(document: Document) -> Sequence[Block]:
-    if document.blocks is not None or kind_of(document.path) in PARSERS:
-        return blocks_of(document)
-    found = re.finditer(r"[^\r\n]+(?:[\r\n][^\r\n]+)*", document.text)
-    return [Block("paragraph", Span(*lines.span()), lines[0]) for lines in found]
 
 
 def _moved(block: Block, by: int, place: str) -> Block:

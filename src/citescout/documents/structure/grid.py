@@ -1,4 +1,4 @@
-"""The one model of a table. Every format hands in cells, and gets rows in which columns line up."""
+"""Every format hands in cells, and gets a grid of rows in which the columns line up."""
 
 import re
 from collections.abc import Sequence
@@ -10,8 +10,6 @@ from citescout.core.errors import UnreadableError
 _VALUE = re.compile(r"(?!(?:19|20)\d\d$)[-+$€£]?\d[\d.,:/ T-]*%?|\S*\w(?:@|://)\S+|.{59,}[^?]")
 """A figure, a date, an address or a statement. A year or a question may well name a column."""
 _MOST_HEADER_ROWS = 4
-_LONGEST_GROUP = 80
-"""Characters. A longer cell across the row is a note."""
 
 
 @dataclass(eq=False, slots=True)
@@ -70,32 +68,6 @@ def header_of(grid: Sequence[Row]) -> range:
     return range(first, end)
 
 
-def with_groups(grid: Sequence[Row], header: range) -> Sequence[Row]:
-    """With a last column that gives each row's group, since a row is quoted without those above.
-
-    Rows across the table are groups only if one leads the way. Otherwise they may be notes on the
-    row before.
-    """
-    body, width = grid[header.stop :], max(map(len, grid), default=0)
-    if sum(map(_names_group, body[:-1])) < 2 or not _names_group(body[0]):
-        return grid
-
-    def extended(row: Row, last: Cell) -> Row:
-        return [*row, *(Cell() for _ in range(width - len(row))), last]
-
-    name, groups, depth = Cell("Group"), list[str](), 0
-    rows = [
-        extended(row, name) if n in header else row for n, row in enumerate(grid[: header.stop])
-    ]
-    for row in body:
-        if _names_group(row):  # two in a row are a group and its first subgroup
-            groups, depth = [*groups[:depth], row[0].text], depth + 1
-        elif len(set(row)) > 1:
-            row, depth = extended(row, Cell(", ".join(groups))), 0
-        rows.append(row)
-    return rows
-
-
 def in_one_line(rows: Sequence[Row]) -> str:
     """A table within a cell, with each value after the name of its column."""
     grid = lay_out(rows)
@@ -143,14 +115,6 @@ def _is_marked(row: Row) -> bool:
 
 def is_bold(row: Row) -> bool:
     return all(cell.is_bold for cell in row if cell.text)
-
-
-def _names_group(row: Row) -> bool:
-    """One cell across the row, or a bold one with nothing beside it."""
-    if len(row) < 2 or not 0 < len(row[0].text) <= _LONGEST_GROUP:
-        return False
-    is_alone = all(cell is row[0] or not cell.text for cell in row)
-    return is_alone and (row[0].columns > 1 or row[0].is_bold)
 
 
 def _looks_like_header(row: Row, below: Row) -> bool:

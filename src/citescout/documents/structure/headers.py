@@ -19,6 +19,8 @@ from citescout.documents.structure.cells import (
 from citescout.documents.structure.grid import Cell
 
 MOST_TIERS = 6
+_PREAMBLE = 20
+"""Lines. After fewer than these, a wider one is the header of the table that they introduce."""
 _NO_NAME = re.compile(r"\S*\w(?:@|://)\S+|.{59,}[^?]")
 """An address or a statement. A question may well name a column."""
 
@@ -77,10 +79,11 @@ def begins_table(lines: Sequence[Line], header: range, at: int) -> bool:
     repeats = sum(text in names for text in own)
     if repeats == len(own):
         return True
-    earlier = lines[max(header.start, at - 20) : at]
+    earlier = lines[max(header.start, at - _PREAMBLE) : at]
     growth = len(own) - max(len(other.filled) for other in earlier)
-    if growth > 1 and len(earlier) < 20 and len(lines[at + 1].filled) >= len(own) - 1:
-        return is_plausible(lines, at) and len(set(own)) == len(own)  # after a preamble
+    is_wider = growth > 1 or (growth > 0 and (not header or (at == header.stop and len(own) == 3)))
+    if is_wider and len(earlier) < _PREAMBLE and len(lines[at + 1].filled) > len(own) - growth:
+        return is_plausible(lines, at) and len(set(own)) == len(own)
     is_apart, is_bold = line.follows_gap, _stands_out(lines, at)
     if not (is_apart or is_bold or before.is_lone or repeats or growth > 0 or not line.stub):
         return False

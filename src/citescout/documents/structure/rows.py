@@ -1,6 +1,6 @@
 """Turns the tables in a grid of cells into rows that carry their labels."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from heapq import merge
@@ -8,9 +8,10 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 
 from citescout.documents.structure.blocks import Block, Label, LabelKind, Span
-from citescout.documents.structure.document import Document, tidy
+from citescout.documents.structure.document import Document, Section, tidy
 from citescout.documents.structure.grid import Row
 from citescout.documents.structure.groups import Text
+from citescout.documents.structure.splitting import TARGET
 from citescout.documents.structure.table import Table, in_words, tables_of
 
 Locate = Callable[[Text], Span]
@@ -51,15 +52,36 @@ def _rows(table: Table, locate: Locate) -> Iterator[tuple[int, Block]]:
             yield row, Block("row", span, text, labels, cells=cells, columns=columns)
 
 
-def with_column_names(document: Document) -> Document:
-    """A section that begins among a table's rows is found by the names of their columns too."""
-    blocks, sections = document.blocks or (), []
-    starts = [block.span.start for block in blocks]
-    for section in document.sections:
-        at = bisect_left(starts, section.start)
-        side_by_side = blocks[at : bisect_right(starts, starts[at])] if at < len(blocks) else ()
-        names = [tidy(header.text) for block in side_by_side if (header := block.label("header"))]
-        if names:
-            section = section._replace(heading=" > ".join(filter(None, [section.heading, *names])))
-        sections.append(section)
-    return replace(document, sections=sections)
+def with_column_names(document: Document, *, shortest: int = TARGET) -> Document:
+    """A passage that begins among a table's rows is found by the names of their columns too.
+
+    So a table of more than `shortest` characters gets a section of its own.
+    """
+    starts = [section.start for section in document.sections]
+    sections: list[Section] = []
+    named, end = False, 0
+    for (at, names), lines in groupby(_lines(document.blocks or (), starts), itemgetter(0, 1)):
+        spans, section = [span for *_, span in lines], document.sections[at]
+        is_first = not sections or sections[-1].start < section.start
+        if is_first or named or (names and spans[-1].end - spans[0].start > shortest):
+            heading = " > ".join(filter(None, [section.heading, *map(tidy, names)]))
+            start = section.start if is_first else max(end, spans[0].start)
+            sections.append(Section(start, heading, section.place))
+            named = bool(names)
+        end = spans[-1].end
+    return replace(document, sections=sections or document.sections)
+
+
+def _lines(blocks: Sequence[Block], starts: list[int]) -> Iterator[tuple[int, list[str], Span]]:
+    """For each line its section, the headers over it, and its span with a header just above it."""
+    names, end = list[str](), 0
+    for _, found in groupby(blocks, attrgetter("span.start")):
+        line = list(found)
+        headers = [label for block in line if (label := block.label("header"))]
+        if headers or line[0].kind != "row":  # a row with no names may stray among those with some
+            names = [header.text for header in headers]
+        span = line[0].span
+        start = min(
+            [span.start, *(h.span.start for h in headers if h.span and h.span.start >= end)]
+        )
+        yield bisect_right(starts, span.start) - 1, names, Span(start, end := span.end)
