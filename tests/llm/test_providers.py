@@ -5,6 +5,8 @@ from langchain_anthropic import ChatAnthropic
 from langchain_openai import ChatOpenAI
 
 from citescout import CitescoutError, Scout
+from citescout.config.settings import Settings
+from citescout.llm.models import choose_model
 from citescout.llm.pricing import Prices
 from citescout.llm.sizes import limited
 from tests.support.checks import QUESTION, SONNET, ask_by, assert_true_citations
@@ -41,6 +43,14 @@ def test_a_reasoning_gpt_calls_tools_through_the_responses_api(docs, provider, m
     assert (answer.status, answer.warnings) == ("answered", [])
     assert answer.usage.total_tokens == provider.billed()
     assert all("input" in request.body for request in provider.requests())
+    assert {request.body["store"] for request in provider.requests()} == {False}
+    assert any(item.get("encrypted_content") for item in provider.requests()[-1].body["input"])
+
+
+@pytest.mark.parametrize("choice", [{"store": True}, {"use_previous_response_id": True}])
+def test_a_wish_to_have_responses_stored_stands(provider, choice):
+    chat = choose_model(ChatOpenAI(model="gpt-5.6", **choice), Settings()).chat
+    assert (chat.store, chat.include) == (choice.get("store"), None)
 
 
 @pytest.mark.parametrize(("name", "key"), [("gpt-5.6", "input"), ("gpt-5.5", "messages")])

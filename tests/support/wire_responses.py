@@ -28,7 +28,10 @@ class Responses(OpenAI):
     def problem(self, body):
         items = body["input"]
         for item, following in pairwise([*items, {}]):
-            if item.get("type") == "reasoning" and self.sent[item["id"]] != following.get("id"):
+            if item.get("type") == "reasoning" and body.get("store") is False:
+                if not item.get("encrypted_content"):
+                    return f"the reasoning item {item['id']} was not stored"
+            elif item.get("type") == "reasoning" and self.sent[item["id"]] != following.get("id"):
                 return f"the reasoning item {item['id']} lacks the item that followed it"
             kinds = {block["type"] for block in blocks(item.get("content"))}
             if kinds - {"input_text", "output_text", "text"}:
@@ -47,6 +50,8 @@ class Responses(OpenAI):
 
     def whole(self, body, reply, usage):
         output = [{"type": "reasoning", "id": f"rs_{uuid4().hex}", "summary": []}]
+        if "reasoning.encrypted_content" in (body.get("include") or ()):
+            output[0]["encrypted_content"] = uuid4().hex
         if reply.text:
             content = [{"type": "output_text", "text": reply.text, "annotations": []}]
             message = {"type": "message", "id": f"msg_{uuid4().hex}", "role": "assistant"}

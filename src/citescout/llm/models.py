@@ -79,6 +79,9 @@ def _suited(chat: BaseChatModel, window: int) -> BaseChatModel:
     needs: dict[str, Any] = {}
     if provider == "openai" and _gpt_version(name) >= (5, 6):
         needs = {"use_responses_api": True}  # chat completions refuse it tools while it reasons
+    if provider == "openai" and _would_be_stored(chat, needs):
+        # With nothing kept there, its reasoning has to come back with each tool's result.
+        needs |= {"store": False, "include": ["reasoning.encrypted_content"]}
     if provider == "ollama":
         needs = {
             "num_ctx": window,  # or Ollama silently drops what exceeds a window that we don't know
@@ -88,6 +91,13 @@ def _suited(chat: BaseChatModel, window: int) -> BaseChatModel:
         }
     unset = {field: value for field, value in needs.items() if getattr(chat, field, value) is None}
     return chat.model_copy(update=unset) if unset else chat
+
+
+def _would_be_stored(chat: Any, needs: dict[str, Any]) -> bool:
+    """OpenAI keeps what is sent to its Responses API, unless it is told not to."""
+    if getattr(chat, "store", False) is not None or chat.use_previous_response_id:
+        return False
+    return bool(chat._use_responses_api({}) or (needs and chat.use_responses_api is None))
 
 
 def _gpt_version(name: str) -> tuple[int, int]:

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from base64 import b32decode
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha1
@@ -32,6 +33,8 @@ _HEAP_BYTES = 40_000_000
 """Room for some 50,000 passages. Tantivy writes that many out while the next are being read, and
 leaves little for the commit to wait for."""
 _GATHERED = 256
+_SMALL_SEGMENT = 5000
+"""Passages. Such a segment is worth writing again just for an old manifest, which names files."""
 _SEPARATOR = b"\xff"  # never part of UTF-8
 
 
@@ -126,9 +129,15 @@ class Store:
         records = sum(searcher.doc_freq("path", name) for name in (_MANIFEST, _VERSION))
         if sum(segment["max_doc"] for segment in segments) - records == self.count():
             return None
-        marked = {n for n, segment in enumerate(segments) if segment.get("deletes")}
-        everything = _addresses(searcher, Query.exists_query("id"))
-        ids = searcher.fast_field_values("id", [a for a in everything if a.segment_ord in marked])
+        live = _addresses(searcher, Query.exists_query("id"))
+        counts, tainted = Counter(address.segment_ord for address in live), set()
+        for n, segment in enumerate(segments):
+            if segment.get("deletes"):
+                slots = [tantivy.DocAddress(n, i) for i in range(segment["max_doc"])]
+                held = len(slots) - searcher.fast_field_values("id", slots).count(None)
+                if held > counts[n] or held < _SMALL_SEGMENT:
+                    tainted.add(n)
+        ids = searcher.fast_field_values("id", [a for a in live if a.segment_ord in tainted])
         query = Query.term_set_query(schema, "id", ids)
         stored = (searcher.doc(address)["stored"][0] for address in _addresses(searcher, query))
         return query, map(_unpack, map(bytes, stored))
