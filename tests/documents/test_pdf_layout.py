@@ -65,8 +65,8 @@ def texts(document):
     return [block.text for block in document.blocks]
 
 
-def labels(block):
-    return [label.text for label in block.labels]
+def headings(block):
+    return [label.text for label in block.labels if label.kind == "heading"]
 
 
 def test_headings_paragraphs_items_and_code():
@@ -87,7 +87,7 @@ def test_headings_paragraphs_items_and_code():
         ("item", "2.", 0, "Stack it."),
         ("code", "", 0, "if late:\n    send_back"),
     ]
-    assert all(labels(block) == ["Yard rules", "Crates"] for block in blocks)
+    assert all(headings(block) == ["Yard rules", "Crates"] for block in blocks)
 
 
 def test_large_text_with_nothing_under_it_is_what_the_page_says():
