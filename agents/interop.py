@@ -11,10 +11,13 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool
 
+from citescout.agents.access import scope_of_run
 from citescout.agents.tools import Output, as_tool, doc_functions
 from citescout.answers.briefing import briefing
 from citescout.core.answer import Answer
+from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
+from citescout.documents.scope import Scope
 from citescout.library import Library
 from citescout.middleware.reporting import as_document
 
@@ -22,24 +25,29 @@ from citescout.middleware.reporting import as_document
 def standalone_tools(library: Library, refresh: Callable[[], None]) -> list[BaseTool]:
     """Outside our graphs no question opens with a refresh, so every call does its own."""
 
-    def fresh(function: Callable[..., Output]) -> Callable[..., Output]:
+    def fresh(position: int, function: Callable[..., Output]) -> Callable[..., Output]:
         @wraps(function)
         def run(*args: Any, **kwargs: Any) -> Output:
+            if (scope := scope_of_run()).reason:
+                raise UsageError(scope.reason)
             refresh()
-            return function(*args, **kwargs)
+            return doc_functions(library.within(scope))[position](*args, **kwargs)
 
         return run
 
-    return [as_tool(fresh(f), reports_outages=True) for f in doc_functions(library)]
+    functions = enumerate(doc_functions(library))
+    return [as_tool(fresh(*each), reports_outages=True) for each in functions]
 
 
 class PassageRetriever(BaseRetriever):
-    search: Callable[[str], Sequence[Passage]]
+    search: Callable[[Scope, str], Sequence[Passage]]
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun
     ) -> list[Document]:
-        return [as_document(passage) for passage in self.search(query)]
+        if (scope := scope_of_run()).reason:
+            raise UsageError(scope.reason)
+        return [as_document(passage) for passage in self.search(scope, query)]
 
 
 def answering_runnable(

@@ -1,6 +1,8 @@
 """Lets each user of a LangGraph server see only their own part of the docs.
 
-Add this to langgraph.json: "auth": {"path": "per_user_scopes.py:auth"}
+Add this to langgraph.json:
+
+    "auth": {"path": "per_user_scopes.py:auth", "disable_studio_auth": true}
 
 A caller may send a `scope` in a run's context, which narrows the user's and never widens it.
 """
@@ -26,9 +28,23 @@ async def authenticate(authorization: str | None) -> dict[str, Any]:
     raise Auth.exceptions.HTTPException(status_code=401, detail="Unknown token.")
 
 
-@auth.on.threads
-async def own_threads_only(ctx: Auth.types.AuthContext, value: Any) -> dict[str, str]:
-    """A thread holds earlier answers, so nobody else may open it."""
+@auth.on
+async def deny(ctx: Auth.types.AuthContext, value: Any) -> bool:
+    """Whatever isn't allowed below, such as the store, or changing an assistant."""
+    return False
+
+
+@auth.on(resources=["threads", "crons"])
+async def own_only(ctx: Auth.types.AuthContext, value: Any) -> dict[str, str] | bool:
+    """A thread holds earlier answers, and a schedule holds a question."""
+    if isinstance(ctx.user, Auth.types.StudioUser):  # whom `langgraph dev` lets in with no token
+        return False
     owner = {"owner": ctx.user.identity}
     value.setdefault("metadata", {}).update(owner)
     return owner
+
+
+@auth.on(resources="assistants", actions=["read", "search"])
+async def the_servers_own(ctx: Auth.types.AuthContext, value: Any) -> dict[str, str]:
+    """The server makes one assistant for each graph, and everybody shares those."""
+    return {"created_by": "system"}

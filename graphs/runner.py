@@ -24,9 +24,11 @@ from citescout.core.approval import AsyncApprove
 from citescout.core.errors import UsageError
 from citescout.core.events import Event
 from citescout.core.queries import checked
+from citescout.documents.scope import Scope
 from citescout.graphs.factory import create_dependencies, create_graph
 from citescout.graphs.interrupting import ainterruptible, interruptible
 from citescout.graphs.options import Options
+from citescout.graphs.per_run import PerRunGraph
 from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import QUIET, STREAMING, Translator
 from citescout.graphs.tracing import with_lean_trace
@@ -94,7 +96,7 @@ class Runner:
         self._library = library
         self._settings = settings
         self._extensions = extensions
-        self._graphs: list[tuple[object, Graph]] = []  # not a dict: a chat model has no hash
+        self._graphs: list[tuple[object, tuple[Graph, Scope]]] = []  # a chat model has no hash
         self._lock = RLock()
 
     def graph(self, options: Options, loop: AbstractEventLoop | None = None) -> Graph:
@@ -103,14 +105,19 @@ class Runner:
         for name in (*SOURCE_SETTINGS, "threads_url"):
             if getattr(settings, name) != getattr(self._settings, name):
                 raise UsageError(f"{name} can't change for one question. Make another Scout.")
-        wanted = settings, options.response_format, loop
-        with self._lock:
-            graph = next((graph for key, graph in self._graphs if key == wanted), None)
-            if graph is None:
-                extensions = replace(self._extensions, response_format=options.response_format)
-                graph = create_graph(create_dependencies(self._library, settings, extensions))
-                self._graphs = [(wanted, graph), *self._graphs][:GRAPHS_KEPT]
-            return graph
+
+        def build(scope: Scope, _: object = None) -> tuple[Graph, Scope]:
+            wanted = settings, options.response_format, loop, scope
+            with self._lock:
+                built = next((built for key, built in self._graphs if key == wanted), None)
+                if built is None:
+                    extensions = replace(self._extensions, response_format=options.response_format)
+                    deps = create_dependencies(self._library.within(scope), settings, extensions)
+                    built = create_graph(deps), deps.library.scope
+                    self._graphs = [(wanted, built), *self._graphs][:GRAPHS_KEPT]
+                return built
+
+        return PerRunGraph.shaped_like(build(Scope())[0], build)
 
     def prepare(
         self, question: str, options: Options, loop: AbstractEventLoop | None = None
@@ -138,8 +145,7 @@ class Runner:
                 "Each call to the web needs approval. Give approve=, a function that takes a "
                 "WebCall and returns True, False or other arguments."
             )
-        if saver:
-            graph = graph.copy(update={"checkpointer": saver})
+        graph = graph.copy(update={"checkpointer": saver, "shows_drafts": True})
         config = with_lean_trace(merge_configs(options.config, own), settings.mode)
         return Run(graph, messages, config, held, approve, options.response_format)
 

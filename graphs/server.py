@@ -4,27 +4,27 @@ This module must not postpone its annotations: the server reads them to call the
 """
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, fields
-from functools import lru_cache, partial, reduce
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from langgraph_sdk.runtime import ServerRuntime
 from pydantic import Field
 
+from citescout.agents.access import USER
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.searcher import create_searcher
 from citescout.config.loading import load_settings
 from citescout.config.settings import Effort, Mode, Settings
+from citescout.documents.scope import Scope
 from citescout.graphs.factory import create_dependencies, create_graph
+from citescout.graphs.per_run import PerRunGraph
 from citescout.graphs.permissions import settings_for
 from citescout.graphs.tracing import with_lean_trace
 from citescout.library import Library, open_library
 from citescout.llm.models import ASSUMED_WINDOW, Model, choose_model
-
-USER_SCOPE = "docs_scope"
-"""The field of an authenticated user that limits what their runs may see."""
 
 _Build = Callable[[Dependencies], Graph]
 
@@ -55,6 +55,9 @@ class Context:
     scope: Annotated[list[str] | None, _about("scope")] = None
 
 
+_CHOICES = [field.name for field in fields(Context) if field.name != "scope"]
+
+
 async def coordinator(runtime: ServerRuntime[Context]) -> Graph:
     return await _serve(runtime, create_graph, mode="fanout")
 
@@ -76,41 +79,29 @@ async def searcher(runtime: ServerRuntime[Context]) -> Graph:
 
 
 async def _serve(runtime: ServerRuntime[Any], build: _Build, **fixed: str) -> Graph:
-    context = runtime.execution_runtime and runtime.execution_runtime.context
-    given = context if isinstance(context, dict) else asdict(context or Context())
-    chosen = {name: given[name] for name in asdict(Context()) if given.get(name) not in (None, "")}
-    chosen.pop("scope", None)
-    scopes = [_user_scope(runtime.user), given.get("scope")]
-    is_run = runtime.execution_runtime is not None
+    def for_run(scope: Scope, chosen: Mapping[str, Any]) -> tuple[Graph, Scope]:
+        return _for_running(build, _settings(chosen, fixed), scope)
 
     def make() -> Graph:
-        settings = _settings(chosen, fixed)
-        if not is_run:
-            return _for_reading(build, settings.mode)
-        checked = tuple(Settings().updated({"scope": scope}).scope for scope in scopes)
-        graph = _for_running(build, settings, checked)
-        return graph.with_config(with_lean_trace({}, settings.mode))
+        mode = Settings().updated(fixed).mode
+        graph = PerRunGraph.shaped_like(_for_reading(build, mode), for_run, _CHOICES)
+        if runtime.execution_runtime is None:
+            return graph
+        return graph.with_config(with_lean_trace({"configurable": {USER: runtime.user}}, mode))
 
     return await asyncio.to_thread(make)  # the server forbids file access on its event loop
 
 
-def _user_scope(user: Any) -> Any:
-    """A field that is there and `None`, as from a lookup that missed, allows nothing."""
-    return (user[USER_SCOPE] or []) if user is not None and USER_SCOPE in user else None
-
-
-def _settings(chosen: dict[str, Any], fixed: dict[str, str]) -> Settings:
+def _settings(chosen: Mapping[str, Any], fixed: dict[str, str]) -> Settings:
     own = load_settings(**fixed).long_lived()
     return settings_for(own if own.docs or own.index_url else own.updated({"docs": "docs"}), chosen)
 
 
-@lru_cache(maxsize=32)  # a factory is called for every run and every request for a schema
-def _for_running(
-    build: _Build, settings: Settings, scopes: tuple[tuple[str, ...] | None, ...]
-) -> Graph:
-    """The user's scope and the caller's each narrow the operator's, so neither can widen it."""
-    library = reduce(Library.within, scopes, _library(settings.source()))
-    return _served(build, create_dependencies(library, settings))
+@lru_cache(maxsize=32)
+def _for_running(build: _Build, settings: Settings, scope: Scope) -> tuple[Graph, Scope]:
+    """The run's scope narrows the operator's."""
+    deps = create_dependencies(_library(settings.source()).within(scope), settings)
+    return build(deps), deps.library.scope
 
 
 @lru_cache(maxsize=8)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ExtendedModelResponse, hook_config
-from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from langchain_core.messages import AIMessage, AnyMessage, RemoveMessage, ToolMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
@@ -75,7 +75,7 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         update = open_question(
             state, self._node, self._library, instructions=self._instructions, refresh=self._refresh
         )
-        is_direct = self._direct_reply(update["turn"]) is not None
+        is_direct = self._library.scope.reason or self._direct_reply(update["turn"]) is not None
         return {**update, "jump_to": "end"} if is_direct else update
 
     abefore_agent = in_thread(before_agent)
@@ -97,12 +97,13 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         own = {key: entry for key, entry in ledger.items() if entry["turn"] == turn["id"]}
         answer = replace(answer, usage=Usage.of(own.values(), thread=Usage.of(ledger.values())))
         fields = answer.to_dict()
+        draft = [RemoveMessage(last.id)] if reply is last else []
         return {
             "answer": fields,
             "usage": fields["usage"],
             "turn": turn,
             "ledger": {key: _as_it_stands(entry, turn) for key, entry in own.items()},
-            "messages": [*_cleared(state["messages"]), self._message(reply, answer, turn)],
+            "messages": [*_cleared(state["messages"]), *draft, self._message(reply, answer, turn)],
         }
 
     aafter_agent = in_thread(after_agent)
@@ -151,6 +152,8 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
 
     def _conclude(self, state: State, written: str) -> tuple[Conclusion, bool]:
         """The model's answer if it cites anything; otherwise quotations, and `True`."""
+        if reason := self._library.scope.reason:
+            return Conclusion("not_found", Cited(reason, [], [reason])), False
         if (reply := self._direct_reply(state["turn"])) is not None:
             return Conclusion("answered", Cited(reply, [], [])), False
         question, evidence = state["turn"]["query"], from_rows(state["evidence"])
@@ -164,12 +167,14 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         return replace(quoted, cited=replace(quoted.cited, warnings=warnings)), True
 
     def _message(self, reply: AIMessage, answer: Answer, turn: Turn) -> AIMessage:
-        """For those who see only messages, as in Studio. It also keeps the answer in the thread."""
+        """For those who see only messages, as in Studio. It also keeps the answer in the thread.
+
+        Its id is new, since LangGraph streams no message twice, and the draft has had its turn.
+        """
         record = replace(answer, evidence=[]).to_dict()
         notes = {"answer": record, "turn": turn["id"], "scope": self._library.scope.identity}
         return AIMessage(
             "\n\n".join([answer.text, *notes_on(answer)]),
-            id=reply.id,
             name=reply.name,
             usage_metadata=reply.usage_metadata,
             response_metadata=notes,

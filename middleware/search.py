@@ -120,6 +120,8 @@ class SearchMiddleware(StepsMiddleware):
         returned = [message for message in since if isinstance(message, ToolMessage)]
         read, seen = passages_in(returned)
         warn_of_results(returned)
+        if closed := self._library.scope.reason:
+            return Outcome(AIMessage(closed))
         if not calls and not self._needs_model(state, found):
             return _finish(node, found, [])
         messages, is_last = (

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import MessagesState, StateGraph
 
 from citescout import Scout, UsageError
 from tests.support.model import ScriptedModel
@@ -126,3 +128,34 @@ def test_a_link_does_not_give_away_its_target(docs):
     assert "Not searched: public/link.md (can't be read)." in scout.ask(QUESTION).warnings
     with pytest.raises(UsageError, match="not one of the documents"):
         scout.read("public/link.md")
+
+
+@pytest.mark.parametrize("given", ["context", "configurable", "with_config", "ask", "outer run"])
+def test_the_graph_obeys_a_runs_scope(docs, given):
+    scout, asked = Scout(docs, "none", scope=["public/**", "e.md"]), {"messages": [QUESTION]}
+    context = {"scope": ["public/*", "staff/**"]}
+    config = {"configurable": context}
+    outer = StateGraph(MessagesState).add_node("docs", scout.graph()).set_entry_point("docs")
+    run = {
+        "context": lambda: scout.graph().invoke(asked, context=context),
+        "configurable": lambda: scout.graph().invoke(asked, config),
+        "with_config": lambda: scout.graph().with_config(config).invoke(asked),
+        "ask": lambda: scout.ask(QUESTION, config=config),
+        "outer run": lambda: outer.compile().invoke(asked, context=context),
+    }
+    shown = str(run[given]())
+    assert [mark for mark in MARKS.values() if mark in shown] == ["aardwolf"]
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_resumed_question_keeps_its_scope_and_the_next_one_has_its_own(docs, is_nested):
+    graph = Scout(docs, "none").graph(checkpointer=None if is_nested else InMemorySaver())
+    graph = graph.copy({"interrupt_before_nodes": ["CitedAnswerMiddleware.before_agent"]})
+    if is_nested:
+        outer = StateGraph(MessagesState).add_node("docs", graph).set_entry_point("docs")
+        graph = outer.compile(InMemorySaver())
+    thread = {"configurable": {"thread_id": "t"}}
+    for scope, seen in [(["public/*"], "aardwolf"), (["staff/**"], "dugong")]:
+        graph.invoke({"messages": [QUESTION]}, thread, context={"scope": scope})
+        answer = graph.invoke(None, thread)["messages"][-1].text
+        assert [mark for mark in MARKS.values() if mark in answer] == [seen]

@@ -92,10 +92,10 @@ class Library:
         view._filters += (tuple(paths),) if paths else ()
         return view
 
-    def within(self, globs: Sequence[str] | None) -> Self:
+    def within(self, scope: Scope | Sequence[str] | None) -> Self:
         """A view with a narrower scope, which holds for reading as well. `None` changes nothing."""
         view = copy(self)
-        view.scope = self.scope.narrowed(globs)
+        view.scope = self.scope & scope if isinstance(scope, Scope) else self.scope.narrowed(scope)
         view.reader = self.reader.within(view.scope)
         return view
 

@@ -18,6 +18,7 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Reranker
 from citescout.core.queries import checked
+from citescout.documents.scope import Scope
 from citescout.graphs.options import Options
 from citescout.library import index_fully, open_library
 from citescout.prompts import Prompts
@@ -114,13 +115,18 @@ class Scout:
 
         `paths` are globs such as `guides/**`. Warnings go to the `citescout` logger, once each.
         """
+        return self._search(Scope(), query, k, paths)
+
+    def _search(
+        self, scope: Scope, query: str | Sequence[str], k: int, paths: str | Sequence[str]
+    ) -> list[Passage]:
         queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
         self._refresh()
         self._log([notice for query in queries for notice in self._library.get_ready_for(query)])
         within = self._settings.updated({"paths": paths or None}).paths
-        hits = self._library.search(queries, k, within)
+        hits = self._library.within(scope).search(queries, k, within)
         for query in queries:
             self._log(self._library.notices(query, of_backlog=not hits))
         return [hit.passage for hit in hits]
@@ -256,7 +262,7 @@ class Scout:
         """`search` as a LangChain retriever. A document's metadata has the passage's fields."""
         from citescout.agents.interop import PassageRetriever
 
-        return PassageRetriever(search=partial(self.search, k=k, paths=paths))
+        return PassageRetriever(search=partial(self._search, k=k, paths=paths))
 
     def as_subagent(
         self,

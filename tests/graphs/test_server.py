@@ -1,14 +1,11 @@
-import json
 import shutil
 
-import httpx
 import pytest
 
 from citescout import Answer
-from citescout.cli.main import main
 from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Reply, by_role
-from tests.support.studio import ROOT, langgraph_dev
+from tests.support.studio import langgraph_dev
 
 
 @pytest.fixture
@@ -52,6 +49,18 @@ def test_studio_can_draw_configure_and_ask_every_graph(client, provider, tmp_pat
         state = client.runs.wait(thread, "searcher", input={"messages": [query]}, context=context)
         assert state["findings"]["searcher 1"]["picked"][0]["path"] == path
 
+    provider.script = by_role(writer=Reply("Old keys work for 53 days [1]."))
+    for graph, given in [("rag", context), ("coordinator", context), ("rag", {"docs": str(other)})]:
+        for modes in ["messages-tuple"], ["messages-tuple", "events"]:
+            parts = client.runs.stream(
+                None, graph, input=message, context=given, stream_mode=modes, stream_subgraphs=True
+            )
+            [shown] = [part.data[0] for part in parts if part.event.startswith("messages")]
+            answer = shown["response_metadata"]["answer"]
+            assert shown["content"].startswith(answer["text"])
+            assert "[1] security/keys.md:" in shown["content"]
+            assert graph != "rag" or answer["extractive"] or "[contradicted]" in answer["text"]
+
     fetch = Reply(calls=[("fetch_url", {"url": "https://example.org/"})])
     provider.script = by_role(searcher=fetch)
     for graph in ("searcher", "coordinator"):
@@ -59,27 +68,3 @@ def test_studio_can_draw_configure_and_ask_every_graph(client, provider, tmp_pat
         client.runs.wait(thread, graph, input=message, context=context | {"web": True})
         waiting = client.threads.get_state(thread)["interrupts"]
         assert waiting[0]["value"]["action_requests"][0]["name"] == "fetch_url"
-
-
-def test_each_user_has_a_scope_that_a_caller_can_narrow_and_never_widen(docs, tmp_path):
-    assert main(["init"]) == 0
-    shutil.copy(ROOT / "examples/per_user_scopes.py", tmp_path)
-    config = json.loads((tmp_path / "langgraph.json").read_text())
-    config["auth"] = {"path": "per_user_scopes.py:auth"}
-    (tmp_path / "langgraph.json").write_text(json.dumps(config))
-    message = {"messages": ["When do keys rotate, backups run, and invoices go out?"]}
-
-    with langgraph_dev(tmp_path, SUPPORT_TOKEN="s3", SECURITY_TOKEN="k3") as client:
-
-        def seen(token, thread=None, **context):
-            headers = {"Authorization": f"Bearer {token}"}
-            state = client.runs.wait(thread, "rag", input=message, context=context, headers=headers)
-            return {passage["path"] for passage in state["answer"]["evidence"]}
-
-        assert seen("k3") == seen("k3", scope=["**"]) == {"security/keys.md"}
-        assert seen("s3") == {"operations/backups.md", "billing.txt"}
-        assert seen("s3", scope=["billing.txt"]) == seen("s3", paths=["*.txt"]) == {"billing.txt"}
-        assert seen("s3", scope=["security/**"]) == seen("s3", scope=[]) == set()
-        thread = client.threads.create(headers={"Authorization": "Bearer k3"})["thread_id"]
-        with pytest.raises(httpx.HTTPStatusError, match=r"(?i)not found"):
-            seen("s3", thread)

@@ -13,13 +13,23 @@ from citescout.documents.patterns import Patterns
 class Scope:
     groups: tuple[tuple[str, ...], ...] = ()
     """A path must match some glob of every group. With no groups, everything is allowed."""
+    reason: str = ""
+    """Why nothing is allowed, where the asker wouldn't otherwise know."""
+
+    @classmethod
+    def nothing(cls, reason: str) -> "Scope":
+        return cls(((),), reason)
+
+    def __and__(self, other: "Scope") -> "Scope":
+        groups = tuple(dict.fromkeys([*self.groups, *other.groups]))
+        return Scope(groups, self.reason or other.reason)
 
     def narrowed(self, globs: Sequence[str] | None) -> "Scope":
         """`None` leaves it as it is. Each glob starts at the docs folder, and its case counts."""
         if globs is None:
             return self
         group = tuple(sorted({"/" + _normal(glob).removeprefix("/") for glob in globs}))
-        return self if group in self.groups else Scope((*self.groups, group))
+        return self if "/**" in group else self & Scope((group,))
 
     @property
     def is_limited(self) -> bool:
