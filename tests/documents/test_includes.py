@@ -23,6 +23,8 @@ SOURCE = "a = 1\n# --8<-- [start:port]\nport = 80\n# --8<-- [end:port]\ndef f():
             (3, 3),
         ),
         ("a.adoc", "include::../code/x.py[lines=1..2]", (1, 2)),
+        ("a.tex", "\\input{code/x.py}", (1, 7)),
+        ("a.tex", "% \\input{code/x.py}", None),
         ("a.mdx", "import Part from './_part.mdx';\n\n<Part />", (1, 7)),
         ("a.md", '--8<-- "../../secret.md"', None),
         ("a.md", '--8<-- ".hidden.md"', None),

@@ -1,11 +1,11 @@
-"""Every form of table that reStructuredText and AsciiDoc have gives the same rows."""
+"""Every form of table that reStructuredText, AsciiDoc and LaTeX have gives the same rows."""
 
 import pytest
 
-from citescout import Scout
+from tests.support.blocks import blocks, told
 
 NAMES = ("Model", "Weight", "Flow")
-ROWS = [(f"PX-{100 + n}", str(n), str(500 + n)) for n in range(150)]
+ROWS = [(f"PX-{100 + n}", str(n), str(500 + n)) for n in range(9)]
 
 
 def each(form, rows=(NAMES, *ROWS)):
@@ -27,8 +27,47 @@ TABLES = {
     "simple.rst": EQUALS + each(COLUMNS, [NAMES]) + EQUALS + each(COLUMNS, ROWS) + EQUALS,
     "rows.adoc": '[options="header"]\n|===\n' + each("|{} |{} |{}\n") + "|===\n",
     "cells.adoc": "|===\n|Model |Weight |Flow\n\n" + each("|{}\n|{}\n|{}\n\n", ROWS) + "|===\n",
+    "commas.adoc": ",===\nModel,Weight,Flow\n\n" + each('"{}",{},{}\n', ROWS) + ",===\n",
+    **{
+        f"cols {n}.adoc": f"[%header,cols={cols}]\n|===\n" + each("|{}\n|{}\n|{}\n") + "|===\n"
+        for n, cols in enumerate(["3*", 3, '"1,2*>"'])
+    },
+    "a.tex": "\\begin{tabular}{@{}lrr@{}}\\toprule\n"
+    + each("{} & {} & {} \\\\\n", [NAMES])
+    + "\\midrule\n"
+    + each("{} & {} & ${}$ \\\\[2pt]\n", ROWS)
+    + "\\bottomrule\\end{tabular}\n",
+    "long.tex": "\\begin{longtable}{lll}\n"
+    + "".join(
+        each("{} & {} & {} \\\\ \\hline", [NAMES]) + end
+        for end in ("\\endfirsthead\n", "\\endhead\n")
+    )
+    + "\\multicolumn{3}{r}{Continued} \\\\ \\endfoot\n"
+    + each("{} & {} & {} \\\\\n", ROWS)
+    + "\\end{longtable}\n",
 }
 MERGED = {
+    "simple.rst": """\
+======  =======  =====
+Region  Yearly
+------  --------------
+\\       Plan     Seats
+======  =======  =====
+Europe  Basic    5
+
+Europe  Premium  50
+東京    Trial    1
+======  =======  =====
+""",
+    "a.adoc": "[%header,cols=3]\n|===\n|Region |Yearly Plan |Yearly Seats\n"
+    ".2+|Europe |Basic ^|5\ns|Premium |50\n|東京 |Trial |1\n|===\n",
+    "a.tex": r"""\begin{tabular}{lll}\hline
+\multirow{2}{*}{Region} & \multicolumn{2}{c}{Yearly} \\ \cmidrule(lr){2-3}
+ & Plan & Seats \\ \hline
+\multirow{2}{*}{Europe} & Basic & 5 \\
+ & \textbf{Premium} & 50 \\
+東京 & Trial & 1
+\end{tabular}""",
     "a.rst": f"""\
 {RULE}| Region | Yearly          |
 |        +--------+--------+
@@ -40,47 +79,44 @@ MERGED = {
 }
 
 
-@pytest.fixture
-def ask(write_docs):
-    return lambda files, question: Scout(write_docs(files), "none", ranking="keyword").ask(question)
-
-
 @pytest.mark.parametrize("name", TABLES)
-def test_a_row_is_quoted_under_its_header_and_cited_as_the_file_has_it(write_docs, name):
+def test_a_row_has_its_columns_and_the_span_that_the_file_gives_it(name):
     page = f"Some pumps.\n\n{TABLES[name]}\nThat is all.\n"
-    scout = Scout(write_docs({name: page}), "none", ranking="keyword")
-    for n in 0, 110:
-        answer = scout.ask(f"What is the flow of the PX-{100 + n}?")
-        row = f"| PX-{100 + n} | {n} | {500 + n} [1] |"
-        assert answer.text == f"| Model | Weight | Flow |\n|---|---|---|\n{row}"
-        [cited] = answer.citations
-        assert cited.quote in "\n".join(page.split("\n")[cited.first_line - 1 : cited.last_line])
-
-
-@pytest.mark.parametrize(
-    "top",
-    [
-        *(
-            f"[%header,cols={cols}]\n|===\n|Model\n|Weight\n|Flow\n"
-            for cols in ("3*", 3, '"1,2*>"')
-        ),
-        "|===\n|Model |Weight |Flow\n\n",
-    ],
-)
-def test_cells_with_no_blank_line_between_rows_are_counted_into_columns(ask, top):
-    page = top + each("|{}\n|{}\n|{}\n", ROWS) + "|===\n"
-    for n in 0, 110:
-        text = ask({"a.adoc": page}, f"What is the flow of the PX-{100 + n}?").text
-        assert text.startswith("| Model | Weight | Flow |\n")
-        assert f"\n| PX-{100 + n} | {n} | {500 + n} " in text
-        assert "PX-249" not in text
+    _, *rows, last = blocks(name, page)
+    assert [(row.columns, row.cells) for row in rows] == [(NAMES, cells) for cells in ROWS]
+    for row in rows:
+        source = page[slice(*row.span)]
+        assert source.count("PX-") == 1
+        assert all(cell in source for cell in row.cells)
+    assert "Weight" in page[slice(*rows[0].label("header").span)]
+    assert (last.text, last.labels) == ("That is all.", ())
 
 
 @pytest.mark.parametrize("name", MERGED)
-def test_a_merged_cell_is_in_each_of_its_rows(ask, name):
-    assert ask({name: MERGED[name]}, "Premium seats").text.split("\n") == [
-        "| Region | Yearly Plan | Yearly Seats |",
-        "|---|---|---|",
-        "| Europe | Basic | 5 |",
-        "| Europe | Premium | 50 [1] |",
+def test_a_merged_cell_is_in_each_of_its_rows(name):
+    assert [row.text for row in blocks(name, MERGED[name])[:3]] == [
+        "Region: Europe, Yearly Plan: Basic, Yearly Seats: 5",
+        "Region: Europe, Yearly Plan: Premium, Yearly Seats: 50",
+        "Region: 東京, Yearly Plan: Trial, Yearly Seats: 1",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        (
+            "a.rst",
+            ".. table:: Fees\n\n   ====  ===\n   Plan  Fee\n   ====  ===\n"
+            "   Tin   5\n   ====  ===\n",
+        ),
+        ("a.rst", ".. csv-table:: Fees\n   :header: Plan, Fee\n\n   Tin, 5\n"),
+        ("a.adoc", ".Fees\n|===\n|Plan |Fee\n\n|Tin |5\n|===\n"),
+        (
+            "a.tex",
+            r"\begin{table}[t]\resizebox{\linewidth}{!}{\begin{tabular}{ll}"
+            r"Plan & Fee\\\hline Tin & 5\end{tabular}}\caption{Fees}\label{fees}\end{table}",
+        ),
+    ],
+)
+def test_a_caption_is_that_of_the_rows_alone(name, page):
+    assert told(blocks(name, f"{page}\nNet.")) == ["caption Fees | Plan: Tin, Fee: 5", " | Net."]

@@ -26,6 +26,8 @@ _READERS = {
     Kind.TEXT: "markdown.read_markdown",
     Kind.RESTRUCTURED: "restructured.read_restructured",
     Kind.ASCIIDOC: "asciidoc.read_asciidoc",
+    Kind.LATEX: "latex.read_latex",
+    Kind.SUBTITLES: "subtitles.read_subtitles",
     Kind.HTML: "html.read_html",
     Kind.NOTEBOOK: "notebook.read_notebook",
     Kind.CODE: "source.read_code",
@@ -57,6 +59,7 @@ EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, *_BINARY})
 """The kinds whose text is not simply the file, decoded."""
 
 _COMMENTS = re.compile(r"#!|(?:#(?!#)[^\r\n]*[\r\n]){2}")  # where `#` opens no heading
+_EXPLICIT_MARKUP = re.compile(r"(?m)^\.\. (?:[\w:-]{1,40}::(?: |$)|_[\w. -]{1,99}:)")
 
 
 def read_document(path: str, content: bytes) -> Document:
@@ -88,6 +91,8 @@ def _read_text(kind: Kind, path: str, content: bytes) -> Document:
     text, guess = decode(content)
     if kind is Kind.TEXT and _COMMENTS.match(text):
         kind = Kind.CODE
+    elif kind is Kind.TEXT and ".. " in text and _EXPLICIT_MARKUP.search(text):
+        kind = Kind.RESTRUCTURED  # as Django's manual is kept
     document = reader_of(kind)(path, text)
     return document.remarking(f"not UTF-8, so read as {guess}") if guess else document
 

@@ -13,6 +13,8 @@ class Kind(Enum):
     """Anything unknown, too: its bytes will show whether it is text."""
     RESTRUCTURED = auto()
     ASCIIDOC = auto()
+    LATEX = auto()
+    SUBTITLES = auto()
     HTML = auto()
     NOTEBOOK = auto()
     PDF = auto()
@@ -38,6 +40,8 @@ _KINDS = _by_word(
         Kind.MARKDOWN: "md markdown mdx mdown mkd mdoc qmd rmd",
         Kind.RESTRUCTURED: "rst rest",
         Kind.ASCIIDOC: "adoc asciidoc",
+        Kind.LATEX: "tex ltx latex",
+        Kind.SUBTITLES: "vtt srt",
         Kind.HTML: "html htm xhtml",
         Kind.NOTEBOOK: "ipynb",
         Kind.PDF: "pdf",

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from citescout.core.limits import HEADING_CHARACTERS
 from citescout.documents.structure.blocks import Block, BlockKind, Label, LabelKind, Span
 from citescout.documents.structure.document import is_note_title, tidy
 from citescout.documents.structure.grid import Row
@@ -40,6 +41,8 @@ class Builder:
     def open(self, kind: LabelKind, text: str, span: Span | None = None) -> None:
         """Begin a term's definition, a tab, a note or the like. `text` may be empty."""
         self._enter(_SCOPE, Label(kind, tidy(text), span))
+        if kind == "term" and span and len(text) > HEADING_CHARACTERS:  # or its end would be lost
+            self.add("paragraph", span, text)
 
     def close(self) -> None:
         """End what was opened last, and any headings within it."""

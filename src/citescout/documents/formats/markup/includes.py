@@ -22,7 +22,8 @@ _INCLUDE = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _SETTING = re.compile(r"""\b(\w+)=(?:"([^"]*)"|'([^']*)'|([^,\s]+))""")
-PAGES = (Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC)
+_INPUT = re.compile(r"(?m)^[^%\n]*?\\(?:input|include|subfile) *\{([^{}#\\\n]+)\}")
+PAGES = (Kind.MARKDOWN, Kind.RESTRUCTURED, Kind.ASCIIDOC, Kind.LATEX)
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,11 @@ def includes_in(path: str, text: str, page: str = "") -> list[Include]:
     """Those in some `text` of a file. An MDX component needs the whole `page`, for its import."""
     if kind_of(path) not in PAGES:
         return []
+    if kind_of(path) is Kind.LATEX:
+        inputs = ((line[1].strip(), line.span()) for line in _INPUT.finditer(text))
+        return [
+            Include(name + ".tex" * (not posixpath.splitext(name)[1]), *at) for name, at in inputs
+        ]
     found = []
     for line in _INCLUDE.finditer(text.replace("\r", "\n")):
         options = dict(re.findall(r":([\w-]+):[ ]*([^\n]*\S)", line["options"] or ""))

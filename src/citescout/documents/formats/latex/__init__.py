@@ -1,0 +1,11 @@
+"""LaTeX: the words of a paper, with the values of the macros that the file itself defines."""
+
+from citescout.documents.formats.latex.body import Body
+from citescout.documents.formats.latex.macros import expanded
+from citescout.documents.formats.latex.tokens import tokens_of
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.outline import document_of
+
+
+def read_latex(path: str, text: str) -> Document:
+    return document_of(path, text, Body().blocks(expanded(tokens_of(text))))

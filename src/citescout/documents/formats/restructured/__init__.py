@@ -1,0 +1,13 @@
+"""reStructuredText, with the directives of Sphinx."""
+
+from citescout.documents.formats.markup.lines import lines_in
+from citescout.documents.formats.restructured.body import Body
+from citescout.documents.formats.restructured.inline import Inline
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.outline import document_of
+
+
+def read_restructured(path: str, text: str) -> Document:
+    body = Body(Inline(text))
+    body.read(lines_in(text))
+    return document_of(path, text, body.builder.blocks())
