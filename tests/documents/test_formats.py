@@ -144,12 +144,15 @@ def test_html_keeps_its_words_on_their_lines_and_drops_the_rest():
     table = "| Plan | Size\r|---|---\n| Starter | 50 GB"
     assert [(p.first_line, p.heading, p.text) for p in passages("a.html", HTML)] == [
         (3, "Guide", "# Guide\n\n\n\nWelcome to the\ncafé & bar."),
-        (9, "Guide > Plans", f"## Plans\n{table}\n```\rif a < b:\n    run()\r```"),
+        (9, "Guide > Plans > Plan, Size", f"## Plans\n{table}"),
+        (12, "Guide > Plans", "```\rif a < b:\n    run()\r```"),
     ]
 
 
 def test_minified_html_has_the_same_sections_on_line_one():
-    assert outline("a.html", HTML.replace("\n", "")) == [(1, "Guide"), (1, "Guide > Plans")]
+    assert outline("a.html", HTML.replace("\n", "")) == [
+        (1, heading) for _, heading in outline("a.html", HTML)
+    ]
 
 
 def test_html_lists_keep_their_numbers_and_a_page_header_only_its_title():

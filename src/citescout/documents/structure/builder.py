@@ -99,7 +99,7 @@ class Builder:
         """A term with nothing under it is all that the document says there, so it is a block."""
         level, label = self._open.pop()
         self._labels = self._trail()
-        is_alone = label in self._unused and label.kind in ("term", "caption")
+        is_alone = label.kind in ("term", "caption") and label in self._unused
         if is_alone and label.span:
             self.add("paragraph", label.span, label.text)
         return level

@@ -8,6 +8,7 @@ from citescout.documents.formats.writer import remark_on
 from citescout.documents.structure.blocks import Block
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.outline import document_of
+from citescout.documents.structure.rows import with_column_names
 
 
 def read_html(path: str, text: str, *, keep_lines: bool = True) -> Document:
@@ -22,7 +23,8 @@ def read_html(path: str, text: str, *, keep_lines: bool = True) -> Document:
     remark = "" if words or not keep_lines else "no visible text; a script may add it"
     if unclosed:
         remark = f"read up to line {unclosed}, where a tag or comment is never closed"
-    return document_of(path, words, blocks, remark).remarking(remark_on(page.left_out))
+    document = with_column_names(document_of(path, words, blocks, remark))
+    return document.remarking(remark_on(page.left_out))
 
 
 def fragment_blocks(markup: str) -> list[Block]:

@@ -13,26 +13,22 @@ from citescout.documents.formats.html.transcript import (
     seen,
 )
 from citescout.documents.formats.html.tree import HEADINGS, Element, Node, Text
+from citescout.documents.formats.markup.lists import MINOR, ListBuilder
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.structure.blocks import Block, LabelKind, Span
-from citescout.documents.structure.builder import Builder
 from citescout.documents.structure.document import NOTES, is_note_title
-
-_MINOR = 7
-"""The level of a heading that has none, such as a rubric."""
 
 
 def blocks_of(root: Element, out: Transcript, title: str = "") -> list[Block]:
-    page = _Page(out, Builder(title))
+    page = _Page(out, ListBuilder(title))
     page.read(root)
     return page.builder.blocks()
 
 
 class _Page:
-    def __init__(self, out: Transcript, builder: Builder) -> None:
+    def __init__(self, out: Transcript, builder: ListBuilder) -> None:
         self.builder, self._out = builder, out
         self._path: list[Element] = []
-        self._marker, self._depth = "", 0  # the marker waits for its item's first words
         self._tabs: list[list[Element]] = []  # of each group, until their panels come
         self._readers: dict[str, Callable[[Element], None]] = {
             "heading": self._heading,
@@ -74,18 +70,15 @@ class _Page:
 
     def _paragraph(self, texts: Sequence[Text], source: Span) -> None:
         worded = [text for text in texts if text.text.strip()]
-        marker = self._marker
+        marker = self.builder.marker
         if not worded or (not marker and all(text.is_jump for text in worded)):  # "Back to top"
             return
-        self._marker = ""
         mark = marker if marker == "-" or marker[:-1].isdecimal() else f"- {marker}"
         span = self._out.write(texts, source, f"{mark} " * bool(marker), 1 if marker else 2)
         if not (words := seen(texts)):
             self.builder.add("comment", span, " ".join("".join(t.text for t in texts).split()))
-        elif marker:
-            self.builder.add("item", span, words, marker=marker, depth=self._depth - 1)
         else:
-            self.builder.add("paragraph", span, words, depth=self._depth)
+            self.builder.paragraph(span, words)
 
     def _label(self, element: Element, mark: str = "", line: int = 0) -> tuple[str, Span | None]:
         """Writes it, on another `line` if one is given, and takes it out of the page."""
@@ -105,9 +98,7 @@ class _Page:
             yield
 
     def _heading(self, element: Element) -> None:
-        level = HEADINGS.get(element.tag) or elements.count(
-            element.attributes, "aria-level", _MINOR
-        )
+        level = HEADINGS.get(element.tag) or elements.count(element.attributes, "aria-level", MINOR)
         text, span = self._label(element, "#" * min(level, 6) + " ")
         if span:
             self.builder.heading(level, text, span)
@@ -134,9 +125,9 @@ class _Page:
         if marker == "-" and element.holds("section", *HEADINGS):
             self._flow(element)
             return
-        self._marker, self._depth = marker, self._depth + 1
+        self.builder.begin_item(marker)
         self._flow(element)
-        self._marker, self._depth = "", self._depth - 1
+        self.builder.end_item()
 
     def _definitions(self, element: Element) -> None:
         """Terms in a row share the definitions that follow them."""
@@ -186,8 +177,7 @@ class _Page:
 
     def _note(self, element: Element) -> None:
         """A box without a title is named by its class."""
-        first = _first_word(element)
-        title = next(element.find(lambda e: _is_title(e) and _first_word(e) is first), None)
+        title = _title_of(element)
         if title is None:
             name = next((name for name in element.classes if name in NOTES), "")
             with self.builder.under("note", name.capitalize()):
@@ -205,9 +195,7 @@ class _Page:
         span = self._out.write_code(texts, Span(element.start, element.end))
         code = "".join(text.text for text in texts if not text.is_struck).replace("\r", "\n")
         language = elements.language_of(*self._path[:-4:-1])
-        self.builder.add(
-            "code", span, code.lstrip("\n").rstrip(), marker=language, depth=self._depth
-        )
+        self.builder.inside("code", span, code.lstrip("\n").rstrip(), language)
 
     def _table(self, element: Element) -> None:
         table = Table(element)
@@ -216,9 +204,7 @@ class _Page:
             return
         strays: list[Node] = [*moved(list(flattened(table.strays)), element.line)]
         self._flow(Element("div", {}, element.line, element.start, element.start, strays))
-        written = table.write(self._out)
-        if rows := [(row, span) for row, span in written if any(cell.text for cell in row)]:
-            self.builder.table([row for row, _ in rows], [span for _, span in rows])
+        self.builder.extend(table.blocks(self._out))
 
     def _tablist(self, element: Element) -> None:
         self._tabs.append([])
@@ -241,13 +227,24 @@ class _Page:
             self._flow(element)
 
 
-def _first_word(element: Element) -> Text | None:
-    return next((text for text in element.texts() if text.text.strip()), None)
+def _first_word(node: Node) -> Text | None:
+    texts = [node] if isinstance(node, Text) else node.texts()
+    return next((text for text in texts if text.text.strip()), None)
 
 
-def _is_title(element: Element) -> bool:
-    is_named = any("title" in name or "heading" in name for name in element.classes)
-    return is_named or element.role == "heading" or is_note_title(element.words())
+def _title_of(box: Element) -> Element | None:
+    """The element that holds its first words, if that is a heading or is named as one."""
+    inner: Node | None = box
+    while isinstance(inner, Element):
+        is_named = any("title" in name or "heading" in name for name in inner.classes)
+        if inner is not box and (is_named or inner.role == "heading" or _only_names_a_note(inner)):
+            return inner
+        inner = next(filter(_first_word, inner.children), None)
+    return None
+
+
+def _only_names_a_note(element: Element) -> bool:
+    return not element.elements() and is_note_title(element.words())
 
 
 def _code_texts(element: Element) -> Iterator[Text]:

@@ -11,16 +11,10 @@ from citescout.documents.formats.html.transcript import (
     seen,
 )
 from citescout.documents.formats.html.tree import HEADINGS, Attributes, Element, Node, Text
-from citescout.documents.structure.blocks import Span
-from citescout.documents.structure.grid import (
-    Cell,
-    Row,
-    barred,
-    header_of,
-    in_one_line,
-    lay_out,
-    names_of,
-)
+from citescout.documents.structure.blocks import Block, Span
+from citescout.documents.structure.grid import Cell, barred, lay_out
+from citescout.documents.structure.rows import blocks_in_place
+from citescout.documents.structure.table import in_one_line, tables_of
 
 _LONGEST_CELL = 3000
 """Characters. Past this, a table is there to lay out the page."""
@@ -55,29 +49,26 @@ class Table:
         inner = ("table", *HEADINGS, *["pre"] * (len(self._rows) == 1))
         return max(sizes) > _LONGEST_CELL or any(row.holds(*inner) for row in self._rows)
 
-    def write(self, out: Transcript) -> Iterator[tuple[Row, Span]]:
-        """The tiers of a header are written as one row."""
+    def blocks(self, out: Transcript) -> list[Block]:
+        """Writes its rows, with the tiers of a header as one. A struck row is in no block."""
         texts = self._read(0)
-        laid_out = zip(lay_out(self._cells), self._rows, strict=True)
-        rows = [(row, tr) for row, tr in laid_out if any(first_line(texts.get(c, ())) for c in row)]
-        grid = [row for row, _ in rows]
-        header = header_of(grid) if grid and any(cell.text for cell in grid[0]) else range(0)
-        names = names_of(grid[header.start : header.stop])
-        for number, (row, tr) in enumerate(rows):
-            if number in header and len(header) > 1:
-                cells = [[Text(name, tr.line)] for name in names] * (number == header.start)
-            else:
-                cells = []
+        grid = lay_out(self._cells)
+        tables = tables_of(grid)
+        headed = {table.header[0]: table for table in tables if table.columns and table.header}
+        spans: list[Span] = []
+        joined = range(0)
+        for number, (row, tr) in enumerate(zip(grid, self._rows, strict=True)):
+            table, cells = headed.get(number), []
+            if table and len(table.header) > 1 and len(tables) == 1:
+                cells, joined = [[Text(name, tr.line)] for name in table.columns], table.header
+            elif number not in joined and any(first_line(texts.get(cell, ())) for cell in row):
                 for cell in row if len(set(row)) > 1 else row[:1]:
                     cells.append(texts.get(cell, []))
                     texts[cell] = moved(cells[-1])  # a merged cell is repeated
-            line = [text for cell in cells for text in _after_bar(cell)]
-            if header and number == header.start:
-                line += [Text("\r"), Text("|---" * len(names))]
-            yield (
-                row,
-                out.write(_from_first_word(line), Span(tr.start, tr.end), "", 2 - bool(number)),
-            )
+            line = _from_first_word([text for cell in cells for text in _after_bar(cell)])
+            line += [Text("\r"), Text("|---" * len(cells))] if table else []
+            spans.append(out.write(line, Span(tr.start, tr.end), breaks=1 if spans else 2))
+        return blocks_in_place(tables, spans)
 
     def _gather(self, parent: Element, *, in_head: bool = False) -> None:
         first = len(self._cells)

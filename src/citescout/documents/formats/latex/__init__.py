@@ -5,7 +5,8 @@ from citescout.documents.formats.latex.macros import expanded
 from citescout.documents.formats.latex.tokens import tokens_of
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.outline import document_of
+from citescout.documents.structure.rows import with_column_names
 
 
 def read_latex(path: str, text: str) -> Document:
-    return document_of(path, text, Body().blocks(expanded(tokens_of(text))))
+    return with_column_names(document_of(path, text, Body().blocks(expanded(tokens_of(text)))))

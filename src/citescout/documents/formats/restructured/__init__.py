@@ -5,9 +5,10 @@ from citescout.documents.formats.restructured.body import Body
 from citescout.documents.formats.restructured.inline import Inline
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.outline import document_of
+from citescout.documents.structure.rows import with_column_names
 
 
 def read_restructured(path: str, text: str) -> Document:
     body = Body(Inline(text))
     body.read(lines_in(text))
-    return document_of(path, text, body.builder.blocks())
+    return with_column_names(document_of(path, text, body.builder.blocks()))
