@@ -15,11 +15,11 @@ from citescout.documents.formats.markup.lines import (
     trimmed,
     unwrapped,
 )
-from citescout.documents.formats.markup.lists import ListBuilder
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.writer import box
 from citescout.documents.structure.blocks import LabelKind, Span
 from citescout.documents.structure.grid import lay_out
+from citescout.documents.structure.lists import ListBuilder
 
 _STARTS = re.compile(
     r"""(?P<delimiter>(?:([-.+/=*_~])\2{3,}+|--|[|,:!]={3,}+)$|```(?=[\w+-]*$))

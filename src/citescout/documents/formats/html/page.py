@@ -13,10 +13,10 @@ from citescout.documents.formats.html.transcript import (
     seen,
 )
 from citescout.documents.formats.html.tree import HEADINGS, Element, Node, Text
-from citescout.documents.formats.markup.lists import MINOR, ListBuilder
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.structure.blocks import Block, LabelKind, Span
 from citescout.documents.structure.document import NOTES, is_note_title
+from citescout.documents.structure.lists import MINOR, ListBuilder
 
 
 def blocks_of(root: Element, out: Transcript, title: str = "") -> list[Block]:

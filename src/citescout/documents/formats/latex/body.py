@@ -9,11 +9,11 @@ from citescout.documents.formats.latex import commands
 from citescout.documents.formats.latex.inline import Inline
 from citescout.documents.formats.latex.tables import rows_of
 from citescout.documents.formats.latex.tokens import Cursor, Token, Tokens, source_of
-from citescout.documents.formats.markup.lists import ListBuilder
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.structure.blocks import Block, Span
 from citescout.documents.structure.document import NOTES
 from citescout.documents.structure.grid import lay_out
+from citescout.documents.structure.lists import ListBuilder
 
 _LISTING = re.compile(
     r"\\begin\{(?:(?P<minted>minted)|[^{}]*)\}(?P<options>\[[^\]]*\])?(?(minted)\{(?P<language>\w*)\}|)"

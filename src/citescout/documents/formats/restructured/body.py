@@ -11,7 +11,6 @@ from citescout.documents.formats.markup.lines import (
     trimmed,
     unwrapped,
 )
-from citescout.documents.formats.markup.lists import MINOR, ListBuilder
 from citescout.documents.formats.restructured import drawn
 from citescout.documents.formats.restructured.directives import DIRECTIVE, Directive, directive_of
 from citescout.documents.formats.restructured.indentation import hanging, indented, item_body
@@ -20,6 +19,7 @@ from citescout.documents.formats.restructured.listed import listed_table
 from citescout.documents.formats.writer import note_mark
 from citescout.documents.structure.blocks import LabelKind, Span
 from citescout.documents.structure.grid import Cell, lay_out
+from citescout.documents.structure.lists import MINOR, ListBuilder
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
 _COUNT = r"(?:\d{1,9}|\#|[a-zA-Z]|[ivx]{1,6}|[IVX]{1,6})"
