@@ -44,8 +44,9 @@ def test_a_guess_is_owned_up_to():
     assert decode(WESTERN.encode("cp1252")).guess == "Windows-1252"
 
 
-def test_windows_text_pasted_into_utf8_spoils_neither():
-    assert decode_text("naïve café, ".encode() + "déjà".encode("cp1252")) == "naïve café, déjà"
+def test_the_encoding_that_a_container_declares_is_believed_if_it_fits():
+    assert decode_text("да".encode("cp866"), "cp866") == "да"
+    assert decode_text("café".encode(), "ascii", "no-such-encoding") == "café"
 
 
 def test_a_false_declaration_is_ignored():

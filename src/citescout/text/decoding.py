@@ -2,7 +2,6 @@
 
 import logging
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +10,13 @@ from citescout.core.errors import UnreadableError, UsageError
 _SAMPLE = 65536
 _CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _LINE_END = re.compile(r"(?<!\r)\r+\n")
-_WINDOWS_1252 = {0xDC00 + b: bytes([b]).decode("cp1252", "replace") for b in range(0x80, 0x100)}
-_UNLIKELY = """
+_UNLIKELY = frozenset(
+    """
     cp437 cp720 cp737 cp775 cp850 cp852 cp855 cp856 cp857 cp858 cp860 cp861 cp862 cp863 cp864 cp865
     cp869 cp1006 cp1125 hp-roman8 iso8859-3 iso8859-4 iso8859-10 iso8859-13 iso8859-14 iso8859-16
     koi8-t kz1048 macgreek maciceland maclatin2 macroman macturkish ptcp154
 """.split()  # noqa: SIM905
+)
 """Code pages that few still use. chardet picks one for a tenth of English Windows-1252 files."""
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # its one warning becomes our error
@@ -36,38 +36,29 @@ def read_text(file: Path, advice: str) -> str:
         raise UsageError(f"Can't read {file}: {error}. {advice}.") from error
 
 
-def decode_text(content: bytes) -> str:
+def decode_text(content: bytes, *declared: str) -> str:
     """The text, without a byte order mark and with `\\n` for CRLF. A bare CR is left as it is.
 
-    Raises `UnreadableError` if the bytes are not text.
+    `declared` are encodings that its container names. Raises `UnreadableError` if it is not text.
     """
-    return decode(content).text
+    return decode(content, *declared).text
 
 
-def decode(content: bytes) -> Decoded:
+def decode(content: bytes, *declared: str) -> Decoded:
     """As `decode_text`, and says whether the encoding had to be guessed."""
-    text, encoding = _unicode(content)
+    from bs4 import UnicodeDammit  # slow to import, and many commands read no file
+
+    read = UnicodeDammit(
+        content, user_encodings=[*declared, "utf-8"], exclude_encodings=_UNLIKELY - {*declared}
+    )
+    encoding = read.original_encoding or "utf-8"
     # DOS ends a file with Ctrl-Z, and a crash can leave it padded with zeros.
-    text = text.lstrip("\ufeff").rstrip("\0\x1a")
-    is_unicode = encoding.startswith("utf")
+    text = (read.unicode_markup or "").lstrip("\ufeff").rstrip("\0\x1a")
     if "\0" in text or "\ufffd" in text or encoding != "utf-8":
         _refuse_noise(text)
     text = _LINE_END.sub("\n", text) if "\r" in text else text
-    return Decoded(text, "" if is_unicode else encoding.upper().replace("WINDOWS", "Windows"))
-
-
-def _unicode(content: bytes) -> tuple[str, str]:
-    has_zeros = b"\0" in content  # UTF-16 without a mark would pass for UTF-8
-    if not has_zeros:
-        with suppress(UnicodeDecodeError):  # nearly every file is UTF-8, and is spared the import
-            return content.decode(), "utf-8"
-    from bs4 import UnicodeDammit
-
-    first = [] if has_zeros else ["utf-8"]
-    read = UnicodeDammit(content, user_encodings=first, exclude_encodings=_UNLIKELY)
-    if read.original_encoding == "windows-1252":  # which people also paste into UTF-8 files
-        return content.decode(errors="surrogateescape").translate(_WINDOWS_1252), "windows-1252"
-    return read.unicode_markup or "", read.original_encoding or "utf-8"
+    guess = "" if encoding.startswith("utf") else encoding.upper().replace("WINDOWS", "Windows")
+    return Decoded(text, guess)
 
 
 def _refuse_noise(text: str) -> None:

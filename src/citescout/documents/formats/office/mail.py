@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email import message_from_bytes, policy
 from email.message import MIMEPart
+from email.parser import HeaderParser
 from mimetypes import guess_extension
 from typing import Any
 
@@ -13,31 +13,40 @@ from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_here
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.kinds import refusal
+from citescout.documents.formats.office.code_pages import labelled
+from citescout.documents.formats.office.outlook import Item
 from citescout.documents.formats.office.package import COMPOUND_FILE
-from citescout.documents.formats.office.rtf import read_rtf
+from citescout.documents.formats.office.rtf import html_within, read_rtf
 from citescout.documents.formats.writer import EXTRACTED_TEXT, Writer
 from citescout.documents.structure.document import Document, tidy
 from citescout.text.decoding import decode_text
 
 _SHOWN = ("Subject", "From", "To", "Cc", "Bcc", "Date")
 _ENCRYPTED = "an encrypted message; save it decrypted from your mail program"
-_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
-_SUPERSETS |= {"shift_jis": "cp932", "euc-kr": "cp949", "ks_c_5601-1987": "cp949"}
-_SUPERSETS |= {"iso-8859-9": "cp1254", "windows-874": "cp874", "iso-8859-8-i": "iso-8859-8"}
-"""What mailers mean by these labels. Read as Latin-1, a price would lose its `€`."""
-_COMPRESSED_RTF, _RECIPIENT_TYPE = 0x1009, 0x0C15  # properties of an MSG file
+# The properties of an Outlook message.
+_CLASS, _SUBJECT, _SENT, _HEADERS, _BODY, _RTF = 0x1A, 0x37, 0x39, 0x7D, 0x1000, 0x1009
+_SENDER, _AUTHOR = (0x0C1A, 0x5D01, 0x0C1F), (0x0042, 0x5D02, 0x0065)
+_RECIPIENT = 0x3001, 0x39FE, 0x3003
+"""A name, an Internet address, and an address that may be one."""
+_RECIPIENT_TYPE, _DATA, _FILE_NAMES = 0x0C15, 0x3701, (0x3707, 0x3704, 0x3001)
 
 
 @dataclass
 class _Mail:
     headers: dict[str, str]
     bodies: list[Document] = field(default_factory=list)
-    attachments: list[tuple[str, bytes | None]] = field(default_factory=list)
+    attachments: list[tuple[str, bytes | Item | None]] = field(default_factory=list)
     is_cut: bool = False
 
 
 def read_mail(path: str, content: bytes) -> Document:
-    mail = _from_outlook(content) if content.startswith(COMPOUND_FILE) else _from_mime(content)
+    is_outlook = content.startswith(COMPOUND_FILE)
+    return _written(
+        path, _from_outlook(Item.message(content)) if is_outlook else _from_mime(content)
+    )
+
+
+def _written(path: str, mail: _Mail) -> Document:
     writer = Writer(path, title=mail.headers["Subject"])
     for name, text in mail.headers.items():
         if text:
@@ -52,13 +61,16 @@ def read_mail(path: str, content: bytes) -> Document:
     return writer.document()
 
 
-def _attach(writer: Writer, name: str, content: bytes | None) -> None:
+def _attach(writer: Writer, name: str, content: bytes | Item | None) -> None:
     try:
         if content is None:
-            raise UnreadableError("an Outlook item or a link; save it as a file")
-        if reason := refusal(name):
+            raise UnreadableError("an embedded object or a link; save it as a file")
+        if isinstance(content, Item):
+            document = _written(name, _from_outlook(content))
+        elif reason := refusal(name):
             raise UnreadableError(reason)
-        document = read_here(name, content)
+        else:
+            document = read_here(name, content)
     except UnreadableError as error:
         writer.remarks.append(f"attachment {name} is not read ({error})")
         return
@@ -99,9 +111,7 @@ def _header(message: MIMEPart, name: str) -> str:
         return text
     raw = next(value for key, value in message.raw_items() if key.lower() == name.lower())
     charset = next(filter(None, message.get_charsets()), "iso-8859-1")
-    with suppress(LookupError, UnicodeError):  # the marks of what is unreadable then stay
-        text = raw.encode("ascii", "surrogateescape").decode(_SUPERSETS.get(charset, charset))
-    return text
+    return decode_text(raw.encode("ascii", "surrogateescape"), labelled(charset))
 
 
 def _parts(part: Any) -> Iterator[MIMEPart]:
@@ -128,11 +138,7 @@ def _bytes(part: MIMEPart) -> bytes:
 
 
 def _text(part: MIMEPart) -> str:
-    charset = part.get_content_charset("utf-8")
-    try:
-        text = _bytes(part).decode(_SUPERSETS.get(charset, charset))
-    except (LookupError, UnicodeError):  # mailers mislabel; the bytes then decide
-        text = decode_text(_bytes(part))
+    text = decode_text(_bytes(part), labelled(part.get_content_charset("utf-8")))
     if "-----BEGIN PGP MESSAGE-----" in text[:100]:
         raise UnreadableError(_ENCRYPTED)
     if str(part.get_param("delsp")).lower() == "yes":  # lines were broken inside words
@@ -145,29 +151,41 @@ def _body(text: str, *, is_html: bool) -> Document:
     return read_html("", text, keep_lines=False) if is_html else Document("", text.strip("\0\n "))
 
 
-def _from_outlook(content: bytes) -> _Mail:
-    from compressed_rtf import decompress
-    from oxmsg import Message
-
-    message = Message.load(content)
-    if message.message_class.strip().lower() in ("ipm.note.smime", "ipm.note.secure"):
+def _from_outlook(message: Item) -> _Mail:
+    kind = message.text(_CLASS).strip().lower()
+    if kind in ("ipm.note.smime", "ipm.note.secure"):
         raise UnreadableError(_ENCRYPTED)
-
-    def recipients(kind: int) -> str:
-        return ", ".join(
-            f"{person.name} <{person.email_address}>"
-            for person in message.recipients
-            if (person.properties.int_prop_value(_RECIPIENT_TYPE) or 1) == kind
-        )
-
-    sent = f"{message.sent_date:%a, %d %b %Y %H:%M} UTC" if message.sent_date else ""
-    values = message.subject, message.sender or "", *map(recipients, (1, 2, 3)), sent
-    mail = _Mail(dict(zip(_SHOWN, values, strict=True)))
-    if text := message.html_body or message.body:
-        mail.bodies.append(_body(text, is_html=bool(message.html_body)))
-    elif packed := message.properties.binary_prop_value(_COMPRESSED_RTF):
-        mail.bodies.append(read_rtf("", decompress(packed)))
-    for attached in message.attachments:
-        stored = attached.file_bytes if attached.attached_by_value else None
-        mail.attachments.append((attached.file_name or "unnamed", stored))
+    people = [(each.number(_RECIPIENT_TYPE) % 4 or 1, each) for each in message.recipients()]
+    to = (", ".join(_person(p, _RECIPIENT) for kind, p in people if kind == n) for n in (1, 2, 3))
+    headers = HeaderParser(policy=policy.default).parsestr(message.text(_HEADERS))
+    sender = str(headers.get("From", "")) or _person(message, _SENDER) or _person(message, _AUTHOR)
+    sent = f"{time:%a, %d %b %Y %H:%M} UTC" if (time := message.time(_SENT)) else ""
+    mail = _Mail(dict(zip(_SHOWN, (message.text(_SUBJECT), sender, *to, sent), strict=True)))
+    for attached in message.attachments():
+        name = next(filter(None, map(attached.text, _FILE_NAMES)), "unnamed")
+        content = attached.binary(_DATA)
+        if content and kind.endswith("multipartsigned"):  # the whole message, as it was signed
+            return replace(_from_mime(content), headers=mail.headers)
+        mail.attachments.append((name, attached.attached_message() or content))
+    mail.bodies.append(_outlook_body(message))
     return mail
+
+
+def _outlook_body(message: Item) -> Document:
+    """The plain text has lost its tables and its marks, so it comes last."""
+    from compressed_rtf import decompress
+
+    if html := message.html():
+        return _body(html, is_html=True)
+    rtf = decompress(packed) if (packed := message.binary(_RTF)) else b""
+    if html := html_within(rtf):
+        return _body(html, is_html=True)
+    text = message.text(_BODY)
+    is_plain = not rtf or (text and b"\\fromtext" in rtf[:200])
+    return _body(text, is_html=False) if is_plain else read_rtf("", rtf)
+
+
+def _person(item: Item, tags: tuple[int, ...]) -> str:
+    name, *addresses = map(item.text, tags)
+    address = next((each for each in addresses if "@" in each), "")
+    return f"{name} <{address}>" if address and name not in ("", address) else name or address

@@ -4,13 +4,15 @@ striprtf, the usual library, drops footnotes, shows hidden and deleted text, and
 raised text or merged cells. Each of those changes a figure, so this follows the controls itself.
 """
 
-import codecs
 import re
 from dataclasses import dataclass, field, replace
 from xml.etree.ElementTree import Element, SubElement
 
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats.equations import from_omml
+from citescout.documents.formats.office.code_pages import code_page
+from citescout.documents.formats.office.flow import Paragraph, Table, is_bold, is_mono, write_flow
+from citescout.documents.formats.office.rtf_tables import Rows
 from citescout.documents.formats.office.symbols import field_symbol, in_font
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
 from citescout.documents.structure.document import Document
@@ -36,6 +38,8 @@ _UNSHOWN = {"fonttbl", "stylesheet", "fldinst", "formfield", "ffl", "sv"}
 """Groups that show no text, but hold something that we need."""
 _CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258}
 _CODE_PAGES |= {177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 77: 10000}
+_CODE_PAGES |= {0: 1252, 2: 1252, 130: 1361, 254: 437, 255: 850}
+"""By a font's character set. Any other font has the document's."""
 
 
 @dataclass
@@ -47,6 +51,8 @@ class _Group:
     kind: str = ""
     style: Run = field(default_factory=Run)
     font: int = 0
+    is_only_rtf: bool = False
+    """Within HTML, whether its text only stands in for a tag."""
     fallback: int = 1
     """How many characters follow each `\\u`, for programs that don't know Unicode."""
 
@@ -55,6 +61,11 @@ def read_rtf(path: str, content: bytes) -> Document:
     if not content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{\\rtf"):
         raise UnreadableError("a damaged RTF file, or not one")
     return _Rtf(Writer(path)).read(content)
+
+
+def html_within(content: bytes) -> str:
+    """The HTML of a message that Outlook keeps as RTF, or nothing if it is ordinary RTF."""
+    return _Html(Writer("")).html(content) if b"\\fromhtml" in content[:200] else ""
 
 
 class _Rtf:
@@ -66,14 +77,26 @@ class _Rtf:
         self._bytes, self._owed, self._is_optional = b"", 0, False
         self._paragraph: dict[str, int] = {}
         self._label: list[Run] = []
-        self._style, self._levels = 0, dict[int, int]()
+        self._style, self._styles = 0, dict[int, str]()
+        self._flow: list[Paragraph | Table] = []
+        self._used: set[int] = set()  # the fonts of the paragraph so far
         self._asides: list[tuple[str, list[Run]]] = []
         self._form: dict[str, int] = {}
         self._choices: list[list[Run]] = []
-        self._table, self._default_font = _Table(), 0
+        self._table, self._default_font = Rows(), 0
         self._instruction: list[Run] = []
 
     def read(self, content: bytes) -> Document:
+        self._follow(content)
+        self._paragraph.pop("intbl", None)
+        self._end_paragraph()
+        write_flow(self._writer, self._flow)
+        for place, text in dict.fromkeys((p, self._inline(runs)) for p, runs in self._asides):
+            self._writer.go_to(place, "")
+            (self._writer.comment if place == "comments" else self._writer.paragraph)(text)
+        return self._writer.document()
+
+    def _follow(self, content: bytes) -> None:
         position = 0
         while token := _TOKEN.search(content, position):
             position = token.end()
@@ -98,28 +121,27 @@ class _Rtf:
         if len(self._groups) > 1:
             self._writer.remarks.append("the file breaks off before its end")
         self._flush()
-        self._paragraph.pop("intbl", None)
-        self._end_paragraph()
-        for place, text in dict.fromkeys((p, self._inline(runs)) for p, runs in self._asides):
-            self._writer.go_to(place, "")
-            self._writer.paragraph(text)
-        return self._writer.document()
+
+    def _code_page_of(self, group: _Group) -> int:
+        is_in_font = group.kind not in ("stylesheet", "htmltag")
+        return self._code_pages.get(group.font, self._code_page) if is_in_font else self._code_page
 
     def _flush(self) -> None:
         group, content, self._bytes, self._owed = self._groups[-1], self._bytes, b"", 0
         if not content or group.kind == "skipped":
             return
-        page = f"cp{self._code_pages.get(group.font, self._code_page)}"
-        text = codecs.decode(content, "mac_roman" if page == "cp10000" else page, "replace")
+        text = content.decode(code_page(self._code_page_of(group)), "replace")
         if group.kind == "fonttbl":
             self._fonts.setdefault(group.font, text.strip("; "))
-        elif group.kind == "stylesheet" and (named := re.match(r"(?i)heading (\d)|title;", text)):
-            self._levels[self._style] = int(named[1] or 0)
+        elif group.kind == "stylesheet":
+            self._styles.setdefault(self._style, re.split("[,;]", text)[0].lower().replace(" ", ""))
         else:
             self._add(text)
 
     def _add(self, text: str) -> None:
         group = self._groups[-1]
+        if group.runs is self._runs and text.strip():
+            self._used.add(group.font)
         group.runs.append(replace(group.style, text=in_font(text, self._fonts.get(group.font, ""))))
 
     def _close(self) -> None:
@@ -161,6 +183,8 @@ class _Rtf:
             self._code_page = number or 1252
         elif word == "fcharset" and number in _CODE_PAGES:
             self._code_pages[group.font] = _CODE_PAGES[number]
+        elif word == "cpg" and group.kind == "fonttbl":
+            self._code_pages[group.font] = number
         elif group.kind == "formfield":
             self._form[word] = number
         elif group.kind == "stylesheet" and word == "s":
@@ -200,14 +224,15 @@ class _Rtf:
     def _structure(self, word: str, number: int) -> None:
         if word == "pard":
             self._paragraph = {}
-        elif word in ("s", "intbl", "ilvl", "outlinelevel"):
+        elif word in ("s", "intbl", "ilvl", "li", "ls", "outlinelevel"):
             self._paragraph[word] = number
         elif word in ("par", "sect", "\n", "\r"):
             self._end_paragraph()
         elif word == "cell":
             self._label_in_line()
-            is_bold = all(run.bold for run in self._runs if run.text.strip())
-            self._table.cells.append(Cell(cleaned(self._take(self._runs)), is_bold=is_bold))
+            are_bold = is_bold(self._runs)
+            self._used.clear()
+            self._table.cells.append(Cell(cleaned(self._take(self._runs)), is_bold=are_bold))
         else:
             self._table.control(word, number)
 
@@ -216,16 +241,25 @@ class _Rtf:
             self._label_in_line()
             self._runs.append(Run("\n"))
             return
-        self._writer.table(self._table.take())
-        is_item, label, text = bool(self._label), self._take_label(), self._take(self._runs)
-        level = self._paragraph.get("outlinelevel", 9) + 1
-        level = self._levels.get(self._paragraph.get("s", -1), level)
-        if level < 10 and text.strip():
-            self._writer.heading(level, f"{label} {text}")
-        elif is_item:
-            self._writer.item(label, text, min(self._paragraph.get("ilvl", 0), 8))
-        else:
-            self._writer.paragraph(text)
+        if rows := self._table.take():
+            self._flow.append(Table(rows))
+        properties, is_item, are_bold = self._paragraph, bool(self._label), is_bold(self._runs)
+        label = self._take_label()
+        fonts = self._used or {self._groups[-1].font}
+        self._flow.append(
+            Paragraph(
+                self._take(self._runs),
+                self._styles.get(properties.get("s", -1), ""),
+                outline=properties.get("outlinelevel", 9) + 1,
+                label=label if is_item else None,
+                numbering=str(properties.get("ls", "")),
+                level=properties.get("ilvl", 0),
+                indent=properties.get("li", 0),
+                is_bold=are_bold,
+                is_mono=all(is_mono(self._fonts.get(font, "")) for font in fonts),
+            )
+        )
+        self._used.clear()
 
     def _label_in_line(self) -> None:
         if self._label:
@@ -245,6 +279,29 @@ class _Rtf:
         """`\\u` gives a character beyond the first 65,536 in two halves."""
         text = self._writer.inline(runs)
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+class _Html(_Rtf):
+    """Each tag is in a group of its own, and what RTF has in its place is marked off."""
+
+    def html(self, content: bytes) -> str:
+        self._follow(content)
+        return self._inline(self._runs)
+
+    def _add(self, text: str) -> None:
+        if (group := self._groups[-1]).kind == "htmltag" or not group.is_only_rtf:
+            group.runs.append(Run(text))
+
+    def _open(self, group: _Group, word: str, *, is_optional: bool) -> bool:
+        if word == "htmltag":
+            group.kind = word
+        return word == "htmltag" or super()._open(group, word, is_optional=is_optional)
+
+    def _structure(self, word: str, number: int) -> None:
+        if word == "htmlrtf":
+            self._groups[-1].is_only_rtf = bool(number)
+        elif word in ("par", "\n", "\r"):
+            self._add("\n")
 
 
 def _equation(content: bytes, position: int) -> tuple[Element, int]:
@@ -273,56 +330,3 @@ def _equation(content: bytes, position: int) -> tuple[Element, int]:
         elif text.strip():
             SubElement(path[-1], "t").text = text
     return path[0], len(content)
-
-
-class _Table:
-    """RTF has only rows. Each gives its cells' right edges, and the columns follow from them."""
-
-    def __init__(self) -> None:
-        self.cells: list[Cell] = []
-        self._rows: list[list[tuple[Cell, int, set[str]]]] = []
-        self._edges: list[tuple[int, set[str]]] = []
-        self._flags: set[str] = set()
-        self._is_header = False
-
-    def control(self, word: str, number: int) -> None:
-        if word == "trowd":
-            self._edges, self._is_header = [], False
-        elif word == "trhdr":
-            self._is_header = True
-        elif word in ("clmrg", "clvmrg"):
-            self._flags.add(word)
-        elif word == "cellx":
-            self._edges.append((round(number / 20), self._flags))
-            self._flags = set()
-        elif word == "row":
-            edges = self._edges + [(10**6 + n, set[str]()) for n in range(len(self.cells))]
-            for cell in self.cells:
-                cell.is_header = self._is_header
-            self._rows.append([(cell, *at) for cell, at in zip(self.cells, edges, strict=False)])
-            self.cells = []
-
-    def take(self) -> list[list[Cell]]:
-        if self.cells:
-            self.control("row", 0)
-        found, self._rows = self._rows, []
-        widest = [edge for _, edge, _ in max(found, key=len, default=[])]
-        rows: list[list[Cell]] = []
-        above: dict[int, Cell] = {}
-        for row in found:
-            rows.append([])
-            here, column = dict[int, Cell](), 0
-            for n, (cell, edge, flags) in enumerate(row):
-                nearest = min(range(len(widest)), key=lambda at: abs(widest[at] - edge))
-                end = n + 1 if len(row) == len(widest) else max(nearest, column) + 1
-                cell.columns = end - column
-                if "clvmrg" in flags and column in above:
-                    here[column] = above[column]
-                    here[column].rows += 1
-                elif "clmrg" in flags and rows[-1]:
-                    rows[-1][-1].columns += cell.columns
-                else:
-                    rows[-1].append(here.setdefault(column, cell))
-                column = end
-            above = here
-        return rows

@@ -12,6 +12,7 @@ from citescout.documents.formats.equations import from_omml
 from citescout.documents.formats.numerals import numeral
 from citescout.documents.formats.office.controls import control_text
 from citescout.documents.formats.office.drawings import chart_rows, diagram_lines
+from citescout.documents.formats.office.flow import Paragraph, Table, is_bold, is_mono, write_flow
 from citescout.documents.formats.office.package import Package, number
 from citescout.documents.formats.office.symbols import field_symbol, in_font
 from citescout.documents.formats.office.word_styles import (
@@ -28,7 +29,6 @@ from citescout.documents.structure.grid import Cell, in_one_line
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "rt"})
-_CODE_STYLES = ("sourcecode", "preformattedtext", "htmlpreformatted")
 _FIGURE = re.compile(r"[-+−–\d][\d.,) ]*")
 _WIDEST = 64  # Word's own limit on columns
 
@@ -53,7 +53,7 @@ class _Word:
 
     def read(self) -> Document:
         writer = self._writer
-        self._write(self._body)
+        write_flow(writer, list(self._flow(self._body)))
         for kind, marks in self._marks.items():
             notes = {note.get("id"): note for note in self._part(f"{kind}s")} if marks else {}
             writer.go_to(f"{kind}s", "")
@@ -62,7 +62,7 @@ class _Word:
                     writer.paragraph(f"{mark} {self._text(notes[name])}")
         writer.go_to("comments", "")
         for comment in self._part("comments"):
-            writer.paragraph(f"Comment by {comment.get('author')}: {self._text(comment)}")
+            writer.comment(f"Comment by {comment.get('author')}: {self._text(comment)}")
         for kind in ("header", "footer"):
             writer.go_to(f"page {kind}", "")
             parts = [name for found, name in self._related.values() if found == kind]
@@ -74,37 +74,36 @@ class _Word:
     def _part(self, kind: str) -> Element:
         return self._package.optional(dict(self._related.values()).get(kind, f"word/{kind}.xml"))
 
-    def _write(self, container: Element) -> None:
-        writer = self._writer
-        code: list[str] = []
+    def _flow(self, container: Element) -> Iterator[Paragraph | Table]:
         for block in self._blocks(container):
-            properties = self._properties(block)
-            style = self._styles.name(properties.get("pStyle", ""))
-            if style in _CODE_STYLES:
-                code.append(writer.inline(self._runs(block, {})))
-                continue
-            writer.code("\n".join(code))
-            code = []
             if block.tag == "p":
-                self._write_paragraph(block, properties, style)
+                yield self._paragraph(block)
             elif block.tag == "tbl" and len(cells := list(_within(block, "tc"))) == 1:
-                self._write(cells[0])  # a box around ordinary text
+                yield from self._flow(cells[0])  # a box around ordinary text
             else:
-                writer.table(self._rows(block))
-        writer.code("\n".join(code))
+                yield Table(self._rows(block))
 
-    def _write_paragraph(self, paragraph: Element, properties: Properties, style: str) -> None:
+    def _paragraph(self, paragraph: Element) -> Paragraph:
+        properties = self._properties(paragraph)
         listed = self._numbering.next_label(properties)
-        text = self._writer.inline(self._paragraph_runs(paragraph, properties))
-        level = number(properties.get("outlineLvl"), 9) + 1
-        if named := re.fullmatch(r"heading([1-9])|title", style):
-            level = int(named[1] or 0)
-        if level < 10 and text.strip():
-            self._writer.heading(level, f"{listed[0]} {text}" if listed else text)
-        elif listed:
-            self._writer.item(listed[0], text, listed[1])
-        else:
-            self._writer.paragraph(text)
+        inherited = self._styles.properties(properties.get("pStyle", ""), "rPr")
+        runs = list(self._runs(paragraph, inherited))
+        self._fields = [True] * len(self._fields)  # or one that never ends would hide all the rest
+        written = (run for run in _within(paragraph, "r") if run.findtext("t", "").strip())
+        fonts = [self._style(run, inherited).get("rFonts", "") for run in written]
+        own = properties_of(paragraph.find("pPr"))
+        fonts = fonts or [(inherited | properties_of(paragraph.find("pPr/rPr"))).get("rFonts", "")]
+        return Paragraph(
+            self._writer.inline(runs),
+            self._styles.name(properties.get("pStyle", "")),
+            outline=number(properties.get("outlineLvl"), 9) + 1,
+            label=listed.label,
+            numbering=properties.get("numId", ""),
+            level=listed.level,
+            indent=number(own.get("ind") or listed.indent or properties.get("ind")),
+            is_bold=is_bold(runs),
+            is_mono=all(map(is_mono, fonts)),
+        )
 
     def _blocks(self, container: Element) -> Iterator[Element]:
         """Paragraphs, tables and charts. Whoever takes one reads it before asking for the next."""
@@ -121,17 +120,16 @@ class _Word:
         return self._cell(container).text
 
     def _cell(self, container: Element) -> Cell:
-        lines, is_bold = [], True
+        lines, are_bold = [], True
         for block in self._blocks(container):
             if block.tag == "p":
-                properties = self._properties(block)
-                listed = self._numbering.next_label(properties)
-                runs = self._paragraph_runs(block, properties)
-                is_bold &= all(run.bold for run in runs if run.text.strip())
-                lines.append((f"{listed[0] or '-'} " if listed else "") + self._writer.inline(runs))
+                paragraph = self._paragraph(block)
+                are_bold &= paragraph.is_bold
+                marker = "" if paragraph.label is None else f"{paragraph.label or '-'} "
+                lines.append(marker + paragraph.text)
             else:
                 lines.append(in_one_line(self._rows(block)))
-        return Cell(cleaned(" ".join(lines)), is_bold=is_bold)
+        return Cell(cleaned(" ".join(lines)), is_bold=are_bold)
 
     def _rows(self, table: Element) -> list[list[Cell]]:
         if table.tag == "chartSpace":
@@ -171,11 +169,9 @@ class _Word:
             own["numId"] = ""  # Word gives it no number
         return self._styles.properties(own.get("pStyle", ""), "pPr") | own
 
-    def _paragraph_runs(self, paragraph: Element, properties: Properties) -> list[Run]:
-        inherited = self._styles.properties(properties.get("pStyle", ""), "rPr")
-        runs = list(self._runs(paragraph, inherited))
-        self._fields = [True] * len(self._fields)  # or one that never ends would hide all the rest
-        return runs
+    def _style(self, run: Element, inherited: Properties) -> Properties:
+        own = properties_of(run.find("rPr"))
+        return inherited | self._styles.properties(own.get("rStyle", ""), "rPr") | own
 
     def _runs(self, parent: Element, inherited: Properties) -> Iterator[Run]:
         for child in _shown(parent):
@@ -191,9 +187,7 @@ class _Word:
                 yield from self._runs(child, inherited)
 
     def _run(self, run: Element, inherited: Properties) -> Iterator[Run]:
-        own = properties_of(run.find("rPr"))
-        own = self._styles.properties(own.get("rStyle", ""), "rPr") | own
-        style = inherited | own
+        style = inherited | (own := self._style(run, {}))
         for child in _shown(run):
             if child.tag == "fldChar":
                 yield Run(self._field(child))
@@ -203,7 +197,7 @@ class _Word:
                 yield Run(self._mark(child), hidden=is_on(style, "vanish"))
             elif child.tag == "ruby":
                 yield from self._runs(child, style)
-            elif child.tag in ("drawing", "pict", "object", "Choice"):
+            elif child.tag in ("drawing", "pict", "object"):
                 yield Run(self._drawing(child))
             elif (text := _characters(child, style)) and all(self._fields):
                 # Words are moved up or down for their looks, and figures for their meaning.
@@ -268,7 +262,7 @@ def _drop_placeholder(control: Element) -> None:
 def _characters(element: Element, style: Properties) -> str:
     if element.tag == "t":
         return in_font(element.text or "", style.get("rFonts", ""))
-    if element.tag == "sym":
+    if element.tag in ("sym", "symEx"):  # the second is an emoji
         return in_font(chr(int(element.get("char", "20"), 16)), element.get("font", ""))
     return _CHARACTERS.get(element.tag, "")
 
@@ -276,7 +270,10 @@ def _characters(element: Element, style: Properties) -> str:
 def _shown(parent: Element) -> Iterator[Element]:
     """Its children. Word saves a new kind of content twice, for the sake of old versions."""
     for child in parent:
-        yield from child[:1] if child.tag == "AlternateContent" else [child]
+        if child.tag == "AlternateContent":
+            yield from (shown for choice in child[:1] for shown in _shown(choice))
+        else:
+            yield child
 
 
 def _within(parent: Element, *tags: str) -> Iterator[Element]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from citescout.documents.formats.numerals import numeral
@@ -37,6 +38,8 @@ def properties_of(element: Element | None) -> Properties:
     for child in () if element is None else element:
         if child.tag == "numPr":
             found |= properties_of(child)
+        elif child.tag == "ind":
+            found |= {"ind": left} if (left := child.get("left") or child.get("start")) else {}
         elif child.tag != "rFonts" or "ascii" in child.attrib:
             found[child.tag] = child.get("val") or child.get("ascii", "")
     return found
@@ -79,6 +82,13 @@ class Styles:
             style = value(self._styles[style], "basedOn")
 
 
+class Listed(NamedTuple):
+    label: str | None = None
+    """A bullet's is empty. A paragraph that is no item has none."""
+    level: int = 0
+    indent: str = ""
+
+
 class Numbering:
     """Lists that share a definition share its counters, however much text comes between."""
 
@@ -89,11 +99,10 @@ class Numbering:
         self._counts: defaultdict[Element, dict[int, int]] = defaultdict(dict)
         self._begun: set[tuple[str, int]] = set()
 
-    def next_label(self, properties: Properties) -> tuple[str, int] | None:
-        """The label and depth of a paragraph that is in a list. A bullet's label is empty."""
+    def next_label(self, properties: Properties) -> Listed:
         name = properties.get("numId", "")
         if (definition := self._definition(name)) is None:
-            return None
+            return Listed()
         overrides = {number(o.get("ilvl")): o for o in self._lists[name].findall("lvlOverride")}
         levels = {number(level.get("ilvl")): level for level in definition.findall("lvl")}
         levels |= {n: level for n, o in overrides.items() if (level := o.find("lvl")) is not None}
@@ -111,7 +120,11 @@ class Numbering:
         for inner in [n for n in counts if n > depth]:
             if depth < number(value(levels.get(inner), "lvlRestart"), inner):
                 del counts[inner]
-        return _label(levels, depth, counts), depth
+        level = levels.get(depth, Element("lvl"))
+        indent = properties_of(level.find("pPr")).get("ind", "")
+        if value(level, "lvlText", "-").isspace():  # a further paragraph of an item
+            return Listed(None, depth, indent)
+        return Listed(_label(levels, depth, counts), depth, indent)
 
     def _definition(self, name: str) -> Element | None:
         definition = self._definitions.get(value(self._lists.get(name), "abstractNumId", "none"))

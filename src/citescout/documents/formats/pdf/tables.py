@@ -1,11 +1,11 @@
 """Fills the tables that LiteParse found with the page's own words, each word in one cell."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from citescout.documents.formats.captions import CAPTION
 from citescout.documents.formats.pdf.cells import (
     FIRST,
     Cells,
@@ -25,7 +25,6 @@ from citescout.documents.formats.pdf.headers import header_length, tiers_of
 from citescout.documents.formats.pdf.layout import Frame, Layout, is_prose
 from citescout.documents.formats.pdf.page import BULLET, NUMBER, Area, Line, around, in_rows
 
-CAPTION = re.compile(r"(?i)(?:tab\w*\.?|exhibit|schedule|[cq]uadro|таблица|表) ?[A-Z]*[-.]?\d")
 _STEP = 3.2
 """The furthest that one line of a table is from the next, in font sizes."""
 
