@@ -1,6 +1,6 @@
 """What a question comes to once its answer has been checked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from citescout.answers.checker import Checker
@@ -11,6 +11,7 @@ from citescout.answers.replies import read_reply
 from citescout.core.answer import Part, Status
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
+from citescout.documents.excerpts import Excerpt
 from citescout.text.words import key_terms, terms
 
 MISSING = "Not found in the documents:"
@@ -41,7 +42,19 @@ def written_answer(
     conclusion = Conclusion("partial" if reply.label or cited.flagged else "answered", cited, parts)
     said = set(terms(cited.text))
     missing = [p for p in parts if not p.found and not _is_dealt_with(p, question, said)]
-    return naming(conclusion, missing)
+    return naming(doubting(conclusion, checker.excerpt), missing)
+
+
+def doubting(conclusion: Conclusion, excerpt: Callable[[Passage], Excerpt]) -> Conclusion:
+    """A true quote is no sure answer if the file's reader doubts that it read that part right."""
+    doubts = {
+        f"{citation.path} may be misread here: {block.doubt}. Look at the original.": None
+        for citation in conclusion.cited.citations
+        for block in excerpt(citation.passage).blocks
+        if block.doubt
+    }
+    cited = replace(conclusion.cited, warnings=[*conclusion.cited.warnings, *doubts])
+    return replace(conclusion, status="partial", cited=cited) if doubts else conclusion
 
 
 def naming(conclusion: Conclusion, missing: Sequence[Part]) -> Conclusion:

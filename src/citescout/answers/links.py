@@ -6,11 +6,11 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from citescout.core.citation import Citation
-from citescout.core.errors import UsageError
+from citescout.documents.readable import plain
 from citescout.documents.reader import Reader
 from citescout.documents.web_pages import is_url
 
-_OWN_ID = re.compile(r"^#{1,6} .*?(?:\{:? ?#([\w:.-]+) ?\}|<a (?:name|id)=\"([^\"]+)\")")
+_OWN_ID = re.compile(r"\{:? ?#([\w:.-]+) ?\}|<a (?:name|id)=\"([^\"]+)\"")
 
 
 def linked(citation: Citation, reader: Reader, template: str | None) -> Citation:
@@ -27,14 +27,10 @@ def linked(citation: Citation, reader: Reader, template: str | None) -> Citation
 
 def _anchor(citation: Citation, reader: Reader) -> str:
     """The heading's own id if it has one, or else the one that site generators make."""
-    try:
-        above = reader.lines(citation.path, 1, citation.first_line).text
-        heading = reader.lines(citation.path, citation.first_line, citation.first_line).heading
-    except UsageError:  # gone a moment ago, so the page is the best that can be named
+    excerpt = reader.excerpt(citation.passage)
+    if not (heading := next((block.label("heading") for block in excerpt.blocks), None)):
         return ""
-    title = heading.rpartition(" > ")[2].strip()
-    headings = [line for line in above.split("\n") if line.startswith("#") and title in line]
-    if title and headings and (own := _OWN_ID.match(headings[-1])):
+    if heading.span and (own := _OWN_ID.search(excerpt.page.document.text, *heading.span)):
         return own[1] or own[2]
-    words = re.sub(r"[^\w\s-]", "", unicodedata.normalize("NFC", title).lower())
+    words = re.sub(r"[^\w\s-]", "", unicodedata.normalize("NFC", plain(heading.text)).lower())
     return re.sub(r"\s+", "-", words.strip())

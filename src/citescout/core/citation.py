@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from citescout.core.passage import Passage
+
 
 @dataclass(frozen=True)
 class Citation:
@@ -19,6 +21,11 @@ class Citation:
     """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
     origin: str = ""
     """The retriever or tool whose text the quote was checked against. Empty for a file."""
+
+    @property
+    def passage(self) -> Passage:
+        lines = self.first_line, self.last_line
+        return Passage(self.path, *lines, "", self.quote, self.place, self.origin)
 
     @property
     def reference(self) -> str:

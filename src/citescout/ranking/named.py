@@ -1,11 +1,12 @@
-"""Puts first the pages of a version or a day that the query names.
+"""Puts first the pages of a version or a day that the query names, and the clause.
 
-Such pages are near copies of each other, and only their paths tell them apart.
+Such pages are near copies of each other, and only their paths tell them apart. A clause says its
+number once, and others may cite it many times.
 """
 
 import re
 from calendar import month_name
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from citescout.core.passage import Passage
 
@@ -21,18 +22,30 @@ _DATES = [
     )
 ]
 _VERSION = re.compile(r"\b(?:v|version |release )(\d+(?:\.\d+)*)\b|\b(\d+(?:\.\d+)+)\b", re.I)
+_PART = r"(?i:(?:sub-?)?(?:clause|section|paragraph)|article|rule|item|§)\s?"
+_CLAUSE = re.compile(rf"(?<!\w){_PART}(\d+(?:\.\d+)*)\b")
 
 
 def named_first(passages: Sequence[Passage], query: str) -> list[Passage]:
     """Otherwise the same order."""
-    patterns = [*_days(query), *_versions(query)]
-    return sorted(passages, key=lambda p: -sum(bool(each.search(p.path)) for each in patterns))
+    named = _counter(query)
+    return sorted(passages, key=lambda passage: -named(passage))
 
 
 def only_named(passages: Sequence[Passage], query: str) -> list[Passage]:
-    """Those of the versions and days that it names; all of them, if none is."""
-    patterns = [*_days(query), *_versions(query)]
-    return [p for p in passages if any(each.search(p.path) for each in patterns)] or list(passages)
+    """Those of the versions, days and clauses that it names; all of them, if none is."""
+    return list(filter(_counter(query), passages)) or list(passages)
+
+
+def _counter(query: str) -> Callable[[Passage], int]:
+    """Counts how many of the things that the query names a passage is of."""
+    paths, headings = [*_days(query), *_versions(_CLAUSE.sub(" ", query))], _clauses(query)
+    return lambda passage: sum(
+        [
+            *(bool(each.search(passage.path)) for each in paths),
+            *(bool(each.search(passage.heading)) for each in headings),
+        ]
+    )
 
 
 def without_dates(query: str) -> str:
@@ -72,3 +85,9 @@ def _versions(query: str) -> list[re.Pattern[str]]:
         start = rf"(?:{prefix}|(?:^|/)(?=\d+\.[\dx]))"
         patterns.append(re.compile(rf"{start}{number}(?:\.[0x])*(?:/|\.[a-z]+$)", re.IGNORECASE))
     return patterns
+
+
+def _clauses(query: str) -> list[re.Pattern[str]]:
+    """A label or a heading that begins with the number, or with that of a part of the clause."""
+    numbers = map(re.escape, _CLAUSE.findall(query))
+    return [re.compile(rf"(?:^| > )(?:{_PART})?{number}(?![\w,])") for number in numbers]
