@@ -284,10 +284,12 @@ class Scout:
     def _check(
         self, text: str, passages: "Passages | None" = None, progress: Progress = unwatched
     ) -> tuple[list[Claim], list[str]]:
-        """With the warnings about the docs, for an MCP client, which never sees the log."""
+        """With the warnings, for an MCP client, which never sees the log."""
         warnings = warnings_of(self._library.refresh()) if passages is None else []
         self._log(warnings)
-        return self._checker.check(text, passages, progress=progress).claims, warnings
+        checked_text = self._checker.check(text, passages, progress=progress)
+        self._log(checked_text.warnings)
+        return checked_text.claims, [*warnings, *checked_text.warnings]
 
     def _refresh(self) -> None:
         self._log(warnings_of(self._library.refresh()))

@@ -69,6 +69,16 @@ def test_without_the_model_that_was_asked_for_nothing_passes(check, monkeypatch)
     assert check("reply.md", "--no-entailment")[0] == 0
 
 
+def test_a_claim_that_is_beyond_the_model_does_not_pass(check, docs, monkeypatch):
+    monkeypatch.delenv("CITESCOUT_ENTAILMENT")
+    (docs / "rollen.md").write_text("Die Gäste dürfen die Projekte nicht löschen.", "utf-8")
+    Path("reply.md").write_text(f"{TRUE}\n\nDie Gäste dürfen die Projekte auch löschen.", "utf-8")
+    status, output = check("reply.md")
+    assert status == 1
+    assert output.err == "warning: Line 3 was not judged: only English can be judged.\n"
+    assert check("reply.md", "--no-entailment")[0] == 0
+
+
 def test_a_file_among_the_docs_cannot_support_itself(check, docs):
     (docs / "README.md").write_text(FALSE)
     assert check("docs/README.md")[0] == 1

@@ -21,3 +21,8 @@ def test_init_overwrites_nothing(capsys):
     assert Path("site/citescout.toml").read_text() == "mine"
     assert Path("site/langgraph.json").exists()
     assert "Kept site/citescout.toml" in capsys.readouterr().out
+
+
+def test_the_server_is_not_told_to_take_a_found_dotenv():
+    assert main(["init"]) == 0
+    assert "env" not in json.loads(Path("langgraph.json").read_text())

@@ -76,15 +76,20 @@ class Checker:
         text itself, if it is among them, since any text supports itself.
 
         Raises `EncoderError` if a claim needs the entailment model and that can't be had. Without
-        it a flat contradiction is merely `unclear`, and the text would seem to have passed.
+        it a flat contradiction is merely `unclear`, and the text would seem to have passed. For
+        the same reason there is a warning for each claim that is beyond the model.
         """
         if not isinstance(text, str):
             raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
         given = None if passages is None else _as_passages(passages)
         self._trouble = ""  # a server outlives an outage
-        judge = Judge(
-            partial(self._read, progress), is_searched=given is None, excerpt=cache(self.excerpt)
-        )
+        shown: set[str] = set()
+
+        def read(premise: str, claim: str) -> Reading | None:
+            shown.add(claim)
+            return self._read(progress, premise, claim)
+
+        judge = Judge(read, is_searched=given is None, excerpt=cache(self.excerpt))
         body = without_bibliography(_tidied(text))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
 
@@ -95,11 +100,14 @@ class Checker:
             query = " ".join(each.claim for each in found[n - refers_back : n + 1])
             return judge.judge(found[n], self._sources(found[n], query, is_own))
 
-        claims = []
+        claims, warnings = [], []
         for sentence, judgement in zip(found, in_parallel(weigh, range(len(found))), strict=True):
             claims.append(self._claim(sentence, judgement, is_searched=given is None))
+            is_open = judgement.verdict == "unclear" and not sentence.is_code
+            if self._uses_model and is_open and sentence.claim not in shown:
+                warnings.append(f"Line {sentence.line} was not judged: {judgement.reason}.")
             progress("Checking claims", len(claims), len(found))
-        return Cited(text, [], [], claims)
+        return Cited(text, [], list(dict.fromkeys(warnings)), claims)
 
     def _sources(
         self, sentence: Sentence, query: str, is_own: Callable[[str], bool]

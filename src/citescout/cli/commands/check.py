@@ -22,7 +22,7 @@ def add_to(commands: Commands) -> None:
 
 
 def check(options: Options) -> int:
-    """Check each claim in a text against the docs. Fails if one is unsupported or contradicted."""
+    """Check each claim in a text against the docs. Fails if one is flagged, or can't be judged."""
     from rich.console import Console
 
     from citescout.answers.checker import Checker
@@ -36,7 +36,7 @@ def check(options: Options) -> int:
         checked = Checker(library, settings).check(
             text, is_own=lambda path: _is_same(library, path, options.file), progress=progress
         )
-    warnings = warnings_of(report)
+    warnings = [*warnings_of(report), *checked.warnings]
     if not checked.claims:
         warnings.append("The text makes no claim, so nothing was checked.")
     for warning in warnings:
@@ -48,7 +48,7 @@ def check(options: Options) -> int:
         console = Console(highlight=False)
         console.print(verdicts(checked.claims, library.source, lines=True), "", sep="\n")
         console.print(tally(checked.claims))
-    return 1 if checked.flagged else 0
+    return 1 if checked.flagged or checked.warnings else 0
 
 
 def _read(name: str) -> str:
