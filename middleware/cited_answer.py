@@ -97,7 +97,7 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         own = {key: entry for key, entry in ledger.items() if entry["turn"] == turn["id"]}
         answer = replace(answer, usage=Usage.of(own.values(), thread=Usage.of(ledger.values())))
         fields = answer.to_dict()
-        draft = [RemoveMessage(last.id)] if reply is last else []
+        draft = [RemoveMessage(str(last.id))] if reply is last else []
         return {
             "answer": fields,
             "usage": fields["usage"],

@@ -1,4 +1,4 @@
-"""Links a citation to where its text is published."""
+"""Links a citation to where its text is published, and to where it stands on a page."""
 
 import re
 import unicodedata
@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from citescout.core.citation import Citation
+from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
 from citescout.documents.reader import Reader
 from citescout.documents.web_pages import is_url
@@ -17,17 +18,18 @@ def linked(citation: Citation, reader: Reader, template: str | None) -> Citation
     """A page from the web keeps its own URL. Any other file gets one from the template."""
     if citation.origin:
         return replace(citation, url=citation.path if is_url(citation.path) else "")
+    excerpt = reader.excerpt(citation.passage)
+    citation = replace(citation, boxes=excerpt.boxes)
     if (url := reader.url_of(citation.path)) or not template:
         return replace(citation, url=url)
     path = quote(citation.path)
     stem = re.sub(r"(?<=[^/])\.[^./]+$", "", path)
-    url = template.format(path=path, stem=stem, anchor=quote(_anchor(citation, reader)))
+    url = template.format(path=path, stem=stem, anchor=quote(_anchor(excerpt)))
     return replace(citation, url=url.removesuffix("#"))
 
 
-def _anchor(citation: Citation, reader: Reader) -> str:
+def _anchor(excerpt: Excerpt) -> str:
     """The heading's own id if it has one, or else the one that site generators make."""
-    excerpt = reader.excerpt(citation.passage)
     if not (heading := next((block.label("heading") for block in excerpt.blocks), None)):
         return ""
     if heading.span and (own := _OWN_ID.search(excerpt.page.document.text, *heading.span)):

@@ -60,7 +60,7 @@ class Answer:
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
         nested = {
-            "citations": [Citation(**citation) for citation in fields["citations"]],
+            "citations": [Citation.from_dict(citation) for citation in fields["citations"]],
             "evidence": [Passage(**passage) for passage in fields["evidence"]],
             "claims": [Claim.from_dict(claim) for claim in fields.get("claims", ())],
             "parts": [Part(**part) for part in fields.get("parts", ())],

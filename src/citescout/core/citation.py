@@ -1,8 +1,21 @@
 """Where some quoted text came from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from citescout.core.passage import Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """A rectangle on a page of a PDF, in points from the top left corner. Pages count from 1."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 @dataclass(frozen=True)
@@ -21,6 +34,12 @@ class Citation:
     """The original, if it is on the web. For a page fetched by a searcher, `path` is this too."""
     origin: str = ""
     """The retriever or tool whose text the quote was checked against. Empty for a file."""
+    boxes: list[Box] = field(default_factory=list, hash=False)
+    """In a PDF, where each line of the quote stands."""
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        return cls(**{**fields, "boxes": [Box(**box) for box in fields.get("boxes", ())]})
 
     @property
     def passage(self) -> Passage:

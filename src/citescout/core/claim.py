@@ -35,5 +35,5 @@ class Claim:
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
-        citations = [Citation(**citation) for citation in fields["citations"]]
+        citations = [Citation.from_dict(citation) for citation in fields["citations"]]
         return cls(**{**fields, "citations": citations})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Self
 
+from citescout.core.citation import Box
 from citescout.core.passage import Passage
 from citescout.documents.formats import reader_of
 from citescout.documents.formats.blocks import blocks_of
@@ -62,6 +63,17 @@ class Excerpt:
     @property
     def has_rows(self) -> bool:
         return any(block.kind == "row" for block in self.blocks)
+
+    @property
+    def boxes(self) -> list[Box]:
+        """In a PDF, those of its lines."""
+        own = range(self.passage.first_line, self.passage.last_line + 1)
+        return [
+            box
+            for block in self.page.touched(self.span)
+            for line, box in enumerate(block.boxes, self.page.line_of(block.span.start))
+            if line in own
+        ]
 
     def sections(self) -> list[Passage]:
         """The passage, cut wherever a section begins; less any that is only a heading."""

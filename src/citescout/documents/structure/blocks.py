@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
+from citescout.core.citation import Box
+
 BlockKind = Literal["paragraph", "item", "code", "row", "include", "comment"]
 LabelKind = Literal[
     "heading", "term", "clause", "tab", "note", "lead_in", "speaker",
@@ -34,16 +36,6 @@ class Label(NamedTuple):
     text: str
     span: Span | None = None
     """Where it stands, with its markup. A sheet's name or a page's title may stand nowhere."""
-
-
-class Box(NamedTuple):
-    """A rectangle on a page of a PDF, in points from the top left corner. Pages count from 1."""
-
-    page: int
-    left: float
-    top: float
-    right: float
-    bottom: float
 
 
 @dataclass(frozen=True, slots=True)

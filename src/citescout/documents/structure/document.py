@@ -3,11 +3,12 @@
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple, Self
 
+from citescout.core.citation import Box
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.structure.blocks import Block, Box, Label, Span
+from citescout.documents.structure.blocks import Block, Label, Span
 
 FRONT_MATTER = "front matter"
 """The `place` of the settings at the top of a Markdown file."""
@@ -54,7 +55,7 @@ def pack(document: Document) -> bytes:
     blocks = [
         (
             *(b.kind, b.span, b.text, shared.setdefault((b.labels, b.columns), len(shared))),
-            *(b.place, b.marker, b.depth, b.cells, b.boxes, b.doubt),
+            *(b.place, b.marker, b.depth, b.cells, list(map(astuple, b.boxes)), b.doubt),
         )
         for b in document.blocks or ()
     ]

@@ -64,10 +64,13 @@ class Page:
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset) - 1 + self._like.first_line
 
+    def touched(self, span: Span) -> list[Block]:
+        near = (self.blocks[n] for n in self._positions(span))
+        return [block for block in near if block.span.overlaps(span)]
+
     def within(self, span: Span) -> list[Block]:
         """The blocks there; of one that reaches beyond, the sentences or the lines that are."""
-        touched = (self.blocks[n] for n in self._touched(span))
-        return [self._clipped(block, span) for block in touched if block.span.overlaps(span)]
+        return [self._clipped(block, span) for block in self.touched(span)]
 
     def parts(self, block: Block) -> list[Block]:
         """They are kept, since one block may be the whole file and be cut for each passage."""
@@ -76,13 +79,13 @@ class Page:
         return self._parts[block]
 
     def after(self, span: Span) -> Block | None:
-        position = self._touched(span).stop
+        position = self._positions(span).stop
         return self.blocks[position] if position < len(self.blocks) else None
 
     def extent(self, blocks: Sequence[Block]) -> Span:
         """With the labels that stand directly above them, such as a term or a table's header."""
         span = Span(blocks[0].span.start, max(block.span.end for block in blocks))
-        position = self._touched(span).start
+        position = self._positions(span).start
         if self.blocks[position].span.start < span.start:
             return span
         floor = max(
@@ -117,7 +120,7 @@ class Page:
 
         A paragraph is one. A list, a table or some code is one with the paragraph before it.
         """
-        if not (touched := self._touched(span)):
+        if not (touched := self._positions(span)):
             return []
         subjects = {subject_of(self.blocks[n]) for n in touched}
 
@@ -139,11 +142,11 @@ class Page:
         """A row whose columns have no names, among those from which a reader can guess them."""
         if row.kind != "row" or row.columns:
             return [row]
-        at = next(n for n in self._touched(row.span) if self.blocks[n] == row)
+        at = next(n for n in self._positions(row.span) if self.blocks[n] == row)
         near = self.blocks[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
         return [b for b in near if (b.kind, b.labels, b.columns) == ("row", row.labels, ())]
 
-    def _touched(self, span: Span) -> range:
+    def _positions(self, span: Span) -> range:
         first = bisect_right(self._ends, span.start)
         return range(first, max(first, bisect_left(self._starts, span.end)))
 

@@ -22,7 +22,8 @@ from citescout.documents.structure.builder import Builder
 from citescout.documents.structure.document import FRONT_MATTER
 from citescout.documents.structure.grid import Cell
 
-_CELL = re.compile(r"((?:\\.|(`+)[^`]+?\2(?!`)|[^|])*+)\|")
+_BAR = re.compile(r"(?<!\\)\|")
+_CODE_SPAN = re.compile(r"`[^`]+`")
 _ALERT = re.compile(r"\[!(\w+)\][-+]?([^\n]*)\n?")
 _ATTRIBUTES = re.compile(r"\s*\{[:#.][^{}]*\}$")
 _CONTENTS = re.compile(r"\[[^\n]*\]\(#[^()\s]*\)")
@@ -109,9 +110,8 @@ class _Reader:
         grid, spans = list[list[Cell]](), list[Span]()
         for number, line in enumerate(lines, first):
             if not RULE.fullmatch(line):
-                inner = line.removeprefix("|")
-                cells = _CELL.findall(inner if re.search(r"(?<!\\)\|$", inner) else f"{inner}|")
-                grid.append([self._cell(source.strip()) for source, _ in cells])
+                cells = _cells(line, len(grid[0]) if grid else len(line))
+                grid.append([self._cell(source.strip()) for source in cells])
                 spans.append(self._lines(number, number + 1))
             elif number == first + 1 and grid:
                 grid[0] = [replace(cell, is_header=True) for cell in grid[0]]
@@ -156,6 +156,14 @@ class _Reader:
         indent = len(lines) - len(lines.lstrip())
         is_blanked = bool(self._text[start : start + indent].strip())
         return Span(start + indent * is_blanked, start + len(lines))
+
+
+def _cells(row: str, columns: int) -> list[str]:
+    """A row with too many has a bar in its code that nobody escaped."""
+    cells = _BAR.split(row.removeprefix("|"))
+    cells = cells if cells[-1] else cells[:-1]
+    escaped = _CODE_SPAN.sub(lambda code: _BAR.sub(r"\\|", code[0]), row)
+    return _cells(escaped, columns) if len(cells) > columns and escaped != row else cells
 
 
 def _html_blocks(markup: str, offset: int) -> list[Block]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from citescout.documents.structure.blocks import Box
+from citescout.core.citation import Box
 
 BULLET = re.compile(r"[-–—*·•‣⁃∙■□▪▫▶►◆◇○●◦➢➤\uf020-\uf0ff]")
 NUMBER = re.compile(r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]+)\)|(?:\d{1,3}|[a-z])\.|\d{1,2}(?:\.\d+)+\.?")

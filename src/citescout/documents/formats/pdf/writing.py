@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from citescout.core.citation import Box
 from citescout.documents.formats.captions import CAPTION
 from citescout.documents.formats.pdf.cells import (
     Cells,
@@ -17,7 +18,7 @@ from citescout.documents.formats.pdf.page import Line, around, text_of, unstruck
 from citescout.documents.formats.pdf.paragraphs import Paragraph, marker_of
 from citescout.documents.formats.pdf.pieces import Piece
 from citescout.documents.formats.pdf.tables import Table
-from citescout.documents.structure.blocks import Block, BlockKind, Box, Span
+from citescout.documents.structure.blocks import Block, BlockKind, Span
 from citescout.documents.structure.builder import Builder
 from citescout.documents.structure.grid import Cell, between_bars
 
