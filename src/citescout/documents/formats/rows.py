@@ -16,7 +16,9 @@ from citescout.documents.structure.rows import blocks_in_place, with_column_name
 from citescout.documents.structure.table import Table, tables_of
 
 _QUOTED = r'"[^"]*+"(?:"[^"]*+")*+'
-RECORD = re.compile(rf'(?=.*\S)(?:[^"\n]++|(?<![^,;|\t\n ]){_QUOTED}(?= *(?:[,;|\t\n]|$))|")++')
+RECORD = re.compile(
+    rf'(?m)^(?=[^\S\n]*+\S)(?:[^"\n]++|(?<![^,;|\t\n ]){_QUOTED}(?= *(?:[,;|\t\n]|$))|")++'
+)
 """A line, or several where a quoted field spans them."""
 
 _DELIMITERS = "\t;|,"

@@ -1,6 +1,7 @@
 """What a cell holds and how a row looks, which is all that most tables say of their layout."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -122,13 +123,15 @@ def lines_of(rows: Iterable[tuple[int, Row]]) -> list[Line]:
     for number, row, filled in found:
         if not filled:
             continue
-        if not lines or filled != lines[-1].filled:  # or it is the lower half of merged cells
+        is_rule = filled[0].text.startswith("---") and not any(c.text.strip("-") for c in filled)
+        is_lower_half = bool(lines) and filled == lines[-1].filled  # of cells merged downwards
+        if not (is_rule or is_lower_half):
             first = row.index(filled[0])
-            indent = sum(at < first for at in columns) if first > columns[0] else 0
+            indent = bisect_left(columns, first) if first >= columns[0] else -1
             if not len(row) == len(columns) == columns[-1] + 1:
                 row = [row[at] if at < len(row) else nothing for at in columns]
             gap = bool(lines) and number > last + 1
-            lines.append(Line(number, row, filled, -1 if first < columns[0] else indent, gap))
+            lines.append(Line(number, row, filled, indent, gap))
         last = number
     return lines
 

@@ -10,6 +10,7 @@ from citescout.documents.structure.cells import Line, Type, has_year, type_of
 
 _LONGEST_GROUP = 120
 """Characters. A longer cell that stands alone is a note."""
+_DEEPEST = 4
 _REPORT = 60
 """Rows. A longer table is a list of records, and one that lacks its values may be the first."""
 _TOTAL = re.compile(
@@ -54,23 +55,23 @@ def read_body(
     seen: set[str] = set()  # the names of the rows since the last heading
     unused = {line.number: line for line in lines if line.number in headings}
     repeats = Counter(line.text for line in unused.values())
-    parents: set[int] = set()  # the headings that another follows at once
+    parents = {a.number for a, b in pairwise(lines) if {a.number, b.number} <= headings}
+    closing = {last, *(a.number for a, b in pairwise(lines) if b.number in headings)}
     is_open = True
     for line in lines:
         if line.number in headings:
             if seen:
-                is_repeated = repeats[line.text] > 1
+                is_repeated = repeats[line.text] > 1 and line.number not in parents
                 groups = [g for g in groups if _holds(g, line, g.number in parents, is_repeated)]
-            else:
-                parents.update(group.number for group in groups)
-            groups, carried, seen, is_open = [*groups, line], [], set(), True
+            groups, carried, seen, is_open = [*groups, line][-_DEEPEST:], [], set(), True
             continue
         if line.is_lone and _is_note(line, is_last=line.number > last):
             yield Text(line.number, line.text)
             continue
         name = line.filled[0].text if line.stub or hanging or line.indent < 0 else ""
         is_total = bool(_TOTAL.search(name)) or (bool(seen) and not name and line.has_figure)
-        ends = is_total or (line.is_bold and not are_bold) or _BALANCE.match(name)
+        is_balance = line.number in closing and _BALANCE.match(name)
+        ends = is_total or is_balance or (line.is_bold and not are_bold)
         is_open &= not (seen and (ends or line.follows_gap))
         within = groups if is_open or (name in recurring and name not in seen) else []
         if is_total and (named := [g for g in groups if _is_named(g, name)]):
@@ -152,7 +153,8 @@ def _are_groups(sections: Sequence[Sequence[Line]], before: Sequence[Line], *, l
         is_emphasised and not (first.filled[0].is_bold and not leads and not is_merged)
     ):
         return True
-    if leads and (is_merged or len(first.filled) > 2) and (sections[1:] or len(rows[0]) < _REPORT):
+    is_report = len(rows[0]) < _REPORT and (is_merged or first.has_figure)
+    if leads and (is_merged or len(first.filled) > 2) and (len(sections) > 1 or is_report):
         return all(a or b or c for a, b, c in zip(rows, rows[1:], rows[2:], strict=False))
     names = [[line.stub for line in part if line.stub] for part in (before, *rows)]
     counts = Counter(name for part in names for name in set(part))
@@ -194,6 +196,8 @@ def _recurring(lines: Sequence[Line], headings: set[int]) -> set[str]:
 
 
 def _is_note(line: Line, *, is_last: bool) -> bool:
+    if len(line.cells) == 1:
+        return False
     if not any(line.filled[0] is cell for cell in line.cells) or line.filled[0].columns > 1:
         return True
     if line.indent > 0 and not is_last:
@@ -218,7 +222,13 @@ def _hanging_columns(lines: Sequence[Line], types: dict[int, Type]) -> int:
             a.cells[count].text == b.cells[count].text and b.indent == count
             for a, b in pairwise(given)
         )
-        if is_repeated or len(under) < len(given) / 3 or not (are_names or recur):
+        named = sum(bool(line.cells[count + 1].text or line.is_lone) for line in given)
+        if (
+            is_repeated
+            or named < len(given) / 2
+            or len(under) < len(given) / 3
+            or not (are_names or recur)
+        ):
             break
         count += 1
     return count

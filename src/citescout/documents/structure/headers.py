@@ -77,7 +77,7 @@ def begins_table(lines: Sequence[Line], header: range, at: int) -> bool:
     names = {cell.text for n in header for cell in lines[n].filled}
     own = [cell.text for cell in line.filled]
     repeats = sum(text in names for text in own)
-    if repeats == len(own):
+    if repeats == len(own) and any(lines[n].text == line.text for n in header):
         return True
     earlier = lines[max(header.start, at - _PREAMBLE) : at]
     growth = len(own) - max(len(other.filled) for other in earlier)
@@ -117,7 +117,7 @@ def column_names(tiers: Sequence[Sequence[Cell]], types: dict[int, Type]) -> tup
         bounds = {at for starts in upper if len(starts) > 1 for at in starts}
         spread.insert(0, _spread(tiers[number], below, types, bounds))
     return tuple(
-        " ".join(dict.fromkeys(cell.text for cell in column if cell.text))
+        " ".join(dict.fromkeys(cell.text for cell in column if cell.text.strip("-–—")))
         for column in zip(*spread, strict=True)
     )
 
@@ -136,12 +136,14 @@ def _spread(
     if is_cycle:  # then a name may stand anywhere over its round
         starts = [columns[0] for columns in rounds]
 
+    counts, stops = Counter(below), bounds.union(starts)
+
     def reach(start: int, columns: range) -> list[int]:
         def goes_on(at: int) -> bool:
-            is_free = below[at] and at not in starts and at not in bounds
+            is_free = below[at] and at not in stops
             is_alike = (type_of(below[at]) in PERIODS) == (type_of(below[start]) in PERIODS)
             is_of_text = types.get(at) is Type.TEXT and types.get(start) is not Type.TEXT
-            recurs = below.count(below[at]) > 1
+            recurs = counts[below[at]] > 1
             is_own = not tier[at].text and is_alike and (recurs or not is_of_text)
             return bool(is_free and (is_own or (is_cycle and recurs)))
 
@@ -182,7 +184,8 @@ def _is_tier(lines: Sequence[Line], first: int, at: int) -> bool:
         return True
     if line.follows_gap and len(above[0].filled) == 2 and above[0].stub and len(line.cells) > 3:
         return False  # that was a title, with its number or its date
-    if all(is_measure(cell.text) for cell in line.filled[bool(line.stub) :]):
+    texts = [cell.text for cell in line.filled[bool(line.stub) :] if cell.text.strip("-–—")]
+    if texts and all(map(is_measure, texts)):
         return True
     has_stub = bool(line.stub) and line.cells[0] is not above[-1].cells[0]
     has_stub &= not is_unit(line.stub)
@@ -193,11 +196,11 @@ def _is_tier(lines: Sequence[Line], first: int, at: int) -> bool:
     names = [tuple(tier.cells[n].text for tier in above) for n in range(len(line.cells))]
     counts = Counter(names)
     unnamed = {n for n, name in enumerate(names) if counts[name] > 1 or not any(name)}
-    filled = {n for n, cell in enumerate(line.cells) if cell.text}
+    filled = {n for n, cell in enumerate(line.cells) if type_of(cell.text) is not Type.NONE}
     differing = contrast(line, types_below(lines, at))
     if not has_stub:
         fills_in = (filled - {0}) & unnamed and above[-1].stub and lines[at + 1].stub
-        return bool(fills_in or len(differing) > 1 or filled - {0} == differing)
+        return bool(fills_in or len(differing) > 1 or (differing and filled - {0} == differing))
     if any(tier.stub and not is_unit(tier.stub) for tier in above):
         # Under a preamble it is a whole header, and has no name twice.
         is_merged = any(cell.columns > 1 for cell in above[-1].filled)

@@ -36,6 +36,9 @@ Rows = Sequence[tuple[int, Row]]
 _MOST_TITLES = 4
 _LONGEST_PREAMBLE = 12
 _DEEPEST_CUT = 3
+_NEAR = 30
+"""As many rows or columns as it takes to see what kind of table they are."""
+_MOST_PADDED = 1_000_000
 _ASIDE = re.compile(r"(.+?)\s*([(（][^()（）]+[)）])")
 
 
@@ -57,7 +60,7 @@ def tables_of(grid: Sequence[Row], *, is_sheet: bool = False) -> list[Table]:
     """In reading order. In a sheet or a CSV file, even two columns are expected to have names."""
     has_empty_header = grid and grid[0] and all(c.is_header and not c.text for c in grid[0])
     least = inf if has_empty_header else 2 if is_sheet else 3
-    tables = list(_tables(list(enumerate(grid)), least, _DEEPEST_CUT))
+    tables = list(_tables(_numbered(grid), least, _DEEPEST_CUT))
     _share_title(tables, grid)
     return tables
 
@@ -79,6 +82,18 @@ def in_one_line(rows: Sequence[Row]) -> str:
             parts.update(group for group in record.groups if group.text not in record.cells)
             parts.add(Text(record.row, in_words(table.columns, record.cells)))
     return "; ".join(part.text for part in sorted(parts))
+
+
+def _numbered(grid: Sequence[Row]) -> Rows:
+    """Every row is padded to the widest. So the end of a far wider one becomes a single cell."""
+    width = _NEAR + 4 * sum(map(len, grid)) // max(len(grid), 1)
+
+    def cut(row: Row) -> Row:
+        rest = ", ".join(cell.text for cell in dict.fromkeys(row[width:]) if cell.text)
+        return [*row[:width], Cell(rest)]
+
+    is_large = len(grid) * max(map(len, grid), default=0) > _MOST_PADDED
+    return [(n, cut(row) if is_large and row[width:] else row) for n, row in enumerate(grid)]
 
 
 def _tables(rows: Rows, least: float, cuts: int) -> Iterator[Table]:
@@ -120,8 +135,9 @@ def _side_by_side(rows: Rows) -> list[Rows]:
 
     cuts = [0]
     for start, end in pairwise([*gaps, None]):
-        if start and _stand_apart(lines_of(part(cuts[-1], start)), lines_of(part(start, end))):
-            cuts.append(start)
+        if start:
+            left = part(max(cuts[-1], start - _NEAR), start)
+            cuts += [start] * _stand_apart(lines_of(left), lines_of(part(start, end)))
     ends = [*cuts[1:], None]
     return [part(*bounds) for bounds in zip(cuts, ends, strict=True)] if cuts[1:] else [rows]
 
@@ -168,7 +184,7 @@ def _header(lines: Sequence[Line], start: int, first: int, least: float) -> rang
             break
         top -= 1
     if first + 1 < len(lines):
-        is_declared = any(line.is_marked for line in lines[start:first])
+        is_declared = any(line.is_marked for line in lines[max(start, first - _NEAR) : first])
         is_expected = len(lines[first].cells) >= least and not is_declared
         if is_proven(lines, first) or (is_expected and is_plausible(lines, first)):
             return range(top, header_end(lines, first))
@@ -176,7 +192,8 @@ def _header(lines: Sequence[Line], start: int, first: int, least: float) -> rang
         return range(top, top + 1)
     if first == len(lines) and start + 1 < first and lines[start].is_marked:
         return range(start, start + 1)  # a table of one column
-    heads_group = first < len(lines) and any(line.is_lone for line in lines[first:-1])
+    # With no header between them, a line alone is like any others below: a group, and no title.
+    heads_group = any(line.is_lone for line in lines[first : first + _NEAR][:-1])
     body = first - (heads_group and first > start)
     return range(body, body)
 

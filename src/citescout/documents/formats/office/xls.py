@@ -17,6 +17,7 @@ _OBJECT = re.compile(rb"\x5d\0..\x15\0\x12\0([\x05\x06\x08])\0", re.DOTALL)
 """The head of an OBJ record, which xlrd passes over."""
 _OBJECTS = {b"\x05": "chart", b"\x06": "text shape", b"\x08": "picture"}
 _RECORD = struct.Struct("<HH")
+_REFERENCE = -1
 _FILTER_MODE, _DIMENSIONS = 0x9B, 0x200
 
 
@@ -63,7 +64,7 @@ def _filtered(book: Any, source: Any) -> Iterator[range]:
         at += _RECORD.size + size
     if kind == _FILTER_MODE:
         name = book.name_and_scope_map.get(("_filterdatabase", source.number))
-        areas = name.result.value if name and name.result and name.result.value else ()
+        areas = name.result.value if name and name.result and name.result.kind == _REFERENCE else ()
         yield from [range(a.rowxlo, a.rowxhi) for a in areas] or [range(source.nrows)]
 
 
