@@ -25,6 +25,7 @@ def read(page):
                 " | After.",
             ],
         ),
+        ('<dl><dt>Returns<dd><a href="#Row">Row</a>', ["term Returns | Row"]),
         ("<dl><div><dt>a</dt><dd>1</dd></div><div><dt>b</dt><dd>2", ["term a | 1", "term b | 2"]),
         (
             '<dl class="py function"><dt>run(<em>n</em>)<a href="m.html#run">'
@@ -79,6 +80,8 @@ def test_the_title_of_a_box_is_not_the_heading_of_what_follows(box):
         '<div class="tabbed-set"><input type=radio name=__tabbed_1><div class="tabbed-labels">'
         '<label>Tin</label><label>Gold</label></div><div class="tabbed-content">'
         '<div class="tabbed-block">5</div><div class="tabbed-block">40</div></div></div>',
+        '<ul class="nav"><li><a href=#t data-toggle=tab>Tin</a><li><a href=#g data-toggle=tab>Gold'
+        '</a></ul><div class="tab-pane">5</div><div class="tab-pane">40</div>',
         '<div class="tab-set"><label>Tin</label><div class="tab-content">5</div>'
         '<label>Gold</label><div class="tab-content">40</div></div>',
         "<div role=tablist><button role=tab id=g>Gold</button><button role=tab id=t>Tin</button>"
@@ -117,6 +120,7 @@ def test_what_a_reader_does_not_see_is_in_no_text():
     page = (
         '<dl class="toc"><dt><a href="a.html#b">Trial</a></dl><!-- 1 day --><p hidden>2 days'
         '<p><del>3 days</del><p>It lasts <del>4</del> 7 days.<p><a href="#top">Back to top</a>'
+        '<ul><li><a href="#b">Trial</a></ul><div class="header"><p>Next: <a rel=next>Fees</a></div>'
     )
     assert read(page) == [" | It lasts 7 days."]
 

@@ -27,6 +27,9 @@ TABLES = {
     "simple.rst": EQUALS + each(COLUMNS, [NAMES]) + EQUALS + each(COLUMNS, ROWS) + EQUALS,
     "rows.adoc": '[options="header"]\n|===\n' + each("|{} |{} |{}\n") + "|===\n",
     "cells.adoc": "|===\n|Model |Weight |Flow\n\n" + each("|{}\n|{}\n|{}\n\n", ROWS) + "|===\n",
+    "raw.rst": ".. raw:: html\n\n   <table>  \n"
+    + each("   <tr><th>{}<th>{}<th>{}</tr>\n", [NAMES])
+    + each("   <tr><td>{}<td>{}<td>{}</tr> \n", ROWS),
     "commas.adoc": ",===\nModel,Weight,Flow\n\n" + each('"{}",{},{}\n', ROWS) + ",===\n",
     **{
         f"cols {n}.adoc": f"[%header,cols={cols}]\n|===\n" + each("|{}\n|{}\n|{}\n") + "|===\n"

@@ -10,6 +10,7 @@ from citescout.documents.formats.asciidoc.tables import rows_of
 from citescout.documents.formats.markup.lines import (
     Lines,
     dedented,
+    html_blocks,
     lines_in,
     span_of,
     trimmed,
@@ -276,6 +277,8 @@ class Body:
             if sign in "|,:!":
                 rows = list(rows_of(inner, sign, preface.named, self._cell))
                 self.builder.table(lay_out([row for row, _ in rows]), [each for _, each in rows])
+            elif sign == "+" and not preface.style:
+                self.builder.extend(html_blocks(inner))
             elif (
                 (sign in "-.+`" and delimiter != "--")
                 or preface.style in _VERBATIM

@@ -25,11 +25,11 @@ _ROLES |= {"heading": "heading"}
 _CLASS_ROLES = {
     name: role
     for role, classes in {
-        "tablist": "tabbed-labels tabbed-set sd-tab-set tab-set nav-tabs",
+        "tablist": "tabbed-labels tabbed-set sd-tab-set tab-set",
         "tab": "sd-tab-label tab-label",
         "panel": "tabbed-block sd-tab-content tab-pane",
         "heading": "rubric section-header",
-        "caption": "code-block-caption filename",
+        "caption": "code-block-caption",
         "table": "summary-table",
         "note": "admonition admonitionblock theme-admonition markdown-alert callout notecard",
     }.items()
@@ -50,7 +50,7 @@ _NAVIGATION_NAMES = names("""
 _MAY_BE_NAVIGATION = names("aside div dl header ol table ul")
 _FURNITURE_NAMES = names("""
     headerlink hash-link skip-link skip-to-content linenos katex-html viewcode-link hideme
-    copybtn copy-button md-clipboard
+    copybtn copy-button md-clipboard rightside
 """)
 _STYLES = {"del": "struck", "s": "struck", "strike": "struck", "sup": "raised", "sub": "lowered"}
 _STYLES |= {"small": "small"}
@@ -89,14 +89,15 @@ def class_styles(css: str) -> dict[str, str]:
 def role_of(element: Element, parent: Element) -> str:
     """Its part in the page's structure, such as `heading`, `note`, `panel` or `td`, or none."""
     tag, classes = element.tag, element.classes
-    stated = _ROLES.get(element.attributes.get("role", ""))
+    stated = "tab" if is_tab(element) else _ROLES.get(element.attributes.get("role", ""))
     if stated in ("tablist", "tab", "panel"):
         return stated
     if tag in _TAG_ROLES:
         return _TAG_ROLES[tag]
     if role := stated or next((_CLASS_ROLES[n] for n in classes if n in _CLASS_ROLES), ""):
-        is_phrase = tag not in BLOCKS and role in ("note", "caption")
-        return "" if is_phrase and "highlight" not in parent.classes else role
+        return "" if role == "note" and tag not in BLOCKS else role
+    if "filename" in classes and "highlight" in parent.classes:
+        return "caption"
     if parent.role == "tablist":
         is_panel = "tab-content" in classes or "tabbed-content" in classes
         if is_panel and not any("tabbed-block" in child.classes for child in element.elements()):
@@ -126,6 +127,11 @@ def style_of(element: Element, rules: dict[str, str]) -> str:
     return str(styled.lastgroup) if styled else _STYLES.get(tag, "")
 
 
+def is_tab(element: Element) -> bool:
+    stating = ("role", "data-toggle", "data-bs-toggle")
+    return any(element.attributes.get(name) == "tab" for name in stating)
+
+
 def is_content(element: Element) -> bool:
     return element.tag in ("main", "article", "body") or element.attributes.get("role") == "main"
 
@@ -146,7 +152,14 @@ def is_navigation(element: Element) -> bool:
     called = element.classes
     if "section" not in called:  # whose id is its title, which may well be "Navigation"
         called.append(element.attributes.get("id", "").lower())
-    return not _NAVIGATION_NAMES.isdisjoint(called)
+    if not _NAVIGATION_NAMES.isdisjoint(called) or any(name.endswith("-nav") for name in called):
+        return True
+    parts = element.children[:3] if "header" in called else ()  # as Texinfo writes one
+    return any(isinstance(part, Element) and any(part.find(_turns_page)) for part in parts)
+
+
+def _turns_page(element: Element) -> bool:
+    return element.attributes.get("rel") in ("next", "prev", "up")
 
 
 def is_prose(element: Element) -> bool:

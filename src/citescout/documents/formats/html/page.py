@@ -70,15 +70,18 @@ class _Page:
 
     def _paragraph(self, texts: Sequence[Text], source: Span) -> None:
         worded = [text for text in texts if text.text.strip()]
+        if not worded or (all(text.is_jump for text in worded) and not self._in_definition()):
+            return  # such as "Back to top", or an entry in the page's list of its sections
         marker = self.builder.marker
-        if not worded or (not marker and all(text.is_jump for text in worded)):  # "Back to top"
-            return
         mark = marker if marker == "-" or marker[:-1].isdecimal() else f"- {marker}"
         span = self._out.write(texts, source, f"{mark} " * bool(marker), 1 if marker else 2)
         if not (words := seen(texts)):
             self.builder.add("comment", span, " ".join("".join(t.text for t in texts).split()))
         else:
             self.builder.paragraph(span, words)
+
+    def _in_definition(self) -> bool:
+        return any(element.tag == "dd" for element in self._path)
 
     def _label(self, element: Element, mark: str = "", line: int = 0) -> tuple[str, Span | None]:
         """Writes it, on another `line` if one is given, and takes it out of the page."""

@@ -102,7 +102,9 @@ class Visible:
             is_menu = is_outside and inside["header"]
             return bool(is_menu) and not any(inside[outer] for outer in ("p", *HEADINGS))
         is_navigation = is_outside or elements.is_navigation(element)
-        has_tabs = is_navigation and (element.role == "tablist" or any(element.find(_is_tab)))
+        has_tabs = is_navigation and (
+            element.role == "tablist" or any(element.find(elements.is_tab))
+        )
         return is_navigation and not has_tabs and not elements.is_prose(element)
 
     def _remains_of(self, element: Element, style: Style) -> list[Node]:
@@ -181,10 +183,6 @@ class Visible:
             shifted = (raised if look == "raised" else lowered)(before, words)
             return nodes if shifted == words else [first._replace(text=shifted)]
         return nodes
-
-
-def _is_tab(element: Element) -> bool:
-    return element.attributes.get("role") == "tab"
 
 
 def _as_xml(element: Element) -> ElementTree.Element:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.blocks import Block, Span
 
 
 class Line(NamedTuple):
@@ -61,6 +61,17 @@ def unwrapped(lines: Lines) -> str:
 def dedented(lines: Lines) -> str:
     margin = min((line.indent for line in lines if line.text), default=0)
     return "\n".join(" " * (line.indent - margin) + line.text for line in trimmed(lines))
+
+
+def html_blocks(lines: Lines) -> list[Block]:
+    """Those of HTML that the markup passes through to its page."""
+    from citescout.documents.formats.html import fragment_blocks  # few pages hold any
+
+    markup = "".join(
+        line.text.rjust(line.end - line.start).ljust(below.start - line.start, "\n")
+        for line, below in zip(lines, [*lines[1:], *lines[-1:]], strict=True)
+    )
+    return [block.moved(lines[0].start) for block in fragment_blocks(markup)]
 
 
 def backticked(code: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from citescout.documents.formats.markup.lines import (
     Lines,
     dedented,
+    html_blocks,
     lines_in,
     span_of,
     trimmed,
@@ -187,7 +188,9 @@ class Body:
         builder, content, head = self.builder, directive.content, directive.head
         title = self._inline.plain(directive.argument())
         match directive.purpose:
-            case "markup":
+            case "raw" if directive.argument() == "html":
+                builder.extend(html_blocks(content))
+            case "markup" | "raw":
                 pass
             case "comment":
                 builder.add("comment", directive.span, unwrapped(content))

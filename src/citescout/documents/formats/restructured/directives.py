@@ -17,10 +17,11 @@ _PURPOSES = {
             ipython prompt console jupyter-execute graphviz digraph mermaid uml
         """,
         "math": "math",
+        "raw": "raw",
         "include": "include literalinclude mdinclude",
         "markup": """
             toctree index contents meta highlight currentmodule default-role default-domain role
-            sectnum target-notes tabularcolumns title autosummary program raw rst-class cssclass
+            sectnum target-notes tabularcolumns title autosummary program rst-class cssclass
             sectionauthor moduleauthor codeauthor namespace namespace-push namespace-pop header
             footer
         """,
