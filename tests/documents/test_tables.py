@@ -137,6 +137,9 @@ def test_a_preamble_has_no_header_of_its_own():
         ("EU>> / a|1|2 / Asia>> / b|1|2", "EU, Asia"),
         ("EU|a|1 / |b|2 / Asia|a|3 / |b|4", "EU, EU, Asia, Asia"),
         ("EU|10|1 / |20|2 / Asia|10|3 / |20|4 / Total||10", "EU, EU, Asia, Asia, "),
+        ("EU|a|1 / |b|2 / Asia|a|3 / |b|4 / |Total|10", "EU, EU, Asia, Asia, "),
+        ("EU|a|1 / |Total|1 / Asia|a|3 / |Total|3 / |Total|4", "EU, EU, Asia, Asia, "),
+        ("EU / a|1|2 / US / b|1|2 / Total EU and US|2|4", "EU, US, "),
         ("EU / |a|1 / Asia / |b|2", "EU, Asia"),
         ("*2026 / In / a|1|2 / Out / a|1|2 / *2025 / In / a|1|2", "2026 In, 2026 Out, 2025 In"),
         (

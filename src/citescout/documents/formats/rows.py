@@ -16,7 +16,7 @@ from citescout.documents.structure.rows import blocks_in_place, with_column_name
 from citescout.documents.structure.table import Table, tables_of
 
 _QUOTED = r'"[^"]*+"(?:"[^"]*+")*+'
-RECORD = re.compile(
+_RECORD = re.compile(
     rf'(?m)^(?=[^\S\n]*+\S)(?:[^"\n]++|(?<![^,;|\t\n ]){_QUOTED}(?= *(?:[,;|\t\n]|$))|")++'
 )
 """A line, or several where a quoted field spans them."""
@@ -43,7 +43,7 @@ def read_rows(path: str, text: str) -> Document:
         rows = [b for b in _blocks(layout, records[:_SAMPLE], delimiter) if b.kind == "row"][-1:]
         blocks = [replace(b, labels=tuple(x for x in b.labels if x.kind != "group")) for b in rows]
     outline = with_column_names(document_of(path, text, blocks), shortest=0)
-    long = (r.span() for r in RECORD.finditer(layout) if "\n" in r[0]) if '"' in text else ()
+    long = (r.span() for r in _RECORD.finditer(layout) if "\n" in r[0]) if '"' in text else ()
     return replace(outline, unbroken=[Span(*span) for span in long], blocks=None)
 
 
@@ -67,7 +67,7 @@ def delimiter_of(text: str) -> str:
     """The one that gives most records as many cells as their neighbour has."""
     if declared := _DECLARED.match(text):
         return declared[1]
-    records = [record[0][:20_000] for record in islice(RECORD.finditer(text), _SAMPLE)]
+    records = [record[0][:20_000] for record in islice(_RECORD.finditer(text), _SAMPLE)]
 
     def evenness(delimiter: str) -> tuple[int, bool]:
         widths = [len(fields(record, delimiter)) for record in records]
@@ -92,7 +92,7 @@ def _field(delimiter: str) -> re.Pattern[str]:
 
 def _records(text: str) -> Iterator[Span]:
     start = declared.end() if (declared := _DECLARED.match(text)) else 0
-    return (Span(*record.span()) for record in RECORD.finditer(text, start))
+    return (Span(*record.span()) for record in _RECORD.finditer(text, start))
 
 
 def _telling(text: str, delimiter: str, wanted: Span | None = None) -> Iterator[Span]:

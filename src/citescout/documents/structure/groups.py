@@ -45,49 +45,97 @@ def read_body(
     yield from (Text(line.number, line.text) for line in lines[end:])
     lines = [*opening, *lines[:end]]
     headings = _headings(lines, types)
-    records = [line for line in lines if not line.is_lone]
-    hanging = _hanging_columns([n for n in lines if not n.is_lone or n.number in headings], types)
-    recurring = _recurring(lines, headings)
-    last = records[-1].number if records else -1
-    are_bold = sum(line.is_bold for line in records) > len(records) / 2
-    groups: list[Line] = []
-    carried: list[Text] = []
-    seen: set[str] = set()  # the names of the rows since the last heading
-    unused = {line.number: line for line in lines if line.number in headings}
-    repeats = Counter(line.text for line in unused.values())
-    parents = {a.number for a, b in pairwise(lines) if {a.number, b.number} <= headings}
-    closing = {last, *(a.number for a, b in pairwise(lines) if b.number in headings)}
-    is_open = True
+    groups = _Groups(lines, headings)
+    stubs = _Stubs([line for line in lines if not line.is_lone or line.number in headings], types)
     for line in lines:
         if line.number in headings:
-            if seen:
-                is_repeated = repeats[line.text] > 1 and line.number not in parents
-                groups = [g for g in groups if _holds(g, line, g.number in parents, is_repeated)]
-            groups, carried, seen, is_open = [*groups, line][-_DEEPEST:], [], set(), True
-            continue
-        if line.is_lone and _is_note(line, is_last=line.number > last):
+            groups.enter(line)
+            stubs.clear()
+        elif line.is_lone and _is_note(line, is_last=line.number > groups.last_row):
             yield Text(line.number, line.text)
-            continue
-        name = line.filled[0].text if line.stub or hanging or line.indent < 0 else ""
-        is_total = bool(_TOTAL.search(name)) or (bool(seen) and not name and line.has_figure)
-        is_balance = line.number in closing and _BALANCE.match(name)
-        ends = is_total or is_balance or (line.is_bold and not are_bold)
-        is_open &= not (seen and (ends or line.follows_gap))
-        within = groups if is_open or (name in recurring and name not in seen) else []
-        if is_total and (named := [g for g in groups if _is_named(g, name)]):
-            within = groups[: groups.index(named[-1]) + 1]
-            groups, is_open = within[:-1], True
-        seen.add(name)
+        else:
+            name = line.filled[0].text if line.indent <= stubs.count else ""
+            is_sum = not name and line.has_figure and bool(groups.names)
+            is_total = is_sum or bool(_TOTAL.search(name))
+            cells, carried = stubs.filled_in(line, is_total=is_total)
+            labels = *groups.around(line, name, is_total=is_total), *carried
+            yield Record(line.number, cells, labels, is_total)
+    yield from (Text(line.number, line.text) for line in groups.unused.values())
+
+
+class _Groups:
+    """Follows the groups that have a row of their own for a heading, down a table."""
+
+    def __init__(self, lines: Sequence[Line], headings: set[int]) -> None:
+        records = [line for line in lines if not line.is_lone]
+        self.last_row = records[-1].number if records else -1
+        self.unused = {line.number: line for line in lines if line.number in headings}
+        """The headings that no row has yet been under."""
+        self.names: set[str] = set()
+        """Of the rows since the last heading."""
+        self._open: list[Line] = []
+        self._has_ended = False
+        self._are_bold = sum(line.is_bold for line in records) > len(records) / 2
+        self._recurring = _recurring(lines, headings)
+        self._repeats = Counter(line.text for line in self.unused.values())
+        self._before_heading = {a.number for a, b in pairwise(lines) if b.number in headings}
+
+    def enter(self, heading: Line) -> None:
+        if self.names:
+            self._open = [group for group in self._open if self._holds(group, heading)]
+        self._open = [*self._open, heading][-_DEEPEST:]
+        self.names, self._has_ended = set(), False
+
+    def around(self, line: Line, name: str, *, is_total: bool) -> list[Text]:
+        is_last = line.number in self._before_heading or line.number == self.last_row
+        sums_up = is_total or (line.is_bold and not self._are_bold)
+        if self.names and (sums_up or line.follows_gap or (is_last and _BALANCE.match(name))):
+            self._has_ended = True
+        is_usual = name in self._recurring and name not in self.names
+        within = self._open if is_usual or not self._has_ended else []
+        if is_total and (named := [group for group in self._open if _is_total_of(group, name)]):
+            within = self._open[: self._open.index(named[-1]) + 1]
+            self._open, self._has_ended = within[:-1], False
+        self.names.add(name)
+        for group in within:
+            self.unused.pop(group.number, None)
+        return [Text(group.number, group.text) for group in within]
+
+    def _holds(self, group: Line, heading: Line) -> bool:
+        """Whether a group goes on past a later heading, which then begins a part of it."""
+        is_parent = group.number in self._before_heading
+        outer, inner = (
+            (line.indent != 0, line.is_bold, is_parent and line.text.isupper())
+            for line in (group, heading)
+        )
+        if outer != inner:
+            return outer > inner
+        if has_year(group.text) and not has_year(heading.text):
+            return is_parent or heading.text.endswith(":")
+        is_part = self._repeats[heading.text] > 1 and heading.number not in self._before_heading
+        return is_parent and is_part
+
+
+class _Stubs:
+    """Follows the first columns, where they give a value once for the rows below."""
+
+    def __init__(self, lines: Sequence[Line], types: dict[int, Type]) -> None:
+        self.count = _hanging_columns(lines, types)
+        self._above: list[Text] = []
+        inner = (line.filled[0].text for line in lines if self.count and line.indent > 0)
+        self._has_subtotals = sum(bool(_TOTAL.search(name)) for name in inner) > 1
+
+    def clear(self) -> None:
+        self._above = []
+
+    def filled_in(self, line: Line, *, is_total: bool) -> tuple[tuple[str, ...], list[Text]]:
+        """The line's cells, and those of them that are its groups."""
         cells = [cell.text for cell in line.cells]
-        if hanging:
-            kept = carried[: max(line.indent, 0)]
-            own = (Text(line.number, text) for text in cells[len(kept) : hanging])
-            carried = kept if is_total else [*kept, *own]
-            cells[: len(kept)] = (above.text for above in kept)
-        labels = [Text(group.number, unused.pop(group.number, group).text) for group in within]
-        labels += (above for above in carried if above.text)
-        yield Record(line.number, tuple(cells), tuple(labels), is_total)
-    yield from (Text(line.number, line.text) for line in unused.values())
+        kept = self._above[: max(line.indent, 0)] if self._has_subtotals or not is_total else []
+        cells[: len(kept)] = (above.text for above in kept)
+        own = [] if is_total else [Text(line.number, t) for t in cells[len(kept) : self.count]]
+        self._above = kept[:-1] if is_total else [*kept, *own]
+        return tuple(cells), [group for group in (*kept, *own) if group.text]
 
 
 def _footer_start(lines: Sequence[Line]) -> int:
@@ -164,26 +212,16 @@ def _are_groups(sections: Sequence[Sequence[Line]], before: Sequence[Line], *, l
         heading.text.endswith(":")
         or heading.follows_gap
         or (bool(part) and not any(line.stub for line in part))
-        or any(_is_named(heading, line.stub) and _TOTAL.search(line.stub) for line in part)
+        or any(_is_total_of(heading, line.stub) for line in part)
         for (heading, *_), part in zip(sections, rows, strict=True)
     )
     return 3 * signs >= len(sections)
 
 
-def _holds(outer: Line, heading: Line, is_parent: bool, is_repeated: bool) -> bool:
-    """Whether a group goes on past a later heading, which then begins a part of it."""
-    ranks = [
-        (line.indent != 0, line.is_bold, is_parent and line.text.isupper())
-        for line in (outer, heading)
-    ]
-    is_period = has_year(outer.text) and not has_year(heading.text)
-    if ranks[0] != ranks[1]:
-        return ranks[0] > ranks[1]
-    return (is_parent and (is_period or is_repeated)) or (is_period and heading.text.endswith(":"))
-
-
-def _is_named(group: Line, name: str) -> bool:
-    return group.text.rstrip(": ").casefold() in name.casefold()
+def _is_total_of(group: Line, name: str) -> bool:
+    """As `Total costs` is of `Operating costs`, and `Total costs and taxes` is not."""
+    own, words = ({*re.findall(r"\w+", _TOTAL.sub("", t).casefold())} for t in (name, group.text))
+    return bool(own and _TOTAL.search(name)) and own <= words
 
 
 def _recurring(lines: Sequence[Line], headings: set[int]) -> set[str]:

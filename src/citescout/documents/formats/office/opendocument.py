@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from citescout.core import limits
 from citescout.documents.formats import too_much_unpacked
 from citescout.documents.formats.equations import from_mathml
+from citescout.documents.formats.office.flow import Paragraph, Table, is_bold, is_mono, write_flow
 from citescout.documents.formats.office.opendocument_styles import Counts, Numbering, Styles
 from citescout.documents.formats.office.package import Package, beside, encrypted, number
 from citescout.documents.formats.office.sheets import Sheet, write_sheet
@@ -23,14 +24,16 @@ Found = tuple[Element, str | None, int]
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = frozenset({"tracked-changes", "forms", "ruby-text", "number", "notes", "annotation"})
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse")
-_ROLES = {
+_STYLES = {
     "code": {"preformatted text", "source code"},
-    "term": {"list heading", "definition term", "definition term tight"},
+    "definitionterm": {"list heading", "definition term", "definition term tight"},
     "definition": {"list contents", "definition definition", "definition definition tight"},
-    "caption": {"table", "tablecaption", "table caption"},
+    "caption": {"caption", "table", "tablecaption", "table caption"},
     "title": {"title"},
 }
-"""By the names of the styles that office suites and converters give them."""
+"""Word's name for each style, and those that office suites and converters give it here."""
+_ASIDES = "footnotes, endnotes, comments, page header, page footer"
+"""In the order in which they follow the text."""
 _FOLIO = re.compile(r"(?i)(?:page|of|[\d\W])*")
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
 _MOST_COLUMNS, _MOST_ROWS = 2**14, 2**20
@@ -51,6 +54,7 @@ class _OpenDocument:
         self._styles = Styles(self._shared, self._content)
         self._numbering = Numbering(self._shared, self._content)
         self._controls = {c.get("id"): c for c in self._content.findall("body//forms//*[@id]")}
+        self._is_text = self._content.find("body/text") is not None
         self._asides: list[tuple[str, str]] = []
         self._floating: list[Element] = []
 
@@ -68,7 +72,9 @@ class _OpenDocument:
             write_sheet(writer, self._sheet(table))
         for position, page in enumerate(self._content.findall("body/*/page"), 1):
             self._write_slide(position, page)
-        for place, text in sorted(dict.fromkeys(self._asides), key=lambda aside: aside[0]):
+        for place, text in sorted(
+            dict.fromkeys(self._asides), key=lambda aside: _ASIDES.find(aside[0])
+        ):
             writer.go_to(place, "")
             (writer.comment if place == "comments" else writer.paragraph)(text)
         return writer.document()
@@ -91,54 +97,35 @@ class _OpenDocument:
             writer.comment(f"Comment: {self._text(comment)}")
 
     def _write(self, container: Element) -> None:
-        """Code, a term or a caption waits for what follows it, to which it may belong."""
-        writer, last, held = self._writer, "", list[str]()
-        is_defining = False
+        write_flow(self._writer, list(self._flow(container)))
+
+    def _flow(self, container: Element) -> Iterator[Paragraph | Table]:
         for block, label, depth in self._blocks(container):
-            role = self._role(block)
-            if last == "code" != role:
-                writer.code("\n".join(held))
-            elif last == "caption" and role != "table":
-                writer.paragraph(held[0])
-            if is_defining and role != "definition":
-                writer.close()
-            is_defining = role == "term" or (is_defining and role == "definition")
-            text = "" if role == "table" else writer.inline(self._runs(block, Run()))
-            if role == "table":
-                self._write_table(block, held[0] if last == "caption" else "")
-            elif role == "term":
-                writer.open("term", text)
-            elif role in ("code", "caption"):
-                held = [*held, text] if role == last == "code" else [text]
-            elif role == "title":
-                writer.heading(0, text)
-            elif block.tag == "h" and text.strip():
-                writer.heading(number(block.get("outline-level"), 1), f"{label or ''} {text}")
-            elif label is None:
-                writer.paragraph(text, depth)
+            if block.tag != "table":
+                yield self._paragraph(block, label, depth)
+                continue
+            cells = [cell for row, _ in _lines(block, "row") for cell in row.findall("table-cell")]
+            if len(cells) == 1 and _repeats(cells[0], "columns") == 1:
+                yield from self._flow(cells[0])  # a box around ordinary text
             else:
-                writer.item(label, text, depth)
-            last = role
-        if last == "code":
-            writer.code("\n".join(held))
-        elif last == "caption":
-            writer.paragraph(held[0])
-        elif is_defining:
-            writer.close()
+                yield Table(self._rows(block))
 
-    def _role(self, block: Element) -> str:
-        if block.tag == "table":
-            return "table"
-        names = self._styles.names(block)
-        return next((role for role, styles in _ROLES.items() if styles & names), "")
-
-    def _write_table(self, table: Element, caption: str) -> None:
-        cells = [cell for row in _lines(table, "row") for cell in row[0].findall("table-cell")]
-        if len(cells) == 1 and _repeats(cells[0], "columns") == 1:  # a box around ordinary text
-            with self._writer.under("caption", caption):
-                self._write(cells[0])
-        else:
-            self._writer.table(self._rows(table), caption)
+    def _paragraph(self, block: Element, label: str | None, depth: int) -> Paragraph:
+        runs, names = list(self._runs(block, Run())), self._styles.names(block)
+        text = self._writer.inline(runs)
+        if block.tag == "h":
+            level = min(number(block.get("outline-level"), 1), 9)
+            return Paragraph(text, outline=level, label=label or None)
+        font = self._styles.properties(block.get("style-name"), "text-properties")
+        return Paragraph(
+            text,
+            next((style for style, own in _STYLES.items() if own & names), ""),
+            label=label,
+            level=depth,
+            indent=depth + (label is not None),
+            is_bold=is_bold(runs) and self._is_text,  # a slide has one title, however bold the rest
+            is_mono=is_mono(font.get("font-name", "")),
+        )
 
     def _blocks(self, container: Element) -> Iterator[Found]:
         for child in container:
@@ -184,21 +171,19 @@ class _OpenDocument:
 
     def _cell(self, container: Element, default_style: str | None = None) -> Cell:
         style = self._styles.applied(container.get("style-name", default_style), Run())
-        lines, is_bold = [], True
+        lines, all_bold = [], True
         for block, label, _ in self._blocks(container):
             if block.tag == "table":
                 lines.append(in_one_line(self._rows(block)))
             elif not (len(block) or block.attrib or style.struck or style.hidden or label):
-                is_bold &= (
-                    style.bold
-                )  # as most cells of a sheet are, of which there may be millions
+                all_bold &= style.bold  # most cells of a sheet are this plain
                 lines.append(block.text or "")
             else:
                 runs = list(self._runs(block, style))
-                is_bold &= all(run.bold for run in runs if run.text.strip())
+                all_bold &= is_bold(runs)
                 lines.append(f"{label or ''} {self._writer.inline(runs)}")
         rows, columns = (number(container.get(f"number-{n}-spanned")) for n in ("rows", "columns"))
-        return Cell(cleaned(" ".join(lines)), max(rows, 1), max(columns, 1), is_bold=is_bold)
+        return Cell(cleaned(" ".join(lines)), max(rows, 1), max(columns, 1), is_bold=all_bold)
 
     def _rows(self, table: Element) -> list[list[Cell]]:
         rows = [row for row, _ in _lines(table, "row")]
