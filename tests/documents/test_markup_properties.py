@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from citescout.documents.formats import read_document
+from citescout.documents.formats.blocks import blocks_of
 from citescout.documents.structure.splitting import split
 
 PIECES = {
@@ -20,6 +21,9 @@ PIECES = {
     "a.tex": r"""{ } [ ] $ % & \\ \item \item[Term] \section \caption \begin{itemize} \end{itemize}
         \begin{tabular}{l} \end{tabular} \begin{table} \end{table} \def\a \a #1 \newcommand \hline
         \multirow{2} \iffalse \fi \begin{verbatim} \begin{document} \title \frac \endhead""",
+    "a.md": """#¬ -¬ 1.¬ >¬ :¬ ``` ~~~ ::: :::tip !!!¬note ===¬"A" <Tab¬title="A"> </Tab> <Note> |
+        |-|-| </Note> <!-- --> <table><tr><td> </table> <details> </details> ~~ ** `
+        [a](b) 7.1¬ 7.2¬A""",
     "a.vtt": "\n00:01.000¬-->¬00:02.000\n <v¬A> </v> A:¬ -¬ .¬ 1 NOTE <i>",
 }
 
@@ -32,7 +36,7 @@ def test_blocks_are_in_order_and_within_the_text(name):
     for _ in range(300):
         text = "".join(random.choices(pieces, k=40))
         document = read_document(name, text.encode())
-        spans = [block.span for block in document.blocks or () if block.kind != "comment"]
+        spans = [block.span for block in blocks_of(document) if block.kind != "comment"]
         assert all(0 <= start <= end <= len(document.text) for start, end in spans), text
         assert all(a.start <= b.start for a, b in pairwise(spans)), text
         assert all(passage.text in document.text for passage in split(document)), text

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections import OrderedDict
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from threading import Lock
 
@@ -12,7 +13,8 @@ from citescout.core.errors import UnavailableError, UnreadableError
 from citescout.documents.folder import Folder
 from citescout.documents.folder.disk import digest_of
 from citescout.documents.folder.held import patiently
-from citescout.documents.formats import EXTRACTED, VERSION, read_document
+from citescout.documents.formats import EXTRACTED, PROSE, VERSION, read_document
+from citescout.documents.formats.blocks import blocks_of
 from citescout.documents.formats.kinds import kind_of
 from citescout.documents.structure.document import Document, pack, unpack
 
@@ -20,6 +22,8 @@ _log = logging.getLogger(__name__)
 
 _RECENT_CHARACTERS = 30_000_000
 _RECENT_DOCUMENTS = 64
+_SLOW_TO_PARSE = 300_000
+"""Bytes of prose from which its blocks are quicker to load than to make."""
 
 
 class RecentDocuments:
@@ -58,15 +62,22 @@ class Documents:
     def get(self, path: str, content: bytes) -> Document:
         """As `read`, for a document that is likely to be wanted again soon."""
         digest = digest_of(content)
-        return self._recent.get(path, digest) or self._recent.keep(self.read(path, content), digest)
+        if document := self._recent.get(path, digest):
+            return document
+        is_slow = len(content) > _SLOW_TO_PARSE and kind_of(path) in PROSE
+        return self._recent.keep((self._saved if is_slow else self.read)(path, content), digest)
 
     def read(self, path: str, content: bytes) -> Document:
-        kind = kind_of(path)
-        if kind not in EXTRACTED:
-            return parse(self._folder, path, content)
-        saved = self._directory / f"{digest_of(content)}.{VERSION}.{kind.name.lower()}.z"
+        if kind_of(path) in EXTRACTED:
+            return self._saved(path, content)
+        return parse(self._folder, path, content)
+
+    def _saved(self, path: str, content: bytes) -> Document:
+        saved = self._directory / f"{digest_of(content)}.{VERSION}.{kind_of(path).name.lower()}.z"
         if (document := _load(path, saved)) is None:
             document = parse(self._folder, path, content)
+            if kind_of(path) in PROSE:
+                document = replace(document, blocks=blocks_of(document))
             _save(document, saved)
         else:  # perhaps saved for a copy under another name
             self._folder.screen(path, document.text)

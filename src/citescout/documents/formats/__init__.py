@@ -57,6 +57,7 @@ _BINARY = {
 
 EXTRACTED = frozenset({Kind.HTML, Kind.NOTEBOOK, *_BINARY})
 """The kinds whose text is not simply the file, decoded."""
+PROSE = frozenset({Kind.MARKDOWN, Kind.TEXT, Kind.RESTRUCTURED, Kind.ASCIIDOC, Kind.LATEX})
 
 _COMMENTS = re.compile(r"#!|(?:#(?!#)[^\r\n]*[\r\n]){2}")  # where `#` opens no heading
 _EXPLICIT_MARKUP = re.compile(r"(?m)^\.\. (?:[\w:-]{1,40}::(?: |$)|_[\w. -]{1,99}:)")

@@ -24,6 +24,7 @@ from citescout.documents.structure.grid import Cell
 
 _BAR = re.compile(r"(?<!\\)\|")
 _CODE_SPAN = re.compile(r"`[^`]+`")
+_CODE_TITLE = re.compile(r'\btitle="([^"]+)"|^([A-Z][^={]*?)(?= \w+=|$)')
 _ALERT = re.compile(r"\[!(\w+)\][-+]?([^\n]*)\n?")
 _ATTRIBUTES = re.compile(r"\s*\{[:#.][^{}]*\}$")
 _CONTENTS = re.compile(r"\[[^\n]*\]\(#[^()\s]*\)")
@@ -48,7 +49,7 @@ class _Reader:
         self._builder.add("code", Span(0, end), settings, place=FRONT_MATTER)
         body = "\n" * end + text[end:]
         self._pending = deque(extensions_in(path, body) if is_markdown else ())
-        self._source = blanked(body, [each.span for each in self._pending])
+        self._source = blanked(body, self._pending)
         self._starts = list(accumulate((len(s) + 1 for s in self._source.split("\n")), initial=0))
         self._references: dict[str, Any] = {}
         self._marker, self._depth = "", 0
@@ -74,8 +75,11 @@ class _Reader:
             case "inline" if previous.type == "paragraph_open":
                 self._paragraph(token.content, self._span(token))
             case "fence" | "code_block":
-                language = token.info.strip(" {.").partition(" ")[0].rstrip("}")
-                self._add("code", self._span(token), token.content.strip("\n"), language)
+                language, _, rest = token.info.strip(" {.").partition(" ")
+                title = _CODE_TITLE.search(rest)
+                with builder.under("note", title[1] or title[2] if title else ""):
+                    code = token.content.strip("\n")
+                    self._add("code", self._span(token), code, language.rstrip("}"))
             case "rows":
                 self._table(token)
             case "list_item_open":

@@ -5,7 +5,7 @@ that the parser is given, which keeps its offsets.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from citescout.documents.formats.markup.includes import includes_in
@@ -31,6 +31,8 @@ _FOUND = re.compile(
 _COMMENT_END = {"<!--": "-->", "{/*": r"\*/\}", "%%": "%%"}
 _ATTRIBUTE = re.compile(r"""(?:(\w+)[=:] ?)?\{?(["'])(.*?)\2""")
 _NOT_LINE_END = re.compile(r"[^\n]")
+_NEAR = 200
+"""Characters of a line that are looked at beside an extension."""
 
 
 class Extension(NamedTuple):
@@ -55,14 +57,13 @@ def extensions_in(path: str, text: str) -> list[Extension]:
     return found
 
 
-def blanked(text: str, spans: list[Span]) -> str:
-    """What follows one on its line begins a line of its own, unless words come before it too."""
+def blanked(text: str, extensions: Iterable[Extension]) -> str:
+    """What follows one on its line begins a paragraph, unless that one is amid a paragraph."""
     pieces, position = [], 0
-    for start, end in spans:
+    for kind, (start, end), _ in extensions:
         blank = _NOT_LINE_END.sub(" ", text[start:end])
-        if not _is_inline(text, start) or text[start : start + 4] not in ("<!--", "{/* "):
-            rest = text[end : end + 200].partition("\n")[0]
-            blank = f"{blank[:-2]}\n\n" if rest.strip() else blank
+        if blank and kind != "markup" and _rest_of_line(text, end):
+            blank = f"{blank[:-2]}\n\n"
         pieces += [text[position:start], blank]
         position = end
     return "".join([*pieces, text[position:]])
@@ -77,8 +78,12 @@ def box_label(name: str, title: str, span: Span) -> Label:
     return Label("note", " – ".join(filter(None, [kind, title])), span)
 
 
+def _rest_of_line(text: str, start: int) -> str:
+    return text[start : start + _NEAR].partition("\n")[0].strip()
+
+
 def _is_inline(text: str, start: int) -> bool:
-    return bool(text[text.rfind("\n", 0, start) + 1 : start].strip(" \t>"))
+    return bool(text[max(0, start - _NEAR) : start].rpartition("\n")[2].strip(" \t>"))
 
 
 def _scan(text: str, code: list[Span]) -> Iterator[Extension]:
@@ -95,11 +100,7 @@ def _scan(text: str, code: list[Span]) -> Iterator[Extension]:
     while found := _FOUND.search(text, position):
         start, position = found.span()
         if fence := found["fence"]:
-            if (
-                opened
-                and opened[-1] == fence
-                and not text[position:][:40].partition("\n")[0].strip()
-            ):
+            if fence in opened[-1:] and not _rest_of_line(text, position):
                 opened.pop()
                 yield Extension("close", Span(start, position))
                 continue
