@@ -265,3 +265,12 @@ def test_another_layout_is_refused(opensearch, index_name, index_url, docs):
     ):
         with pytest.raises(ServiceError, match="has layout 99"):
             use()
+
+
+def test_a_secret_is_in_the_cluster_only_while_it_is_allowed(opensearch, index_name, write_docs):
+    docs = write_docs(pages(2) | {"app.yaml": "password: narwhal-k9\n"})
+    url = f"{opensearch.url}/{index_name}"
+    for allowed in ([], ["app.yaml"], []):
+        report = Scout(docs, index_url=url, allow_secrets=allowed).index()
+        assert [found.path for found in Scout(index_url=url).search("narwhal")] == allowed
+        assert ("app.yaml" in report.skipped) == (not allowed)
