@@ -36,6 +36,12 @@ Notice is in writing.
         ('{{< tab name="A" >}}\nOne.\n{{< /tab >}}\nOn.', "tab A | One., | On."),
         ("<Steps>\n      # In\n\n      Go.\n</Steps>\nOn.", "heading In | Go., | On."),
         ('```toml title="a.toml"\nx = 1\n```', "note a.toml | x = 1"),
+        (
+            '<Field name="a" default="3" required>\nOne.\n</Field>',
+            "term a (default: 3, required) | One.",
+        ),
+        ("Set <Name>a</Name> now.", " | Set <Name>a</Name> now."),
+        ("::: a.B\n\n# C\n\nOn.", " | ::: a.B,heading C | On."),
         ("<dl><dt>a<dd>One.</dl>", "term a | One."),
         ("It is ~~5~~ <del>6</del> 7 <!-- 8 --> days.", " | It is 7 days."),
         ("<!-- A\n\nB -->\n{/* C */}\n\nD `<!--` E -->", " | D `<!--` E -->"),

@@ -12,8 +12,6 @@ from citescout.documents.structure.blocks import Block, Label, Span
 
 FRONT_MATTER = "front matter"
 """The `place` of the settings at the top of a Markdown file."""
-TABLE = "table"
-"""The `place` of a table in a text file whose rows can't be told from prose by their look."""
 NOTES = frozenset(
     {"note", "tip", "hint", "info", "important", "warning", "caution", "danger", "attention"}
 )
@@ -88,14 +86,6 @@ def unpack(path: str, packed: bytes) -> Document:
 
 def is_note_title(title: str) -> bool:
     return title.strip(" :*_!").lower() in NOTES
-
-
-def tab_place(label: str) -> str:
-    return f"tab {tidy(label)}" if label.strip() else ""
-
-
-def tab_label(place: str) -> str:
-    return place.removeprefix("tab ") if place.startswith("tab ") else ""
 
 
 class Trail:

@@ -8,10 +8,10 @@ from typing import Any
 
 from markdown_it.token import Token
 
+from citescout.documents.formats.markdown.components import box_label
 from citescout.documents.formats.markdown.extensions import (
     Extension,
     blanked,
-    box_label,
     extensions_in,
 )
 from citescout.documents.formats.markdown.front_matter import front_matter

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from citescout.documents.formats.markdown.components import box_label, listed_labels, tag_label
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.structure.blocks import Label, Span
-from citescout.documents.structure.document import NOTES
 
 _FOUND = re.compile(
     r"""^[ \t>]*+(?:(?:[-*+]|\d+[.)])[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)
@@ -29,7 +29,6 @@ _FOUND = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _COMMENT_END = {"<!--": "-->", "{/*": r"\*/\}", "%%": "%%"}
-_ATTRIBUTE = re.compile(r"""(?:(\w+)[=:] ?)?\{?(["'])(.*?)\2""")
 _NOT_LINE_END = re.compile(r"[^\n]")
 _NEAR = 200
 """Characters of a line that are looked at beside an extension."""
@@ -69,15 +68,6 @@ def blanked(text: str, extensions: Iterable[Extension]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def box_label(name: str, title: str, span: Span) -> Label:
-    """A tab's, or that of a box such as `!!! warning "Disks"`."""
-    name, title = name.lower(), title.strip(" []|\"'")
-    if name in ("tab", "tab-item", "tabitem", "tabs.tab"):
-        return Label("tab", title, span)
-    kind = name.capitalize() if name in NOTES and title.lower() != name else ""
-    return Label("note", " – ".join(filter(None, [kind, title])), span)
-
-
 def _rest_of_line(text: str, start: int) -> str:
     return text[start : start + _NEAR].partition("\n")[0].strip()
 
@@ -107,7 +97,7 @@ def _scan(text: str, code: list[Span]) -> Iterator[Extension]:
             position = end_of(rf"^[ \t>]*{fence}{fence[0]}*[ \t]*$") or position
             code.append(Span(start, position))
         elif colons := found["colons"]:
-            if found["name"]:
+            if found["name"] and end_of(rf"^[ \t]*{colons}[ \t]*$"):
                 opened.append(colons)
                 title = "" if "=" in found["title"] else found["title"]
                 span = Span(start, position)
@@ -135,12 +125,20 @@ def _scan(text: str, code: list[Span]) -> Iterator[Extension]:
                 yield Extension("close", Span(start, position if is_own else start))
                 if is_own:
                     break
-        elif tag and not found[0].endswith("/>") and end_of(rf"(?:/|end){re.escape(tag)}\b"):
-            opened.append(tag)  # `List<String>` and `<Name>` are text, as nothing closes them
-            listed = _listed(found["attributes"] or "") if tag == "Tabs" else listed
-            span, title = Span(start, position), found["summary"] or _title(found, listed)
-            name = _attributes(found).get("style") or _attributes(found).get("type") or tag
-            yield Extension("open", span, box_label(name, re.sub("<[^<>]*>", "", title), span))
+        elif tag and _wraps(found) and end_of(rf"(?:/|end){re.escape(tag)}\b"):
+            opened.append(tag)
+            span, attributes = Span(start, position), found["attributes"] or ""
+            listed = listed_labels(attributes) if tag == "Tabs" else listed
+            label = tag_label(tag, attributes, span, listed)
+            if summary := found["summary"]:
+                label = box_label(tag, re.sub("<[^<>]*>", "", summary), span)
+            yield Extension("open", span, label)
+
+
+def _wraps(tag: re.Match[str]) -> bool:
+    """Amid a sentence, `List<String>` and `<Name>` are text."""
+    before = tag.string[max(0, tag.start() - _NEAR) : tag.start()].rpartition("\n")[2].strip()
+    return not tag[0].endswith("/>") and (not before or before.endswith((">", "}")))
 
 
 def _element_end(text: str, start: int, name: str) -> int | None:
@@ -149,30 +147,3 @@ def _element_end(text: str, start: int, name: str) -> int | None:
         if not (depth := depth + (-1 if tag[1] else 1)):
             return tag.end()
     return None
-
-
-def _attributes(tag: re.Match[str]) -> dict[str, str]:
-    return {key: words for key, _, words in _ATTRIBUTE.findall(tag["attributes"] or "")[::-1]}
-
-
-def _title(tag: re.Match[str], listed: dict[str, str]) -> str:
-    if tag["tag"].lower() in ("tabs", "tabpane"):
-        return ""
-    given = _attributes(tag)
-    keys = (
-        "label",
-        "title",
-        "header",
-        *(("name", "value", "") if "tab" in tag["tag"].lower() else ()),
-    )
-    title = next((given[key] for key in keys if key in given), "")
-    return title if "label" in given else listed.get(title, title)
-
-
-def _listed(attributes: str) -> dict[str, str]:
-    """Docusaurus may list the labels on the group, as `values={[{label: 'Gold', value: 'b'}]}`."""
-    entries = (
-        {key: words for key, _, words in _ATTRIBUTE.findall(entry)}
-        for entry in re.findall(r"\{[^{}]*\}", attributes)
-    )
-    return {e["value"]: e["label"] for e in entries if {"value", "label"} <= e.keys()}
