@@ -92,14 +92,14 @@ def test_a_bad_example_is_never_quoted_alone(ask):
 @pytest.mark.parametrize(
     ("path", "text", "shown"),
     [
-        ("a.rst", "See :ref:`pools <p>`, :func:`~go` and ``-x``.", "See pools, go and `-x`."),
+        ("a.rst", "See :ref:`pools <p>`, :func:`~go` and ``-x``.", "See pools, `go` and `-x`."),
         ("a.rst", "Run this::\n\n  go *a*\n\n  stop", "Run this:\n\n```\ngo *a*\n\nstop\n```"),
-        ("a.rst", ".. code-block:: sh\n   :linenos:\n\n   go", "```\ngo\n```"),
+        ("a.rst", ".. code-block:: sh\n   :linenos:\n\n   go", "```sh\ngo\n```"),
         ("a.rst", ".. versionadded:: 2.1", "Added in version 2.1"),
         ("a.md", '!!! note "Disks"\n\n    Slow.', "Note – Disks: Slow."),
         ("a.md", ":::tip\nRest.\n:::", "Tip: Rest."),
         ("a.md", "A List<String>, `<Note>`, [b](b.md).", "A List<String>, `<Note>`, b."),
-        ("a.txt", ".. note:: x", ".. note:: x"),
+        ("a.txt", "A *b* [c](d)", "A *b* [c](d)"),
     ],
 )
 def test_markup_is_shown_as_a_reader_sees_it(path, text, shown):

@@ -160,7 +160,7 @@ def test_a_small_image_is_not_widened_into_the_evidence(ask):
 def test_a_row_of_a_sheet_is_quoted_under_its_header(ask):
     content = (Path(__file__).with_name("samples") / "prices.xlsx").read_bytes()
     answer = ask({"a.xlsx": content}, "Premium discount")
-    assert answer.text.startswith("| Region | Plan | Price | Discount | Since\n")
+    assert "Price list\n\n| Region | Plan | Price | Discount | Since |\n" in answer.text
     assert answer.citations[0].reference == "[1] a.xlsx:6-6 (sheet Prices, row 4)"
 
 
