@@ -42,6 +42,7 @@ Scrap."""
         (r"\newcommand{\per}[2][day]{#2 a #1}\per{5}, \per[week]{9}", "5 a day, 9 a week"),
         (r"\newcommand{\aside}[1]{}7\aside{30} days", "7 days"),
         (r"$3.3\times10^{-8}$, $\mathbf{9.5}\pm.2$, $1\frac{1}{2}$", "3.3×10^-8, 9.5±.2, 1 1/2"),
+        (r"$\sqrt{n+1}$, $\binom{5}{2}$, \textbf {so}\mbox{}", r"√(n+1), \binom{5}{2}, so"),
         (r"\SI{5}{\kilo\gram} at 20$^\circ$C, 10\textsuperscript{3}", "5 kg at 20°C, 10^3"),
         (r"Stra\ss e, caf\'e, 3--5, ``\textcolor{red}{so}''", "Straße, café, 3–5, “so”"),
         (r"50\footnote{Net.} \cite[p.~3]{ab}", "50 (Net.) (ab, p. 3)"),
@@ -76,9 +77,14 @@ def test_items_code_and_includes_have_their_markers_depths_and_spans():
         ("item", "(a)", 1, "now"),
         ("item", "2.", 0, "Go"),
         ("code", "sh", 1, "go % fast"),
-        ("include", "", 0, "results"),
+        ("include", "", 0, r"\input{results}"),
     ]
     assert page[slice(*found[1].span)] == r"\item now"
+
+
+def test_a_sample_document_within_a_chapter_hides_nothing_around_it():
+    page = r"Before.\begin{example}\begin{document}Hi.\end{document}\end{example}After."
+    assert [block.text for block in blocks("a.tex", page)] == ["Before.", "Hi.", "After."]
 
 
 def test_macros_that_call_each_other_cannot_swell_a_file():

@@ -152,7 +152,7 @@ this.
         ("item", "4.", 0, "Go"),
         ("code", "sh", 1, "go"),
         ("paragraph", "", 0, "A. Smith wrote this."),
-        ("include", "", 0, "x.py"),
+        ("include", "", 0, ".. literalinclude:: x.py"),
     ]
     assert page[slice(*found[2].span)] == "   - at\n     once"
 

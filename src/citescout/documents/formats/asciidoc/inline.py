@@ -7,7 +7,8 @@ from citescout.documents.formats.writer import lowered, raised
 
 _ATTRIBUTE = re.compile(r"(?<!\\)\{([\w-]+)\}")
 _MARKUP = re.compile(
-    r"""\\(?P<escaped>[*_`#^~+{\[|]|<<|--|\.\.\.|[a-z]+:(?=\S))
+    r"""(?=[\\`+$\[*_\#<^~(&]|\b[a-z]++:|footnote:)(?:     # a quick look first
+        \\(?P<escaped>[*_`#^~+{\[|]|<<|--|\.\.\.|[a-z]+:(?=\S))
       | (?P<ticks>``|(?<!\w)`)(?P<code>[^`\s][^`]{0,999}+)(?P=ticks)
       | (?P<pluses>\+\+\+?|\$\$|(?<![\w+])\+)(?P<passed>[^\s+].{0,500}?)(?<!\s)(?P=pluses)(?![\w+])
       | (?:\[(?P<role>[.\w -]{1,60})\])?(?P<mark>\*\*|__|\#\#|(?<![\w*#/:;&])(?P<single>[*_#]))
@@ -19,7 +20,7 @@ _MARKUP = re.compile(
       | \[\[\[(?P<cited>[^\[\]]{1,99})\]\]\] | \[\[[^\[\]\s]{1,99}(?:,[^\[\]]{0,99})?\]\]
       | \(\(\([^()]{1,200}\)\)\) | \(\((?P<indexed>[^()]{1,200})\)\)
       | (?P<entity>&\#?\w{1,8};)
-    """,
+    )""",
     re.VERBOSE,
 )
 _CURVED = re.compile(r'"`([^`]{1,500})`"|``([^`\']{1,500})\'\'')

@@ -46,7 +46,7 @@ class Body:
     def blocks(self, tokens: Tokens) -> list[Block]:
         """A file with no `document` is a part of one, and all of it is read."""
         cursor = Cursor(tokens)
-        if any(token[:2] == ("begin", "document") for token in tokens):
+        if _has_preamble(tokens):
             preamble = Cursor(cursor.until("begin", "document"))
             while preamble:
                 if (token := preamble.take()).text in _IN_PREAMBLE:
@@ -118,7 +118,7 @@ class Body:
             title = self._inline.plain(argument).removesuffix(".")
             self._builder.heading(commands.HEADINGS[name], title, span)
         elif name in commands.INCLUDES:
-            self._builder.inside("include", span, source_of(argument))
+            self._builder.inside("include", span, f"{name}{{{source_of(argument)}}}")
         else:
             self._builder.paragraph(span, self._inline.words(argument))
         return True
@@ -212,3 +212,13 @@ class Body:
             named = re.search(r"language=(\w+)", found["options"] or "")
             language = found["language"] or (named[1].lower() if named else "")
             self._builder.inside("code", token.span, dedent(found["code"]).strip("\n"), language)
+
+
+def _has_preamble(tokens: Tokens) -> bool:
+    """A `document` within another environment is only an example of one."""
+    depth = 0
+    for token in tokens:
+        if token[:2] == ("begin", "document") and depth <= 0:
+            return True
+        depth += (token.kind == "begin") - (token.kind == "end")
+    return False

@@ -21,6 +21,10 @@ HEADINGS = {
 INCLUDES = _commands("input include subfile")
 CITATIONS = _commands("cite citep citet citealp citeauthor parencite textcite autocite")
 REFERENCES = _commands("ref eqref autoref cref Cref pageref nameref")
+STYLES = _commands("""
+    textbf textit textsl textsc textsf textrm textup textnormal emph underline text mbox fbox
+    ensuremath mathbf mathrm mathit mathsf mathtt mathcal mathbb boldsymbol bm operatorname num
+""")
 STRUCK = _commands("sout st xout cancel deleted todo phantom")
 """Whose argument a reader doesn't take for part of the text."""
 STRUCTURE = {*HEADINGS, *INCLUDES, *_commands("item bibitem caption author date")}
@@ -85,11 +89,11 @@ SYMBOLS = (
         pounds £ euro € texteuro € textdollar $ copyright © textregistered ® texttrademark ™
         ldots … dots … cdots … textendash – textemdash — textbackslash \\ textasciitilde ~
         textless < textgreater > textbar | textdegree ° degree ° circ ° textmu µ checkmark ✓
-        cmark ✓ xmark ✗ LaTeX LaTeX TeX TeX and , times × cdot · pm ± mp ∓ div ÷ le ≤ leq ≤ ge ≥
+        cmark ✓ xmark ✗ LaTeX LaTeX TeX TeX slash / and , times × cdot · pm ± mp ∓ div ÷ le ≤ leq ≤ ge ≥
         geq ≥ ne ≠ neq ≠ ll ≪ gg ≫ approx ≈ sim ~ simeq ≃ equiv ≡ propto ∝ infty ∞ to → gets ←
         rightarrow → leftarrow ← Rightarrow ⇒ leftrightarrow ↔ mapsto ↦ uparrow ↑ downarrow ↓
         in ∈ notin ∉ subset ⊂ subseteq ⊆ cup ∪ cap ∩ emptyset ∅ forall ∀ exists ∃ neg ¬ land ∧
-        lor ∨ sum ∑ prod ∏ int ∫ partial ∂ nabla ∇ sqrt √ langle ⟨ rangle ⟩ mid | ell ℓ ast *
+        lor ∨ sum ∑ prod ∏ int ∫ partial ∂ nabla ∇ langle ⟨ rangle ⟩ mid | ell ℓ ast *
         star ⋆ bullet • prime ′ top ⊤ iff ⇔
     """)
 )

@@ -92,6 +92,9 @@ class Inline:
         if name in commands.SETTINGS:
             _pass_settings(name, cursor)
             return ""
+        if name in commands.STYLES:
+            cursor.skip_space()
+            return ""
         if name in commands.STRUCK:
             cursor.drop(1)
             return ""
@@ -122,6 +125,8 @@ class Inline:
                 return lowered(before, argument())
             case "frac" | "dfrac" | "tfrac" | "nicefrac":
                 return f"{' ' * before[-1:].isdigit()}{_grouped(argument())}/{_grouped(argument())}"
+            case "sqrt" if not cursor.sees("["):
+                return f"√{_grouped(argument())}"
             case "SI" | "qty":
                 return f"{argument('math')} {argument('unit')}"
             case "si" | "unit":
@@ -130,13 +135,15 @@ class Inline:
                 shown = argument()
                 cursor.drop(1)
                 return shown
-        if self._mode != "math":
-            cursor.skip("*")
-            cursor.option()
+        if self._mode == "math":  # where what it does to its arguments is the meaning
+            while cursor.touches("{"):
+                name += f"{{{self.words(cursor.argument())}}}"
+            return name
+        cursor.skip("*")
+        cursor.option()
         if cursor.sees_words():  # which it only sets in some style
             return ""
-        if self._mode == "text":
-            self.unknown.append(name)
+        self.unknown.append(name)
         return name
 
 

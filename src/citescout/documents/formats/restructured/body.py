@@ -230,7 +230,8 @@ class Body:
         caption = self._inline.plain(directive.option("caption"))
         with self.builder.under("caption", caption):
             if directive.purpose == "include":
-                self.builder.inside("include", directive.span, directive.argument())
+                line = f".. {directive.name}:: {directive.argument()}"
+                self.builder.inside("include", directive.span, line)
             else:
                 is_named = directive.name in ("code", "code-block", "sourcecode")
                 language = directive.argument() * is_named
