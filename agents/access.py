@@ -33,7 +33,7 @@ def scope_of_run(config: RunnableConfig | None = None, context: Any = None) -> S
     runtimes = [each.get(CONFIG_KEY_RUNTIME) for each in configs]
     callers = [context, *configs, *(getattr(runtime, "context", None) for runtime in runtimes)]
     users = [_field(each[USER], USER_SCOPE, _ABSENT) for each in configs if USER in each]
-    if _ABSENT in users and _server_authenticates():
+    if _ABSENT in users and server_authenticates():
         return Scope.nothing(UNKNOWN_USER)
     # A user's that is there and `None`, as from a lookup that missed, allows nothing.
     given = [own or [] for own in users if own is not _ABSENT]
@@ -49,5 +49,5 @@ def _field(holder: Any, name: str, default: object) -> Any:
     return getattr(holder, name, default)
 
 
-def _server_authenticates() -> bool:
+def server_authenticates() -> bool:
     return bool(json.loads(os.environ.get("LANGGRAPH_AUTH") or "{}").get("path"))

@@ -11,7 +11,6 @@ from citescout.agents.rag import create_rag
 from citescout.agents.web import check_web_search
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
-from citescout.documents.folder import Folder
 from citescout.library import Library
 from citescout.llm.models import choose_model
 
@@ -49,7 +48,7 @@ def create_graph(deps: Dependencies) -> Graph:
         raise UsageError(
             f"The mode {mode} needs a model. Give one with --model, or use the mode fanout or rag."
         )
-    if mode == "files" and not isinstance(deps.library.source, Folder):
+    if mode == "files" and not deps.library.source.has_files:
         raise UsageError(
             "The mode files explores a folder, so it can't use a shared index. "
             "Use another mode, or give --docs DIR without --index-url."

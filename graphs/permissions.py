@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any, get_args
 from urllib.parse import urlsplit
 
+from citescout.agents.access import server_authenticates
 from citescout.config.settings import Effort, Settings
 from citescout.core.errors import UsageError
 from citescout.llm.models import chosen_name
@@ -45,7 +46,7 @@ def settings_for(own: Settings, chosen: Mapping[str, Any]) -> Settings:
 
 
 def are_trusted() -> bool:
-    """Only under `langgraph dev` on a loopback address, unless the operator says otherwise."""
+    """Only under `langgraph dev` on loopback with no users, unless the operator says otherwise."""
     if choice := os.environ.get(CALLERS, "").strip().lower():
         if choice not in ("trusted", "limited"):
             raise UsageError(f"{CALLERS} must be trusted or limited, not {choice!r}.")
@@ -53,7 +54,7 @@ def are_trusted() -> bool:
     # `langgraph dev` sets both. Should it stop doing so, callers become limited, not trusted.
     is_dev = os.environ.get("LANGSMITH_LANGGRAPH_API_VARIANT") == "local_dev"
     host = urlsplit(os.environ.get("LANGGRAPH_API_URL", "")).hostname
-    return is_dev and host in ("127.0.0.1", "::1", "localhost")
+    return is_dev and host in ("127.0.0.1", "::1", "localhost") and not server_authenticates()
 
 
 def _refusal(name: str, advice: str) -> UsageError:

@@ -16,7 +16,7 @@ from pydantic import Field
 from citescout.agents.access import USER
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.searcher import create_searcher
-from citescout.config.loading import load_settings
+from citescout.config.loading import export_dotenv, load_settings
 from citescout.config.settings import Effort, Mode, Settings
 from citescout.documents.scope import Scope
 from citescout.graphs.factory import create_dependencies, create_graph
@@ -93,6 +93,7 @@ async def _serve(runtime: ServerRuntime[Any], build: _Build, **fixed: str) -> Gr
 
 
 def _settings(chosen: Mapping[str, Any], fixed: dict[str, str]) -> Settings:
+    export_dotenv(None)
     own = load_settings(**fixed).long_lived()
     return settings_for(own if own.docs or own.index_url else own.updated({"docs": "docs"}), chosen)
 

@@ -121,7 +121,7 @@ def test_a_changed_file_is_not_cited():
 
 
 def quoting(library, path, *positions):
-    page = library.reader.page(path)
+    page = library.reader.excerpt(library.reader.lines(path)).page
     quotes = [Quote.of(page, [page.blocks[n]]) for n in positions]
     return cite_quoted(quotes, [library.reader.lines(path)], library.reader)
 

@@ -103,7 +103,7 @@ def test_included_text_is_cited_where_it_stands_or_is_said_to_be_missing(write_d
     docs = write_docs({"a.md": 'Use this:\n\n--8<-- "b.yaml"', "b.yaml": "via: relay:3128"})
     reader = Indexed(docs).reader
     page = reader.lines("a.md")
-    quotes = [Quote.of(reader.page("a.md"), reader.page("a.md").blocks)]
+    quotes = [Quote.of(reader.excerpt(page).page, reader.excerpt(page).blocks)]
     cited = cite_quoted(quotes, [page, *reader.included(page)], reader)
     assert cited.text.endswith("```\nvia: relay:3128\n```\n[2]")
     assert ([c.path for c in cited.citations], cited.warnings) == (["a.md", "b.yaml"], [])

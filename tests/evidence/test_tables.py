@@ -35,7 +35,7 @@ def test_the_one_row_is_quoted_under_its_header(library_of, name, service):
         library_of({name: FORMS[name]}), f"What is the timeout of svc{service} in Osaka?"
     )
     timeout = 501 + 3 * service
-    assert [line.strip("| ") for line in cited.text.split("\n")] == [
+    assert [line.strip("| ") for line in cited.text.removeprefix("Limits\n\n").split("\n")] == [
         "Service | Region | Timeout",
         "---|---|---",
         f"svc{service} | Osaka | {timeout} [1]",
@@ -70,7 +70,7 @@ def test_a_first_row_that_is_no_header_can_be_cited(library_of, name, content):
 
 def test_a_record_with_a_stray_delimiter_is_not_put_under_the_wrong_names(library_of):
     library = library_of({"a.csv": "Plan,Use\nGold,shops, farms, clubs\nTin,home\nLead,none\n"})
-    assert cited_answer(library, "Gold").text == "Gold,shops, farms, clubs [1]"
+    assert cited_answer(library, "Gold").text == "| Gold | shops | farms | clubs [1] |"
 
 
 def test_a_header_may_begin_with_an_empty_cell(library_of):
@@ -101,3 +101,9 @@ def test_each_passage_of_a_table_is_shown_under_its_header(library_of, name):
 def test_rows_are_told_apart_by_a_name_that_begins_with_filler(library_of):
     library = library_of({"a.csv": "Region,Timeout\nus-east,5\nap-east,6\nus-west,7\n"})
     assert cited_answer(library, "timeout in us-east").text.endswith("---|\n| us-east | 5 [1] |")
+
+
+def test_a_row_far_down_a_long_file_has_its_header(library_of):
+    rows = [NAMES, *([f"svc{n}", "Lima " * 20, str(n)] for n in range(2500))]
+    cited = cited_answer(library_of({"a.csv": lines(",", rows=rows)}), "svc2400")
+    assert cited.text.startswith("| Service | Region | Timeout |\n|---|---|---|\n| svc2400 | ")

@@ -25,6 +25,10 @@ def test_studio_can_draw_configure_and_ask_every_graph(client, provider, tmp_pat
         assert client.assistants.get_graph(assistant)["nodes"]
     assert list(client.assistants.get_subgraphs(assistants["coordinator"])) == ["tools"]
 
+    for origin, status in ("https://smith.langchain.com", 200), ("https://example.org", 400):
+        asking = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+        assert client.http.client.options("/runs/wait", headers=asking).status_code == status
+
     docs = request.getfixturevalue("docs")
     message = {"messages": [{"role": "user", "content": QUESTION}]}
     bare = Answer.from_dict(client.runs.wait(None, "coordinator", input=message)["answer"])

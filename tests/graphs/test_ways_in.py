@@ -209,6 +209,7 @@ def test_each_user_sees_their_own_part_however_a_run_starts(serve):
         ]
         assert list(map(marks, went_on)) == [{"aardwolf"}] * len(went_on)
 
+        assert "operator doesn't allow" in support.waited(context={"docs": "."})
         [shared] = support.post("/assistants/search", {"graph_id": "rag"}).json()
         refused = [
             support.http.delete(f"/assistants/{shared['assistant_id']}"),
@@ -220,7 +221,7 @@ def test_each_user_sees_their_own_part_however_a_run_starts(serve):
 
 
 def test_a_user_whose_scope_is_unknown_sees_nothing_and_a_pause_changes_nothing(serve, provider):
-    with serve("users.py:auth") as client:
+    with serve("users.py:auth", CITESCOUT_SERVER_CALLERS="trusted") as client:
         users = {name: User(client, name) for name in ("all", "object", "missed", "unknown")}
         users["studio"] = User(client, "all")
         users["studio"].http.headers["x-auth-scheme"] = "langsmith"

@@ -142,7 +142,7 @@ def test_exact_text_is_found_even_mid_word(indexed, docs):
 def test_text_is_read_by_id_and_by_lines(indexed, docs):
     pair = indexed({"page.html": "<h1>Title</h1>\n<p>A <b>bold</b> walrus.</p>", ".env": "KEY=1"})
     (found,) = pair.reader.search("kept for 35", k=1)
-    assert found.text in pair.tool("read_docs", ids=[found.id])
+    assert "Backups are kept for 35 days" in pair.tool("read_docs", ids=[found.id])
     assert "acme backup restore" in pair.tool("read_docs", ids=[found.id], neighbours=1)
     assert pair.reader.read("./billing.txt", 2).text == "Payment is due in 30 days."
     assert pair.reader.read("page.html", 2).text == "A bold walrus."

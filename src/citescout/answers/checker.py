@@ -157,6 +157,11 @@ class Checker:
                 raise
             return None
 
+    @property
+    def lacks_model(self) -> bool:
+        """Whether the entailment model was wanted, and couldn't be had."""
+        return bool(self._trouble)
+
     def _warnings(self) -> list[str]:
         alone = f"Claims were checked for their names and figures alone. {self._trouble}"
         return [alone] if self._trouble else []

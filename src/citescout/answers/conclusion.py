@@ -39,7 +39,9 @@ def written_answer(
     if reply.label == "not_found":
         return Conclusion("not_found", Cited(without_marks(reply.text).strip(), [], []), parts)
     cited = checker.cite(reply.text, sources, evidence, question, progress)
-    conclusion = Conclusion("partial" if reply.label or cited.flagged else "answered", cited, parts)
+    is_unjudged = checker.lacks_model and any(c.verdict == "unclear" for c in cited.claims)
+    is_sure = not (reply.label or cited.flagged or is_unjudged)
+    conclusion = Conclusion("answered" if is_sure else "partial", cited, parts)
     said = set(terms(cited.text))
     missing = [p for p in parts if not p.found and not _is_dealt_with(p, question, said)]
     return naming(doubting(conclusion, checker.excerpt), missing)

@@ -16,10 +16,11 @@ from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.filters import Filters, passing
 from citescout.documents.folder import NOT_A_DOCUMENT
-from citescout.documents.formats.blocks import blocks_of
+from citescout.documents.formats.blocks import blocks_of, window_for
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.matching import Literal, Regex, matcher
 from citescout.documents.scope import Scope
+from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.document import FRONT_MATTER, Document
 from citescout.documents.structure.page import Page
 from citescout.documents.structure.splitting import split
@@ -47,7 +48,7 @@ class Reader(ABC):
     def __init__(self, owner: str) -> None:
         self.pages = KeptPages(owner)
         self._scope = Scope()
-        self._parsed: dict[str, Page] = {}
+        self._parsed: dict[object, Page] = {}
 
     def within(self, scope: Scope) -> Self:
         """A view to which a file outside the scope is one that doesn't exist."""
@@ -69,25 +70,25 @@ class Reader(ABC):
             why = NOT_A_DOCUMENT if self._scope.is_limited and not is_url(path) else error
             raise UsageError(f"Can't read {name}: {why}. Use a path from a search.") from error
 
-    def page(self, path: str) -> Page:
-        """The document's blocks. Those of the last few documents are kept."""
-        document = self.document(path)
-        page = self._parsed.pop(path, None)
-        if page is None or page.document != document:
-            page = Page(document, blocks_of(document))
-        self._parsed[path] = page
-        for oldest in list(self._parsed)[:-_MOST_PARSED]:
-            self._parsed.pop(oldest, None)
-        return page
-
     def excerpt(self, passage: Passage) -> Excerpt:
         """Its blocks in its document; or, if that no longer holds it, those of its own text."""
         if not passage.origin:
             with suppress(UsageError):  # gone since the search, which `holds` will report
-                page = self.page(passage.path)
-                if (span := page.span(passage)) is not None:
-                    return Excerpt(passage, page, span)
+                document = self.document(passage.path)
+                if (span := self._page(document, Span(0, 0)).span(passage)) is not None:
+                    return Excerpt(passage, self._page(document, span), span)
         return Excerpt.alone(passage)
+
+    def _page(self, document: Document, near: Span) -> Page:
+        """The last few are kept."""
+        key = document.path, window_for(document, near)
+        page = self._parsed.pop(key, None)
+        if page is None or page.document != document:
+            page = Page(document, blocks_of(document, key[1]))
+        self._parsed[key] = page
+        for oldest in list(self._parsed)[:-_MOST_PARSED]:
+            self._parsed.pop(oldest, None)
+        return page
 
     def url_of(self, path: str) -> str:
         """Where on the web a document came from; nothing if it didn't, or has just gone."""

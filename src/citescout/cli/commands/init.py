@@ -8,11 +8,22 @@ from citescout.cli.output import inline
 from citescout.config.loading import TOML
 
 GRAPHS = ("coordinator", "searcher", "direct", "rag", "files")
+STUDIO = ["https://smith.langchain.com", "https://eu.smith.langchain.com"]
 
 # With no `env`: the server would take all of a `.env` that is here for another program's sake.
 _LANGGRAPH = {
     "dependencies": ["."],
     "graphs": {name: f"citescout.graphs.server:{name}" for name in GRAPHS},
+    # Otherwise any page that is open in the user's browser could ask, and be sent the answer.
+    "http": {
+        "cors": {
+            "allow_origins": STUDIO,
+            "allow_methods": ["*"],
+            "allow_headers": ["*"],
+            "allow_credentials": True,
+        },
+        "disable_webhooks": True,
+    },
 }
 _SETTINGS = """\
 # Flags and CITESCOUT_* variables override these.

@@ -1,26 +1,30 @@
 """Gives a document's blocks, parsing it now if indexing only scanned it."""
 
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
 
 from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
-from citescout.documents.structure.blocks import Block
+from citescout.documents.formats.rows import parse_rows
+from citescout.documents.structure.blocks import Block, Span
 from citescout.documents.structure.document import Document
 
-PARSERS: dict[Kind, str] = {
-    Kind.MARKDOWN: "markdown.blocks.markdown_blocks",
-    Kind.TEXT: "markdown.blocks.text_blocks",
-    Kind.ROWS: "rows.parse_rows",
-}
-"""For each kind whose reader leaves `blocks` out, a function of its path and its text."""
+_WINDOW = 200_000
+"""Characters of a long CSV file that are parsed at a time."""
 
 
-def blocks_of(document: Document) -> Sequence[Block]:
+def blocks_of(document: Document, window: Span | None = None) -> Sequence[Block]:
     if document.blocks is not None:
         return document.blocks
-    kind = Kind.MARKDOWN if is_markdown(document.path) else kind_of(document.path)
-    module, _, function = PARSERS.get(kind, PARSERS[Kind.TEXT]).rpartition(".")
-    parse: Callable[[str, str], list[Block]] = getattr(
-        import_module(f"{__package__}.{module}"), function
-    )
-    return parse(document.path, document.text)
+    from citescout.documents.formats.markdown import blocks  # which most searches don't need
+
+    if is_markdown(document.path):
+        return blocks.markdown_blocks(document.path, document.text)
+    if kind_of(document.path) is Kind.ROWS:
+        return parse_rows(document.path, document.text, window)
+    return blocks.text_blocks(document.path, document.text)
+
+
+def window_for(document: Document, span: Span) -> Span | None:
+    """The stretch that must be parsed to read this span; `None` for the whole document."""
+    if len(document.text) <= _WINDOW or kind_of(document.path) is not Kind.ROWS:
+        return None
+    return Span(span.start // _WINDOW * _WINDOW, (span.end // _WINDOW + 1) * _WINDOW)

@@ -25,7 +25,8 @@ from citescout.documents.formats.office.word_styles import (
 )
 from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
 from citescout.documents.structure.document import Document
-from citescout.documents.structure.grid import Cell, in_one_line
+from citescout.documents.structure.grid import Cell
+from citescout.documents.structure.table import in_one_line
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "sdtEndPr", "rt"})
