@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from citescout.answers.claims.sentences import Sentence
@@ -63,19 +64,23 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], reader: Re
 def _with_included(
     quotes: Sequence[Quote], evidence: Sequence[Passage], reader: Reader, notes: Footnotes
 ) -> list[Quote]:
-    """After each quotation, the text that its include lines stand for."""
+    """Each quotation, and in place of its include lines the text that they stand for."""
     followed: list[Quote] = []
     for quote in quotes:
         stretch = quote.stretch
-        followed += [] if any(other.holds(quote) for other in followed) else [quote]
+        included: list[Quote] = []
         for include in includes_in(stretch.path, stretch.text):
             found = ([p for p in evidence if p.path == c] for c in include.candidates(stretch.path))
             if not (parts := next(filter(None, found), [])):
                 notes.warn(f"{stretch.path} includes {include.target}, whose text is not shown.")
-            shown = [q.stretch for q in followed]
+            shown = [q.stretch for q in (*followed, *included)]
             new = (part for part in parts if not any(map(part.overlaps, shown)))
             excerpts = map(reader.excerpt, sorted(new, key=lambda part: part.first_line))
-            followed += [Quote.of(each.page, each.blocks) for each in excerpts if each.blocks]
+            included += [Quote.of(each.page, each.blocks) for each in excerpts if each.blocks]
+        own = tuple(block for block in quote.blocks if not (included and block.kind == "include"))
+        if own and not any(other.holds(quote) for other in followed):
+            followed.append(replace(quote, blocks=own))
+        followed += included
     return followed
 
 

@@ -1,6 +1,7 @@
 """Scores each candidate as the answer to one query."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,6 +25,8 @@ _PER_LOGIT = 0.1
 _FROM_ABOVE = 0.6
 """What a word is worth when it stands only in the headings or the path above a candidate."""
 _IN_TITLE = 0.3
+_ITS_ENTRY = 0.8
+"""For being the entry of a name that was asked about, which other entries only mention."""
 _IN_SECTION = 0.6
 """For holding the whole question, which says what a part of it is about."""
 _PER_RANK = 0.25
@@ -32,6 +35,7 @@ _ROW = 0.8
 """The cross-encoder was trained on prose, and rates a row far below a like sentence."""
 _CODE = 0.1
 _COUNTER_EXAMPLE = -0.7
+_NAME = re.compile(r"--\w[\w-]*|\w+(?:[._]\w+)+")
 
 
 @dataclass(frozen=True)
@@ -53,12 +57,13 @@ def ranked(
     topic, whole = Topic.of(library, query), Topic.of(library, question)
     # The evidence is in the order of the whole question. A part has an order of its own.
     found = () if query == question else first_search(library, question, query)
-    scores = {}
+    scores, names = {}, _names(query)
     for candidate, place in places.items():
         ranks = (n for n, passage in enumerate(found) if passage.overlaps(candidate.core.stretch))
         rank = next(ranks, len(found)) if found else place
         setting = _IN_SECTION * whole.covered_by(evidence[place]) - _PER_RANK * math.log1p(rank)
         scores[candidate] = _by_words(topic, candidate) + setting
+        scores[candidate] += _ITS_ENTRY * _is_entry_for(names, candidate.core)
     likeliest = best_first(scores)[: _READ if query == question else _READ_FOR_A_PART]
     texts = [
         plain(f"{candidate.core.stretch.heading}: {candidate.core.text}") for candidate in likeliest
@@ -87,6 +92,16 @@ def _by_words(topic: Topic, candidate: Candidate) -> float:
     held = topic.share(own)
     above = topic.share(own | terms_of(candidate.words)) - held
     return held + _FROM_ABOVE * above + _IN_TITLE * topic.share(title)
+
+
+def _names(text: str) -> set[str]:
+    return set(_NAME.findall(text.lower()))
+
+
+def _is_entry_for(names: set[str], quote: Quote) -> bool:
+    """A term begins an entry, and so does a heading that is a name and no more."""
+    entries = (each.text for each in quote.subject if each.kind == "term" or " " not in each.text)
+    return any(names & _names(entry.partition("(")[0]) for entry in entries)
 
 
 def _for_form(quote: Quote, logit: float | None) -> float:

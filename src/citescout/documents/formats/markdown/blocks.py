@@ -76,8 +76,8 @@ class _Reader:
                 self._paragraph(token.content, self._span(token))
             case "fence" | "code_block":
                 language, _, rest = token.info.strip(" {.").partition(" ")
-                title = _CODE_TITLE.search(rest)
-                with builder.under("note", title[1] or title[2] if title else ""):
+                named = _CODE_TITLE.search(rest)
+                with builder.under("note", named[1] or named[2] if named else ""):
                     code = token.content.strip("\n")
                     self._add("code", self._span(token), code, language.rstrip("}"))
             case "rows":
