@@ -1,7 +1,9 @@
 """A PDF only says where its words stand. These are the blocks that are made of that."""
 
 import random
+import re
 import textwrap
+from itertools import count
 
 import pytest
 
@@ -226,3 +228,27 @@ def test_a_long_file_has_time_for_each_part(monkeypatch):
     )
     on_progress.reset(token)
     assert (len(restarts), texts(document)[4]) == (2, "Bolt: B-2, Length: 1, Load: 2")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_however_words_are_strewn_none_is_lost_or_doubled(seed):
+    pick, names, pages = random.Random(seed), count(1000), []
+    for _ in range(2):
+        page, y, xs = [], 150, sorted(pick.sample(range(40, 520, 80), pick.randint(2, 5)))
+        for _ in range(pick.randint(5, 22)):
+            y, font, size = (
+                y + pick.choice([12, 12, 14, 22]),
+                pick.choice("FFFBM"),
+                pick.choice([8, 10, 10]),
+            )
+            page += [rule(y + 3, 30, 590)] * (pick.random() < 0.3)
+            for x in (x for x in xs if pick.random() < 0.75):
+                page.append(at(x, y, f"{pick.choice(['', 'a', 'B'])}{next(names)}", font, size))
+        pages.append(page if pick.random() < 0.7 else pick.sample(page, len(page)))
+    document, wanted = read(*pages), list(map(str, range(1000, next(names))))
+    shown = " ".join(part.text for block in document.blocks for part in (block, *block.labels))
+    assert sorted(set(re.findall(r"\d{4}", shown))) == wanted
+    lines = (set(re.findall(r"\d{4}", line)) for line in document.text.split("\n"))
+    assert sum(map(len, lines)) == len(wanted)  # a name over several columns is in each of them
+    for block in document.blocks:
+        assert len(block.boxes) == 1 + document.text[slice(*block.span)].count("\n")

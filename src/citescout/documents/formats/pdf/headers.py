@@ -45,9 +45,7 @@ def _by_words(lines: Sequence[Cells], ruled: Sequence[Area]) -> int:
         named = {covered for above in header for covered in above}
         is_plainer = header and _is_bold(header[-1]) and not _is_bold(row)
         is_complete = len(named - {FIRST}) == width - 1
-        if is_complete and (
-            FIRST in row if FIRST in named or ruled else FIRST in row and is_plainer
-        ):
+        if is_complete and FIRST in row and (FIRST in named or ruled or is_plainer):
             break
         if first == len(lines) and FIRST in named and (FIRST in row or not ruled):
             break

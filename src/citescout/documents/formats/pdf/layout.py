@@ -3,6 +3,7 @@
 Only its geometry is used. Its text reads 50¹ as 501, drops ligatures, and joins rows.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -41,8 +42,11 @@ def layouts_of(content: bytes, pages: Sequence[Page]) -> Iterator[Layout]:
         if start:
             on_progress.get()()
         batch = pages[start : start + limits.TIMED_PAGES]
-        wanted = [page for page in batch if not page.is_recognised and _is_divided(page)]
-        found = {parsed.page_num: _layout(parsed) for parsed in _parsed(content, wanted)}
+        wanted = [page for page in batch if _is_divided(page)]
+        typed = {page.number: page.turn for page in wanted if not page.is_recognised}
+        found = dict(_parsed(content, typed))
+        for scan in (page for page in wanted if page.is_recognised):
+            found |= {scan.number: layout for _, layout in _parsed(_typeset(scan), {1: 0})}
         yield from (found.get(page.number, Layout()) for page in batch)
 
 
@@ -76,9 +80,30 @@ def _is_divided(page: Page) -> bool:
     return sum(len(row) > 1 for row in rows) + is_staggered > 1
 
 
-def _parsed(content: bytes, pages: Sequence[Page]) -> list[ParsedPage]:
-    if not pages:
-        return []
+def _typeset(scan: Page) -> bytes:
+    """A PDF that has letters wherever OCR found some, so that a scan is laid out like any page."""
+    ink = "".join(
+        f"BT /F 1 Tf {p.at.width / 0.6 / len(p.text):.2f} 0 0 {p.font.size:.2f} {p.at.left:.2f} "
+        f"{scan.height - p.at.bottom + 0.2 * p.at.height:.2f} Tm "
+        f"({re.sub(r'[^ .,0-9A-Za-z]', 'x', p.text)}) Tj ET\n"
+        for line in scan.lines
+        for p in line.phrases
+    )
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 {scan.width:.2f} {scan.height:.2f}]"
+        "/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>>>",
+        f"<</Length {len(ink)}>>stream\n{ink}\nendstream",
+    ]
+    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode()
+
+
+def _parsed(content: bytes, turns: dict[int, int]) -> Iterator[tuple[int, Layout]]:
+    """`turns` has the pages by number, with how far each must be turned."""
+    if not turns:
+        return
     parser = LiteParse(
         ocr_enabled=False,  # or it would download Tesseract's data
         quiet=True,
@@ -87,12 +112,13 @@ def _parsed(content: bytes, pages: Sequence[Page]) -> list[ParsedPage]:
         extract_links=False,
         keep_headers_footers=True,  # or it drops rows at the top of a page
         continue_on_page_error=True,
-        max_pages=pages[-1].number,
-        target_pages=",".join(str(page.number) for page in pages),
-        page_orientation_corrections=[(page.number, page.turn) for page in pages if page.turn],
+        max_pages=max(turns),
+        target_pages=",".join(map(str, turns)),
+        page_orientation_corrections=[(number, turn) for number, turn in turns.items() if turn],
     )
     # What doesn't begin as a PDF does, it would hand to LibreOffice.
-    return list(parser.parse(content[content.index(b"%PDF") :]).pages)
+    for page in parser.parse(content[content.index(b"%PDF") :]).pages:
+        yield page.page_num, _layout(page)
 
 
 def _layout(page: ParsedPage) -> Layout:
@@ -101,7 +127,7 @@ def _layout(page: ParsedPage) -> Layout:
     lines = page.vector_graphics.lines if page.vector_graphics else ()
     return Layout(
         [frame for frame in frames if frame.columns[1:]],
-        [at for block, at in blocks if block.text],
+        [at for block, at in blocks if block.text or block.kind == "code"],
         [Area(min(x.x1, x.x2), x.y1, max(x.x1, x.x2), x.y1) for x in lines if abs(x.y1 - x.y2) < 1],
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
+from unicodedata import east_asian_width
 
 from citescout.documents.formats.pdf.page import BULLET, NUMBER, Font, Line, Word
 
@@ -52,11 +53,8 @@ def marker_of(words: Sequence[Word]) -> str:
 
 def paragraphs_of(lines: Sequence[Line], body: Font, titles: set[Line]) -> Iterator[Paragraph]:
     """`titles` are lines that bookmarks point at."""
-    steps = Counter(
-        round(_step(a, b), 1)
-        for a, b in pairwise(lines)
-        if 0.8 < _step(a, b) < 2.6 and _runs_on(a, b)
-    )
+    wrapped = (_step(a, b) for a, b in pairwise(lines) if _runs_on(a, b) or _is_cut(a))
+    steps = Counter(round(step, 1) for step in wrapped if 0.8 < step < 2.6)
     leading = max(steps, key=steps.__getitem__, default=1.2)
     for run in _runs(lines, leading, body):
         if run[0].font.is_mono and not body.is_mono and run[0] not in titles:
@@ -73,11 +71,11 @@ def paragraphs_of(lines: Sequence[Line], body: Font, titles: set[Line]) -> Itera
 
 
 def carry_over(earlier: Paragraph, later: Paragraph) -> None:
-    """Give a sentence that a column or page broke its end. What follows keeps its own page."""
+    """Move the end of a broken sentence to its start. What follows keeps its own page."""
     last, first = earlier.lines[-1], later.lines[0]
     edge = max(line.at.right for line in earlier.lines)
     is_full = earlier.lines[1:] and edge - last.at.right < first.words[0].at.width + last.font.size
-    is_cut = is_full and last.font == first.font and last.words[-1].text[-1].islower()
+    is_cut = is_full and last.font == first.font and _is_cut(last)
     has_moved = first.page is not last.page or first.at.y < last.at.y
     goes_on = _runs_on(last, first) or (is_cut and (has_moved or _step(last, first) < 1.5))
     if not goes_on or marker_of(first.words) or last.at.width < 8 * last.font.size:
@@ -87,9 +85,8 @@ def carry_over(earlier: Paragraph, later: Paragraph) -> None:
         ends = [n for n, word in enumerate(line.words, 1) if _SENTENCE_END.search(word.text)]
         if ends and line.page is not last.page:
             earlier.lines.append(Line(line.page, line.words[: ends[0]]))
-            later.lines[:0] = (
-                [Line(line.page, line.words[ends[0] :])] if line.words[ends[0] :] else []
-            )
+            if rest := line.words[ends[0] :]:
+                later.lines.insert(0, Line(line.page, rest))
             return
         earlier.lines.append(line)
 
@@ -136,7 +133,9 @@ def is_same_size(a: Line, b: Line) -> bool:
 
 def _begins_anew(last: Line, line: Line, widest: Sequence[Line], is_first: bool) -> bool:
     size, has_ended = line.font.size, _SENTENCE_END.search(last.words[-1].text)
-    room = widest[0].at.right - last.at.right - min(line.words[0].at.width, 12 * size)
+    first = line.words[0]
+    needed = size if east_asian_width(first.text[0]) in "WF" else min(first.at.width, 12 * size)
+    room = widest[0].at.right - last.at.right - needed
     stands_out = last.at.right > widest[1].at.right + 3 * size  # so the margin is unknown
     is_short = room > size or not _is_wide(widest[0]) or bool(has_ended and stands_out)
     if marker := marker_of(line.words):
@@ -155,6 +154,12 @@ def _runs_on(last: Line, line: Line) -> bool:
     return not _SENTENCE_END.search(end) and (
         line.words[0].text[0].islower() or (len(end) > 1 and end[-1] in "-,")
     )
+
+
+def _is_cut(line: Line) -> bool:
+    """Whether it is long and ends in a small letter, or in one of a script that has no capitals."""
+    end = line.words[-1].text[-1]
+    return _is_wide(line) and end.isalpha() and not end.isupper()
 
 
 def _is_wide(line: Line) -> bool:

@@ -78,7 +78,7 @@ def _place(table: Table, lines: list[Line]) -> int:
 
 
 def _with_unframed(frames: Sequence[Frame], free: dict[Line, Line]) -> Iterator[Frame]:
-    """After LiteParse's, the runs of divided lines that are left, as in a scan."""
+    """After LiteParse's, the runs of divided lines that it overlooked."""
     yield from sorted(frames, key=lambda frame: frame.at.top)
     lines = [list(group) for _, group in groupby(free, free.get)]
     runs: list[_Rows] = []
