@@ -101,7 +101,11 @@ def test_each_line_has_its_box():
     document = read([at(60, 100, "First.")], lines(textwrap.wrap(WEST, 90), x=72, y=300))
     block = document.blocks[1]
     assert len(block.boxes) == len(document.text[slice(*block.span)].split("\n")) == 3
-    assert [box[:3] for box in block.boxes] == [(2, 72, 292), (2, 72, 305), (2, 72, 318)]
+    assert [(box.page, box.left, box.top) for box in block.boxes] == [
+        (2, 72, 292),
+        (2, 72, 305),
+        (2, 72, 318),
+    ]
 
 
 @pytest.mark.parametrize("is_stored_across", [False, True])
@@ -210,7 +214,8 @@ def test_a_table_that_is_printed_sideways_is_read_upright():
     table = grid(["Bolt", "Length", "Load"], ["B-1", 10, 20], ["B-2", "", 40], y=400)
     blocks = read(["0 1 -1 0 612 0 cm ", *table]).blocks
     assert blocks[1].text == "Bolt: B-2, Load: 40"
-    assert blocks[1].boxes[0][1:3] == pytest.approx((242, 511), abs=1)
+    [box] = blocks[1].boxes
+    assert (box.left, box.top) == pytest.approx((242, 511), abs=1)
 
 
 def test_figures_under_no_names_are_in_doubt():

@@ -46,7 +46,7 @@ def layouts_of(content: bytes, pages: Sequence[Page]) -> Iterator[Layout]:
         typed = {page.number: page.turn for page in wanted if not page.is_recognised}
         found = dict(_parsed(content, typed))
         for scan in (page for page in wanted if page.is_recognised):
-            found |= {scan.number: layout for _, layout in _parsed(_typeset(scan), {1: 0})}
+            found[scan.number] = dict(_parsed(_typeset(scan), {1: 0})).get(1, Layout())
         yield from (found.get(page.number, Layout()) for page in batch)
 
 
