@@ -89,7 +89,8 @@ SYMBOLS = (
         pounds £ euro € texteuro € textdollar $ copyright © textregistered ® texttrademark ™
         ldots … dots … cdots … textendash – textemdash — textbackslash \\ textasciitilde ~
         textless < textgreater > textbar | textdegree ° degree ° circ ° textmu µ checkmark ✓
-        cmark ✓ xmark ✗ LaTeX LaTeX TeX TeX and , times × cdot · pm ± mp ∓ div ÷ le ≤ leq ≤ ge ≥
+        cmark ✓ xmark ✗ LaTeX LaTeX TeX TeX and , times × cdot · pm ± mp ∓ div ÷
+        le ≤ leq ≤ ge ≥
         geq ≥ ne ≠ neq ≠ ll ≪ gg ≫ approx ≈ sim ~ simeq ≃ equiv ≡ propto ∝ infty ∞ to → gets ←
         rightarrow → leftarrow ← Rightarrow ⇒ leftrightarrow ↔ mapsto ↦ uparrow ↑ downarrow ↓
         in ∈ notin ∉ subset ⊂ subseteq ⊆ cup ∪ cap ∩ emptyset ∅ forall ∀ exists ∃ neg ¬ land ∧
