@@ -130,8 +130,8 @@ def test_synonyms_slips_and_other_languages_are_not_missing(encoders, ask, quest
 
 def test_the_entry_for_a_name_leads_those_that_only_mention_it(ask):
     page = (
-        "page_suffix\n: Ends the name of each file. It is `.html`.\n\n"
-        "link_suffix\n: The default value is the value of page_suffix, by default.\n"
+        "page_suffix\n: Ends the name of each file. The default is `.html`.\n\n"
+        "link_suffix\n: The default value is the value of page_suffix.\n"
     )
     text = ask({"a.md": page}, "What is the default value of page_suffix?").cited.text
     assert text.startswith("**page_suffix**\n\nEnds the name")

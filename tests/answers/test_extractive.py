@@ -157,9 +157,9 @@ def test_sentences_code_and_rows_are_quoted_whole_in_every_markup(library_of, na
     assert answer("How long are backups kept?").startswith("**Backups**\n\nBackups are kept for 35")
     assert re.search(r"acme restore\n\n *acme verify", answer("Which command restores a backup?"))
     seats = answer("How many seats does the Gold plan have?")
-    assert re.search(r"Plan\W+Seats\W+Gold\W+10", seats)
+    assert re.search(r"Plan\W+Seats\W+Gold\W+10", seats.replace("[1]", ""))
     assert name.endswith((".rst", ".adoc")) or seats == (
-        "**Plans**\n\n| Plan | Seats\n|---|---\n| Gold | 10 [1] |"
+        "**Plans**\n\n| Plan | Seats |\n|---|---|\n| Gold | 10 [1] |"
     )
 
 

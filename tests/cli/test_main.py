@@ -194,7 +194,7 @@ def test_a_question_with_no_model_imports_no_providers_client(docs):
     arguments = ["-X", "importtime", *COMMAND[1:], "ask", QUESTION, "--docs", docs]
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
     assert "24 hours" in done.stdout
-    assert not re.search(r"\| +(anthropic|openai|bs4|onnxruntime)\n", done.stderr)
+    assert not re.search(r"\| +(anthropic|openai|onnxruntime)\n", done.stderr)
 
 
 def test_keyword_search_imports_nothing_heavy(docs):

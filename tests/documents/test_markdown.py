@@ -86,6 +86,12 @@ def test_a_clause_is_found_by_its_number_and_not_by_those_that_cite_it(write_doc
     assert "Nothing in" not in answer.text
 
 
+def test_a_clause_ends_at_the_next_whole_number_unless_that_goes_on_with_a_list():
+    found = blocks("a.txt", "1.1 A\n\n1. B\n\n2. C\n\n1.2 D\n\n2. Fees\n\nE")
+    clauses = [(label := block.label("clause")) and label.text for block in found]
+    assert clauses == ["1.1", "1.1", "1.1", "1.2", None, None]
+
+
 def test_amounts_are_no_clauses():
     assert not any(block.labels for block in blocks("a.md", "2.5 GB is free.\n\n7.5 TB is not."))
 

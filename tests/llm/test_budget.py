@@ -6,6 +6,7 @@ import pytest
 
 from citescout import Scout, UsageError
 from citescout.core.passage import Passage
+from citescout.documents.excerpts import Excerpt
 from citescout.llm.rate_limit import shared_window
 from citescout.llm.sizes import affordable
 from tests.support.checks import QUESTION, SONNET, ask_by, assert_true_citations
@@ -142,14 +143,14 @@ def test_a_small_window_gets_less_evidence(long_docs, provider):
 def test_names_in_camel_case_count_by_their_parts():
     def fitting(word):
         return len(
-            affordable([Passage("a.md", n, n, "", f"{word} " * 50) for n in range(20)], 1000)
+            affordable([Excerpt.alone(Passage("a.md", 1, 1, "", f"{word} " * 50))] * 20, 1000)
         )
 
     assert fitting("GetIdByArn") <= fitting("identified") * 0.7
 
 
 def test_low_effort_reads_less(write_docs, provider):
-    docs = write_docs({f"{n}.md": f"Key {n}: " + f"{n}\\.0\\.1, " * 15 for n in range(10, 70)})
+    docs = write_docs({f"{n}.md": f"Key {n}: " + f"{n}.0.1, " * 15 for n in range(10, 70)})
     low, medium = (Scout(docs, SONNET, effort=e).ask("key").evidence for e in ("low", "medium"))
     assert 0 < len(low) < len(medium)
 

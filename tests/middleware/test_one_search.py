@@ -6,7 +6,8 @@ def test_rag_searches_once_and_sends_one_plain_message(docs, model):
     answer = Scout(docs, model).ask(QUESTION, "rag")
     (request,) = model.requests()
     assert (request.role, request.tools, answer.queries) == ("writer", {}, [QUESTION])
-    assert list(request.passages.values()) == [passage.text for passage in answer.evidence]
+    bodies = [passage.text.partition("\n\n")[2] for passage in answer.evidence]
+    assert list(request.passages.values()) == bodies
 
 
 def test_nothing_is_spent_when_nothing_is_found(docs, model):

@@ -91,13 +91,13 @@ def test_files_mode_says_that_it_needs_the_folder(ask, deaf, provider):
 @pytest.mark.parametrize(
     ("flag", "client", "ours", "extra"),
     [
-        ("--index-url", "opensearchpy", "opensearch.connection", "opensearch"),
+        ("--index-url", "opensearchpy", "stores.opensearch.connection", "opensearch"),
         ("--threads-url", "psycopg", "threads.postgres", "postgres"),
     ],
 )
 def test_a_missing_extra_is_named(ask, deaf, monkeypatch, flag, client, ours, extra):
     monkeypatch.setitem(sys.modules, client, None)
-    for module in (ours, "opensearch.index"):
+    for module in (ours, "stores.opensearch.index"):
         monkeypatch.delitem(sys.modules, f"citescout.{module}", raising=False)
     (line,) = ask(flag, f"{SCHEMES[flag]}://{deaf}", expect=1).splitlines()
     assert line.endswith(f"pip install 'citescout[{extra}]'")

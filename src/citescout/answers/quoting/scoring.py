@@ -25,7 +25,7 @@ _PER_LOGIT = 0.1
 _FROM_ABOVE = 0.6
 """What a word is worth when it stands only in the headings or the path above a candidate."""
 _IN_TITLE = 0.3
-_ITS_ENTRY = 0.8
+_ITS_ENTRY = 1.0
 """For being the entry of a name that was asked about, which other entries only mention."""
 _IN_SECTION = 0.6
 """For holding the whole question, which says what a part of it is about."""

@@ -14,17 +14,19 @@ _WINDOW = 200_000
 def blocks_of(document: Document, window: Span | None = None) -> Sequence[Block]:
     if document.blocks is not None:
         return document.blocks
-    from citescout.documents.formats.markdown import blocks  # which most searches don't need
-
-    if is_markdown(document.path):
-        return blocks.markdown_blocks(document.path, document.text)
-    if kind_of(document.path) is Kind.ROWS:
+    if _is_rows(document):
         return parse_rows(document.path, document.text, window)
-    return blocks.text_blocks(document.path, document.text)
+    from citescout.documents.formats.markdown.blocks import parse  # which a search doesn't need
+
+    return parse(document.path, document.text)
 
 
 def window_for(document: Document, span: Span) -> Span | None:
     """The stretch that must be parsed to read this span; `None` for the whole document."""
-    if len(document.text) <= _WINDOW or kind_of(document.path) is not Kind.ROWS:
+    if len(document.text) <= _WINDOW or not _is_rows(document):
         return None
     return Span(span.start // _WINDOW * _WINDOW, (span.end // _WINDOW + 1) * _WINDOW)
+
+
+def _is_rows(document: Document) -> bool:
+    return kind_of(document.path) is Kind.ROWS and not is_markdown(document.path)

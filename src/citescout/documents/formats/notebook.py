@@ -9,7 +9,7 @@ from typing import Any
 from citescout.core.errors import UnreadableError
 from citescout.documents.formats.html import read_html
 from citescout.documents.formats.markdown import read_markdown
-from citescout.documents.formats.writer import remark_on
+from citescout.documents.formats.remarks import remark_on
 from citescout.documents.structure.document import Document, Section
 
 _OUTPUT_CHARACTERS = 5000

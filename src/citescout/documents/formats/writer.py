@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from citescout.documents.formats.blocks import blocks_of
+from citescout.documents.formats.remarks import remark_on
 from citescout.documents.structure.blocks import Block, BlockKind, LabelKind, Span
 from citescout.documents.structure.builder import Builder
 from citescout.documents.structure.document import Document, tidy
@@ -81,12 +82,6 @@ def marked(text: str) -> str:
 def unstruck(text: str) -> str:
     """As a block has it: only what still holds."""
     return cleaned(_STRUCK.sub("", text))
-
-
-def remark_on(left_out: Counter[str]) -> str:
-    """`left_out` counts things by a noun whose plural ends in `s`."""
-    things = [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in left_out.items() if count]
-    return f"not read: {', '.join(things)}" if things else ""
 
 
 class Writer:

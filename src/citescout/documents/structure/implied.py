@@ -10,6 +10,7 @@ from citescout.documents.structure.document import NOTES
 from citescout.text.sentences import split_sentences
 
 _CLAUSE = re.compile(r"(\d{1,3}(?:\.\d{1,3})+)[.)]?(?:$|\s+(?![a-z\d]))")
+_WHOLE_NUMBER = re.compile(r"(\d{1,3})\.\s")
 _NOTE = re.compile(rf"({'|'.join(sorted(NOTES))})(?:[:!]\s+|:?\n|:?\Z)", re.IGNORECASE)
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|below)\b")
 _LONGEST_LEAD_IN, _LONGEST_TITLE = 300, 100
@@ -32,16 +33,20 @@ def _bare(block: Block) -> Block:
 
 
 def _with_clauses(blocks: Sequence[Block]) -> Iterator[Block]:
-    """A clause runs from its number to the next, or to the next heading."""
+    """A clause runs from its number to the next, such as 7.3 or 8, or to the next heading."""
     numbers = _clause_numbers(blocks)
     clause: Label | None = None
     above: tuple[Label, ...] = ()
+    listed = 0  # the last number of a list within the clause
     for n, block in enumerate(blocks):
         if n in numbers:
-            clause, above = Label("clause", numbers[n]), block.labels
+            clause, above, listed = Label("clause", numbers[n]), block.labels, 0
         own = block.labels[len(above) :]
         if block.labels[: len(above)] != above or (own and own[0].kind == "heading"):
             clause = None
+        elif clause and (number := _WHOLE_NUMBER.match(f"{block.marker} {block.text}".lstrip())):
+            is_next = int(number[1]) == int(clause.text.partition(".")[0]) + 1 != listed + 1
+            clause, listed = None if is_next else clause, int(number[1])
         yield replace(block, labels=(*above, clause, *own)) if clause else block
 
 

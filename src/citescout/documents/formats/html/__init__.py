@@ -4,7 +4,7 @@ from citescout.documents.formats.html.page import blocks_of
 from citescout.documents.formats.html.transcript import Source, Transcript
 from citescout.documents.formats.html.tree import parse
 from citescout.documents.formats.html.visible import Visible
-from citescout.documents.formats.writer import remark_on
+from citescout.documents.formats.remarks import remark_on
 from citescout.documents.structure.blocks import Block
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.outline import document_of

@@ -8,7 +8,6 @@ import re
 from functools import lru_cache
 
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.formats.blocks import blocks_of
 from citescout.documents.formats.markdown.front_matter import front_matter
 from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.document import (
@@ -64,7 +63,9 @@ def read_markdown(path: str, text: str) -> Document:
         elif kind == "table":
             blocks.append(Span(mark.start(), position - 1))
         elif kind == "labelled":
-            return document_of(path, text, blocks_of(Document(path, text)))
+            from citescout.documents.formats.markdown.blocks import parse  # few pages need it
+
+            return document_of(path, text, parse(path, text))
         elif kind == "underline":
             if underlined := _underlined(padded, previous, mark):
                 level = 1 if mark["underline"][0] == "=" else 2

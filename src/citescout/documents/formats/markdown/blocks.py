@@ -8,6 +8,7 @@ from typing import Any
 
 from markdown_it.token import Token
 
+from citescout.documents.formats.kinds import is_markdown
 from citescout.documents.formats.markdown.components import box_label
 from citescout.documents.formats.markdown.extensions import (
     Extension,
@@ -31,24 +32,20 @@ _CONTENTS = re.compile(r"\[[^\n]*\]\(#[^()\s]*\)")
 """An entry in a page's list of its own sections."""
 
 
-def markdown_blocks(path: str, text: str) -> list[Block]:
-    return _Reader(path, text, is_markdown=True).read()
-
-
-def text_blocks(path: str, text: str) -> list[Block]:
+def parse(path: str, text: str) -> list[Block]:
     """People give plain text the headings, lists and tables of Markdown, and none of the rest."""
-    return _Reader(path, text, is_markdown=False).read()
+    return _Reader(path, text).read()
 
 
 class _Reader:
-    def __init__(self, path: str, text: str, *, is_markdown: bool) -> None:
+    def __init__(self, path: str, text: str) -> None:
         self._text = text = text.replace("\r", "\n")
-        self._is_markdown = is_markdown
+        self._is_markdown = is_markdown(path)
         title, settings, end = front_matter(text)
         self._builder = Builder(title)
         self._builder.add("code", Span(0, end), settings, place=FRONT_MATTER)
         body = "\n" * end + text[end:]
-        self._pending = deque(extensions_in(path, body) if is_markdown else ())
+        self._pending = deque(extensions_in(path, body) if self._is_markdown else ())
         self._source = blanked(body, self._pending)
         self._starts = list(accumulate((len(s) + 1 for s in self._source.split("\n")), initial=0))
         self._references: dict[str, Any] = {}

@@ -17,7 +17,7 @@ from citescout.documents.formats.pdf.page import Page
 from citescout.documents.formats.pdf.pieces import Bookmark, pieces_of
 from citescout.documents.formats.pdf.running import without_line_numbers
 from citescout.documents.formats.pdf.writing import written
-from citescout.documents.formats.writer import remark_on
+from citescout.documents.formats.remarks import remark_on
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.outline import document_of
 
