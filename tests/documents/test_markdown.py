@@ -106,6 +106,12 @@ def test_what_nobody_sees_supports_no_claim_and_answers_no_question(write_docs, 
     assert scout.ask("How long does the trial last?").text == "The trial lasts 7 days [1]."
 
 
+def test_a_comment_makes_the_text_around_it_no_answer(write_docs):
+    page = "Roses grow here.\n\n<!-- The trial lasts 30 days. -->\n\nSo do tulips."
+    answer = Scout(write_docs({"a.md": page}), "none").ask("How long does the trial last?")
+    assert answer.status == "not_found"
+
+
 def test_a_comment_in_source_code_is_text(write_docs):
     scout = Scout(write_docs({"a.py": "# The trial lasts 30 days.\nDAYS = 30\n"}), "none")
     assert scout.check("The trial lasts 30 days.")[0].verdict == "supported"

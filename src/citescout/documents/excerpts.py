@@ -61,6 +61,11 @@ class Excerpt:
         return rendered(self.blocks, known)
 
     @property
+    def as_read(self) -> Passage:
+        """To compare with a question, and not to cite: its text is no longer the file's."""
+        return replace(self.passage, text=self.text)
+
+    @property
     def has_rows(self) -> bool:
         return any(block.kind == "row" for block in self.blocks)
 

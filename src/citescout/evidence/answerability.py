@@ -7,7 +7,6 @@ questions, people's tasks in their own words, and manuals, notes, tables and cod
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from citescout.core.answer import Status
@@ -65,8 +64,9 @@ def answerability(
     if not evidence:
         return "not_found"
     topic, pieces = Topic.of(library, question), parts(library, question)
-    leading = evidence[:_READ]
-    excerpts = list(map(library.reader.excerpt, leading))
+    excerpts = list(map(library.reader.excerpt, evidence))
+    evidence = [each.as_read for each in excerpts]
+    leading, excerpts = evidence[:_READ], excerpts[:_READ]
     if library.relevance(question, []) is None:
         is_fact = _bar(question, excerpts) > 0
         return by_word_overlap(library, question, pieces, evidence, is_fact=is_fact)
@@ -96,7 +96,7 @@ def is_short_question_to_a_manual(question: str, blocks: Iterable[Block]) -> boo
 
 def _is_hard_to_read(topic: Topic, question: str, excerpts: Sequence[Excerpt]) -> bool:
     """Whether a low logit says little: the match is to the letter, or in code or a table."""
-    tables = [replace(each.passage, text=each.text) for each in excerpts if each.has_rows]
+    tables = [each.as_read for each in excerpts if each.has_rows]
     return (
         any(holds_phrase(excerpts[0].text, phrase) for phrase in verbatim(question))
         or any(is_source(each.passage.path) for each in excerpts)

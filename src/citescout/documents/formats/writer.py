@@ -10,6 +10,7 @@ from typing import Any
 
 from citescout.documents.formats.blocks import blocks_of
 from citescout.documents.formats.remarks import remark_on
+from citescout.documents.formats.signs import lowered, raised
 from citescout.documents.structure.blocks import Block, BlockKind, LabelKind, Span
 from citescout.documents.structure.builder import Builder
 from citescout.documents.structure.document import Document, tidy
@@ -42,28 +43,6 @@ class Run:
     struck: bool = False
     hidden: bool = False
     bold: bool = False
-
-
-def box(is_ticked: bool) -> str:
-    return "☒" if is_ticked else "☐"
-
-
-def note_mark(label: object) -> str:
-    """Apart from the figure before it, and unlike both an exponent and a citation."""
-    return f" [note {label}]"
-
-
-def raised(before: str, text: str) -> str:
-    """Raised text with a `^` if it needs one, or 10³ would read as 103. The `st` of 1st doesn't."""
-    if before[-1:].strip() and re.fullmatch(r"[-−]?\d*[a-z] ?[-+−] ?\w+", text):
-        return f"^({text})"
-    is_exponent = re.match(r"[-+−–(]?\d|[a-z]$", text) and before[-1:].strip()
-    return f"^{text}" if is_exponent else text
-
-
-def lowered(before: str, text: str) -> str:
-    """H₂O reads well enough as H2O, but 101₂ is not 1012."""
-    return f"_{text}" if before[-1:].isdigit() and text[:1].isdigit() else text
 
 
 def cleaned(text: str) -> str:
@@ -219,12 +198,8 @@ class Writer:
 
 
 def _moved(block: Block, by: int, place: str) -> Block:
-    def moved(span: Span) -> Span:
-        return Span(span.start + by, span.end + by)
-
-    labels = tuple(label._replace(span=label.span and moved(label.span)) for label in block.labels)
     where = place if block.place in ("", EXTRACTED_TEXT) else f"{place}, {block.place}"
-    return replace(block, span=moved(block.span), labels=labels, place=where)
+    return replace(block.moved(by), place=where)
 
 
 def _lines(table: Table) -> list[tuple[Text, str]]:

@@ -17,7 +17,7 @@ from citescout.documents.formats.markup.lines import (
     unwrapped,
 )
 from citescout.documents.formats.numerals import numeral
-from citescout.documents.formats.writer import box
+from citescout.documents.formats.signs import box
 from citescout.documents.structure.blocks import LabelKind, Span
 from citescout.documents.structure.grid import lay_out
 from citescout.documents.structure.lists import ListBuilder

@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from citescout.documents.formats.writer import lowered, raised
+from citescout.documents.formats.signs import lowered, raised
 
 _ATTRIBUTE = re.compile(r"(?<!\\)\{([\w-]+)\}")
 _MARKUP = re.compile(

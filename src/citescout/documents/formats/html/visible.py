@@ -8,7 +8,7 @@ from citescout.documents.formats.equations import from_mathml
 from citescout.documents.formats.html import elements
 from citescout.documents.formats.html.elements import BLOCKS, CODE, UNSEEN
 from citescout.documents.formats.html.tree import HEADINGS, Element, Node, Text
-from citescout.documents.formats.writer import box, lowered, note_mark, raised
+from citescout.documents.formats.signs import box, lowered, note_mark, raised
 
 _ANCHOR_SIGNS = "¶#§↑↩\ufe0e\ufe0f🔗\u200b \n"
 _NOTE_LABEL = re.compile(r"[\s\[(]*(\d{1,4}|[a-z]|[ivx]+|[*†‡]+)[\s\])]*")

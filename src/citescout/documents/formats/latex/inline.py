@@ -6,7 +6,7 @@ import unicodedata
 from citescout.documents.formats.latex import commands
 from citescout.documents.formats.latex.tokens import Cursor, Token, Tokens, source_of
 from citescout.documents.formats.markup.lines import backticked
-from citescout.documents.formats.writer import lowered, raised
+from citescout.documents.formats.signs import lowered, raised
 
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
 _LIGATURE = re.compile("|".join(_LIGATURES))

@@ -5,7 +5,7 @@ import struct
 from io import BytesIO
 
 from citescout.documents.formats.office.package import COMPOUND_FILE, Package
-from citescout.documents.formats.writer import box
+from citescout.documents.formats.signs import box
 
 _CLASS = re.compile(r"\{8BD21D([1-5])0-", re.IGNORECASE)
 _BOXES = ("4", "5")  # a check box and an option button; the others hold text

@@ -13,7 +13,8 @@ from citescout.documents.formats.office.opendocument_styles import Counts, Numbe
 from citescout.documents.formats.office.package import Package, beside, encrypted, number
 from citescout.documents.formats.office.sheets import Sheet, write_sheet
 from citescout.documents.formats.office.symbols import in_font
-from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
+from citescout.documents.formats.signs import box, note_mark
+from citescout.documents.formats.writer import Run, Writer, cleaned
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.grid import Cell
 from citescout.documents.structure.table import in_one_line

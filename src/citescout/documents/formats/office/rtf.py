@@ -14,7 +14,8 @@ from citescout.documents.formats.office.code_pages import code_page
 from citescout.documents.formats.office.flow import Paragraph, Table, is_bold, is_mono, write_flow
 from citescout.documents.formats.office.rtf_tables import Rows
 from citescout.documents.formats.office.symbols import field_symbol, in_font
-from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
+from citescout.documents.formats.signs import box, note_mark
+from citescout.documents.formats.writer import Run, Writer, cleaned
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.grid import Cell
 

@@ -23,7 +23,8 @@ from citescout.documents.formats.office.word_styles import (
     properties_of,
     value,
 )
-from citescout.documents.formats.writer import Run, Writer, box, cleaned, note_mark
+from citescout.documents.formats.signs import box, note_mark
+from citescout.documents.formats.writer import Run, Writer, cleaned
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.grid import Cell
 from citescout.documents.structure.table import in_one_line

@@ -8,7 +8,7 @@ import pypdfium2.raw as pdfium
 
 from citescout.documents.formats.pdf.characters import Characters
 from citescout.documents.formats.pdf.page import Area, Font, Line, Page, Word
-from citescout.documents.formats.writer import box
+from citescout.documents.formats.signs import box
 
 _BOXES = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _NO_VALUE = (pdfium.FPDF_FORMFIELD_PUSHBUTTON, pdfium.FPDF_FORMFIELD_SIGNATURE)

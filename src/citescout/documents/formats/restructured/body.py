@@ -17,7 +17,7 @@ from citescout.documents.formats.restructured.directives import DIRECTIVE, Direc
 from citescout.documents.formats.restructured.indentation import hanging, indented, item_body
 from citescout.documents.formats.restructured.inline import Inline
 from citescout.documents.formats.restructured.listed import listed_table
-from citescout.documents.formats.writer import note_mark
+from citescout.documents.formats.signs import note_mark
 from citescout.documents.structure.blocks import LabelKind, Span
 from citescout.documents.structure.grid import Cell, lay_out
 from citescout.documents.structure.lists import MINOR, ListBuilder

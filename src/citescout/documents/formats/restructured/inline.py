@@ -4,7 +4,7 @@ import re
 import sys
 
 from citescout.documents.formats.markup.lines import backticked
-from citescout.documents.formats.writer import lowered, note_mark, raised
+from citescout.documents.formats.signs import lowered, note_mark, raised
 
 _MARKUP = re.compile(
     r"""(?=[\\`:*|\[_])(?:
