@@ -50,9 +50,12 @@ def hop_query(library: Library, topic: Topic, trail: Sequence[Passage]) -> str |
 
 
 def _names(topic: Topic, excerpt: Excerpt) -> dict[str, float]:
-    """Names that the question lacks, by how much of the question their sentence holds."""
+    """Names that the question lacks, by how much of the question their sentence holds.
+
+    Those in a sample of code are made up, and lead nowhere.
+    """
     closeness: dict[str, float] = {}
-    for part in excerpt.parts:
+    for part in [part for part in excerpt.parts if part.kind != "code"] or excerpt.parts:
         share = topic.share(terms(part.text))
         for match in _NAME.finditer(part.text):
             name = plain(match[0])
