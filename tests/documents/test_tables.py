@@ -10,6 +10,7 @@ from citescout.documents.formats.rows import parse_rows
 from citescout.documents.formats.writer import Writer
 from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.grid import Cell, lay_out
+from citescout.documents.structure.page import Page
 from citescout.documents.structure.rows import table_blocks
 from citescout.documents.structure.splitting import split
 from citescout.documents.structure.table import tables_of
@@ -112,7 +113,16 @@ SEATS = "Add-on: Backup, Seats: 7, Price: 400"
         (f"{PLANS} / Max|Custom|Unlimited / Lead|1|2", "Plan: Lead, Price: 1, Seats: 2"),
         (f"{PLANS} / / *Sum|2000|1950 / Lead|1|2", "Plan: Lead, Price: 1, Seats: 2"),
         ("!Plan|Price|Seats / Max|Custom|Unlimited / Lead|1|2", "Plan: Lead, Price: 1, Seats: 2"),
+        ("!|Free|Pro / Help|Mail|Phone / Term|Month|Year", "Term, Free: Month, Pro: Year"),
+        ("!|Free|Pro / Help|Mail|Phone / Seats|1|9", "Seats, Free: 1, Pro: 9"),
+        ("!Key||Use / a|new|Adds / b|old|Drops", "Key: b, old, Use: Drops"),
+        ("!Key|Type|Use / Key|Type|Use / a|flag|Adds", "Key: a, Type: flag, Use: Adds"),
+        ("!Key|Use / `a`|Adds / `b`|", "Key: `b`"),
+        ("!|Old|New / Assets / Cash|1|2", "group Assets > Cash, Old: 1, New: 2"),
         # Nothing shows that these have a header.
+        ("!In / a|b|c / d|e|f / Out / g|h|i / j|k|l", "group Out > j, k, l"),
+        ("Form:|A7 / Name:|Ann Lee", "Name: Ann Lee"),
+        ("Form:|A7|Room:|B / Name:||Town:|York", "Name:, Town: York"),
         ("Tin|10|5 / Gold|90|50", "Gold, 90, 50"),
         ("Owner|Ann / Seats|5", "Seats, 5"),
         ("!|| / Tin|grey|soft / Gold|yellow|dear", "Gold, yellow, dear"),
@@ -150,7 +160,7 @@ def test_a_preamble_has_no_header_of_its_own():
         ("EU / a|1|2 / Asia / b|1|2 / Total|2|4 / c|1|2", "EU, Asia, , "),
         ("EU / a|1|2 / Total|1|2 / Asia / b|1|2 / Total|1|2 / Total|2|4", "EU, EU, Asia, Asia, "),
         ("Costs / a|1|2 / Total costs|1|2 / Margin|3|4", "Costs, Costs, "),
-        ("In / a|1|2 / Net fees|1|2 / b|1|2 / Net gain|1|2", "In, In, In, "),
+        ("In: / a|1|2 / Net fees|1|2 / b|1|2 / Net gain|1|2", "In:, In:, In:, "),
         ("In / a|1|2 / Out / b|1|2 / *Profit|0|0", "In, Out, "),
         ("In / a|1|2 / Out / b|1|2 / / Profit|0|0", "In, Out, "),
         # A record that lacks its values, a note on the row before, and a sum with no name.
@@ -159,6 +169,32 @@ def test_a_preamble_has_no_header_of_its_own():
         ("Ann||x / Bob||y / |Cy|z", ", , "),
         ("a|1|2 / Sold out>> / b|3|4", ", "),
         ("a|1|2 / b|3|4 / |4|6", ", , "),
+        ("verbose / retries|3|How many", ", "),
+        ("Verbose / Retries|3|How many", ", "),
+        ("Verbose / Retries|3|How many / Quiet / Wait|5|How long", ", , , "),
+        ("quiet / tries|3|9 / loud / wait|5|9", ", , , "),
+        ("Cy / Ann|1|2 / Bob|3|4", ", , "),
+        ("Chad / Chile|1|2 / Cuba / Fiji|3|4 / Peru|5|6", ", , , , "),
+        ("a|x|1 / b|y|2 / ||spill / c|z|3", ", , , "),
+        (
+            "Veg / Leek|3|mild / Kale|1|raw / Nuts / Pecan|2|oily / Pine|9|dear",
+            "Veg, Veg, Nuts, Nuts",
+        ),
+        # A first column that is left empty to mean "as above", though no name comes twice.
+        (
+            "EU|Spain|1 / |Italy|2 / Asia|Laos|3 / |Iran|4 / Africa|Mali|5",
+            "EU, EU, Asia, Asia, Africa",
+        ),
+        ("north|Ann|1 / |Bob|2 / south|Cy|3 / |Di|4", "north, north, south, south"),
+        ("EU|a|1 / |b|2 / EU Total||3 / US|c|3 / |d|4 / US Total||7", "EU, EU, , US, US, "),
+        ("EU|a|x / |b|x / US|c|x / |d|x / UK|e|x / |f|x", "EU, EU, US, US, UK, UK"),
+        # One that is left empty to mean "none", or that may be.
+        ("-v|--verbose|Talks / |--force|Overwrites / -q|--quiet|Hushes", ", , "),
+        ("-p|--port|80 / |--wait|30 / -r|--tries|3 / |--jobs|4", ", , , "),
+        ("ls|list|x / |prune|x / rm|remove|x / |show|x / mv|move|x / |tag|x", ", , , , , "),
+        ("Dr|Ann|Sales / |Bob|Legal / Prof|Cy|Sales / |Di|Tax", ", , , "),
+        ("A1|Bolt|5 / |Nut|3 / A3|Pin|2", ", , "),
+        ("*Net / -p|--port|80 / |--wait|30 / -r|--tries|3", "Net, Net, Net"),
     ],
 )
 def test_a_row_is_in_the_groups_that_clearly_hold_it(body, groups):
@@ -175,6 +211,26 @@ def test_a_table_is_a_value_with_its_empty_cells_filled_in_and_its_totals_known(
         (("Total", "", "3"), True),
     ]
     assert (table.captions, table.notes) == ([(0, "Sales")], [(6, "a Estimated")])
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("--help", ["--help"]),
+        ("--force", ["--verbose", "--force"]),
+        ("--dry", ["--verbose", "--dry"]),
+        ("--quiet", ["--quiet"]),
+        ("--jobs", ["--jobs"]),
+    ],
+)
+def test_a_row_with_no_first_cell_is_shown_with_the_nearest_above_it_that_has_one(name, shown):
+    writer = Writer("a.docx")
+    writer.table(cells_of("!Short|Long / |--help / -v|--verbose / |--force / |--dry / -q|--quiet"))
+    writer.table(cells_of("!Short|Long / |--jobs / -x|--exit"))
+    document = writer.document()
+    page = Page(document, document.blocks)
+    (row,) = (block for block in page.blocks if name in block.cells)
+    assert [block.cells[1] for block in page.with_neighbours(row)] == shown
 
 
 def test_no_layout_loses_a_cell():

@@ -13,6 +13,8 @@ _LONGEST_GROUP = 120
 _DEEPEST = 4
 _REPORT = 60
 """Rows. A longer table is a list of records, and one that lacks its values may be the first."""
+_FEW = 4
+"""More rows are seldom in alphabetical order by chance, and more words are seldom a name."""
 _TOTAL = re.compile(
     r"^(?:grand |sub-?)?(?:tota(?:l|le|ls|ux|al)|sum|summe|gesamt\w*|insgesamt|итого|всего)\b"
     r"|\b(?:sub-?)?total\W*$|[合总総小][计計]",
@@ -38,13 +40,16 @@ class Record(NamedTuple):
 
 
 def read_body(
-    lines: Sequence[Line], types: dict[int, Type], opening: Sequence[Line] = ()
+    lines: Sequence[Line], types: dict[int, Type], opening: Sequence[Line], corner: str
 ) -> Iterator[Record | Text]:
-    """Each record and each note. `opening` is a heading that stands above the header."""
+    """Each record and each note.
+
+    `opening` is a heading that stands above the header, and `corner` the first column's name.
+    """
     end = _footer_start(lines)
     yield from (Text(line.number, line.text) for line in lines[end:])
     lines = [*opening, *lines[:end]]
-    headings = _headings(lines, types)
+    headings = _headings(lines, types, corner)
     groups = _Groups(lines, headings)
     stubs = _Stubs([line for line in lines if not line.is_lone or line.number in headings], types)
     for line in lines:
@@ -54,7 +59,8 @@ def read_body(
         elif line.is_lone and _is_note(line, is_last=line.number > groups.last_row):
             yield Text(line.number, line.text)
         else:
-            name = line.filled[0].text if line.indent <= stubs.count else ""
+            first = line.filled[0].text
+            name = first if line.indent <= stubs.count or type_of(first) is Type.TEXT else ""
             is_sum = not name and line.has_figure and bool(groups.names)
             is_total = is_sum or bool(_TOTAL.search(name))
             cells, carried = stubs.filled_in(line, is_total=is_total)
@@ -151,7 +157,7 @@ def _footer_start(lines: Sequence[Line]) -> int:
     return end
 
 
-def _headings(lines: Sequence[Line], types: dict[int, Type]) -> set[int]:
+def _headings(lines: Sequence[Line], types: dict[int, Type], corner: str) -> set[int]:
     """The rows that head a group. A cell alone may also be a record that lacks its values."""
     last = max((n for n, line in enumerate(lines) if not line.is_lone), default=0)
     candidates = {
@@ -166,11 +172,11 @@ def _headings(lines: Sequence[Line], types: dict[int, Type]) -> set[int]:
         alike = [n for n, line in candidates.items() if _look(line) == look]
         ends = [*alike[1:], len(lines)]
         sections = [lines[n:end] for n, end in zip(alike, ends, strict=True)]
-        leads = all(line.is_lone for line in lines[: alike[0]])
-        if _are_groups(sections, lines[: alike[0]], leads=leads):
+        if _are_groups(sections, lines[: alike[0]], corner):
             headings.update(lines[n].number for n in alike)
         else:
-            headings.update(lines[n].number for n in alike if lines[n].text.endswith(":"))
+            own = (lines[n] for n in alike)
+            headings.update(n.number for n in own if n.is_marked or n.text.endswith(":"))
     return headings
 
 
@@ -179,7 +185,7 @@ def _may_head(line: Line, types: dict[int, Type]) -> bool:
     if len(line.text) > _LONGEST_GROUP or kind in (Type.NONE, Type.FIGURE) or _is_total(line):
         return False
     if line.indent > 0 and line.filled[0].columns == 1:
-        return types.get(line.indent) is Type.FIGURE
+        return types.get(line.indent) is Type.FIGURE and not _is_identifier(line.text)
     return kind is Type.TEXT or kind is not types.get(0) or line.is_bold
 
 
@@ -189,20 +195,21 @@ def _is_total(line: Line) -> bool:
 
 def _look(line: Line) -> tuple[bool, bool, bool]:
     """Whether it is emphasised, outside the first column, and merged across others."""
-    return line.is_bold or line.is_marked, line.indent != 0, line.filled[0].columns > 1
+    is_marked = line.is_marked and line.number > 0  # Markdown marks the first row, whatever it is
+    return line.is_bold or is_marked, line.indent != 0, line.filled[0].columns > 1
 
 
-def _are_groups(sections: Sequence[Sequence[Line]], before: Sequence[Line], *, leads: bool) -> bool:
+def _are_groups(sections: Sequence[Sequence[Line]], before: Sequence[Line], corner: str) -> bool:
     """Each section begins with a cell alone, and these all look alike."""
     is_emphasised, is_displaced, is_merged = _look(sections[0][0])
     rows = [[line for line in section if not line.is_lone] for section in sections]
     first = next(line for part in rows for line in part)
+    leads = all(line.is_lone for line in before)
     if is_displaced or (
         is_emphasised and not (first.filled[0].is_bold and not leads and not is_merged)
     ):
         return True
-    is_report = len(rows[0]) < _REPORT and (is_merged or first.has_figure)
-    if leads and (is_merged or len(first.filled) > 2) and (len(sections) > 1 or is_report):
+    if leads and _opens_table(sections, corner):
         return all(a or b or c for a, b, c in zip(rows, rows[1:], rows[2:], strict=False))
     names = [[line.stub for line in part if line.stub] for part in (before, *rows)]
     counts = Counter(name for part in names for name in set(part))
@@ -216,6 +223,31 @@ def _are_groups(sections: Sequence[Sequence[Line]], before: Sequence[Line], *, l
         for (heading, *_), part in zip(sections, rows, strict=True)
     )
     return 3 * signs >= len(sections)
+
+
+def _opens_table(sections: Sequence[Sequence[Line]], corner: str) -> bool:
+    """Whether the cell alone that comes first is a heading, and no record without its values."""
+    lines = [line for section in sections for line in section]
+    heading, rows = lines[0], [line for line in lines if not line.is_lone]
+    if len(sections) == 1 and len(rows) >= _REPORT:
+        return False
+    if heading.filled[0].columns > 1:
+        return True
+    names = [line.stub for line in lines]
+    is_listed = len(names) > _FEW and names == sorted(names)
+    if len(rows[0].filled) < 3 or _is_identifier(heading.text) or is_listed:
+        return False
+    types = {type_of(cell.text) for cell in rows[0].filled[1:]}
+    are_figures = Type.FIGURE in types and Type.TEXT not in types
+    if len(sections) > 1:
+        return are_figures or len(rows) >= 2 * len(sections)
+    # It may be a record only if it is a name, under the name of a column. Accounts have neither.
+    return are_figures and not all(0 < len(t.split()) <= _FEW for t in (corner, heading.text))
+
+
+def _is_identifier(text: str) -> bool:
+    """Such as `verbose` or `--force`. A heading is written as words are."""
+    return " " not in text and (text[0].islower() or text[0] in "`-_")
 
 
 def _is_total_of(group: Line, name: str) -> bool:
@@ -240,33 +272,46 @@ def _is_note(line: Line, *, is_last: bool) -> bool:
         return True
     if line.indent > 0 and not is_last:
         return False
-    is_remark = is_last and (line.follows_gap or not line.text[0].isalnum() or ": " in line.text)
-    return is_remark or (is_last and len(line.text) > _LONGEST_GROUP / 2)
+    has_mark = not (line.text[0].isalnum() or _is_identifier(line.text))
+    is_remark = line.follows_gap or has_mark or ": " in line.text
+    return is_last and (is_remark or len(line.text) > _LONGEST_GROUP / 2)
 
 
 def _hanging_columns(lines: Sequence[Line], types: dict[int, Type]) -> int:
     """How many of the first columns give a value once for the rows below, as a pivot table does."""
     count = 0
     while lines and count < len(lines[0].cells) - 2 + (types.get(count + 1) is Type.TEXT):
-        under = [line for line in lines if line.indent == count + 1 and not line.is_lone]
-        if not under or not any(line.cells[count].text for line in lines[:1]):
-            break
-        names = Counter(line.cells[count + 1].text for line in lines)
-        recur = sum(names[line.cells[count + 1].text] > 1 for line in under) > len(under) / 2
-        given = [line for line in lines if line.cells[count].text]
-        are_names = types.get(count + 1) is not Type.FIGURE
-        # Where a value is given again in the next row, an empty cell doesn't mean the same again.
-        is_repeated = any(
-            a.cells[count].text == b.cells[count].text and b.indent == count
-            for a, b in pairwise(given)
-        )
-        named = sum(bool(line.cells[count + 1].text or line.is_lone) for line in given)
-        if (
-            is_repeated
-            or named < len(given) / 2
-            or len(under) < len(given) / 3
-            or not (are_names or recur)
-        ):
+        if not _hangs(lines, count, types):
             break
         count += 1
     return count
+
+
+def _hangs(lines: Sequence[Line], at: int, types: dict[int, Type]) -> bool:
+    """Whether an empty cell in the column means "as above". As often, it means "none"."""
+    starts = [n for n, line in enumerate(lines) if line.cells[at].text]
+    runs = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+    runs = [run for run in runs if not _TOTAL.search(run[0].cells[at].text)]
+    long = sum(any(n.indent == at + 1 and not n.is_lone for n in run) for run in runs)
+    if not long or starts[0] or long < len(runs) / 3:
+        return False
+    heads = [run[0] for run in runs]
+    if any(a.cells[at].text == b.cells[at].text and b.indent == at for a, b in pairwise(heads)):
+        return False  # it would have been left empty
+    if _recur([[text for line in run if (text := line.cells[at + 1].text)] for run in runs]):
+        return True
+    values = [head.cells[at].text for head in heads]
+    beyond = {kind for column, kind in types.items() if column > at + 1}
+    if types.get(at + 1) is Type.FIGURE or not all(value[0].isalnum() for value in values):
+        return False
+    if beyond != {Type.FIGURE} and any(map(_is_identifier, values)):
+        return False
+    return long > len(runs) / 2 if Type.FIGURE in beyond else long == len(runs) > 2
+
+
+def _recur(parts: Sequence[Sequence[str]]) -> bool:
+    """Whether the parts share the names of their rows, and seldom have one twice."""
+    counts = Counter(name for part in parts for name in set(part))
+    shared = sum(count for count in counts.values() if count > 1)
+    repeated = sum(map(len, parts)) - counts.total()
+    return shared > max(counts.total() / 3, 5 * repeated)

@@ -80,10 +80,11 @@ def begins_table(lines: Sequence[Line], header: range, at: int) -> bool:
     if repeats == len(own) and any(lines[n].text == line.text for n in header):
         return True
     earlier = lines[max(header.start, at - _PREAMBLE) : at]
-    growth = len(own) - max(len(other.filled) for other in earlier)
+    growth = len(own) - max(len(other.filled) + (other.indent == 1) for other in earlier)
     is_wider = growth > 1 or (growth > 0 and (not header or (at == header.stop and len(own) == 3)))
     if is_wider and len(earlier) < _PREAMBLE and len(lines[at + 1].filled) > len(own) - growth:
-        return is_plausible(lines, at) and len(set(own)) == len(own)
+        is_declared = bool(header) and lines[header.start].is_marked
+        return not is_declared and is_plausible(lines, at) and len(set(own)) == len(own)
     is_apart, is_bold = line.follows_gap, _stands_out(lines, at)
     if not (is_apart or is_bold or before.is_lone or repeats or growth > 0 or not line.stub):
         return False
@@ -181,6 +182,8 @@ def _is_tier(lines: Sequence[Line], first: int, at: int) -> bool:
     """Whether the line goes on with the header above it."""
     line, above = lines[at], lines[first:at]
     if line.is_marked and not line.follows_gap and not lines[-1].is_marked:
+        return True
+    if line.text == above[-1].text:
         return True
     if line.follows_gap and len(above[0].filled) == 2 and above[0].stub and len(line.cells) > 3:
         return False  # that was a title, with its number or its date

@@ -139,12 +139,24 @@ class Page:
         return units
 
     def with_neighbours(self, row: Block) -> list[Block]:
-        """A row whose columns have no names, among those from which a reader can guess them."""
-        if row.kind != "row" or row.columns:
+        """A row among those that a reader needs where its table's layout is ambiguous.
+
+        If its columns have no names, they are the rows around it. If its first cell is empty,
+        which may mean "as above" or "none", it is the nearest row above that has one.
+        """
+        if row.kind != "row" or (row.columns and any(row.cells[:1])):
             return [row]
         at = next(n for n in self._positions(row.span) if self.blocks[n] == row)
-        near = self.blocks[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
-        return [b for b in near if (b.kind, b.labels, b.columns) == ("row", row.labels, ())]
+        reach = 0 if row.columns else _NEIGHBOURS
+
+        def is_alike(position: int) -> bool:
+            block = self.blocks[position]
+            return (block.kind, block.labels, block.columns) == ("row", row.labels, row.columns)
+
+        above = filter(is_alike, range(at, -1, -1)[:_REACH])
+        named = next((n for n in above if any(self.blocks[n].cells[:1])), at)
+        near = filter(is_alike, range(len(self.blocks))[max(0, at - reach) : at + reach + 1])
+        return [self.blocks[n] for n in sorted({named, *near})]
 
     def _positions(self, span: Span) -> range:
         first = bisect_right(self._ends, span.start)

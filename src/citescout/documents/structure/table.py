@@ -39,6 +39,7 @@ _DEEPEST_CUT = 3
 _NEAR = 30
 """As many rows or columns as it takes to see what kind of table they are."""
 _MOST_PADDED = 1_000_000
+_COLONS = (":", "：")
 _ASIDE = re.compile(r"(.+?)\s*([(（][^()（）]+[)）])")
 
 
@@ -66,11 +67,18 @@ def tables_of(grid: Sequence[Row], *, is_sheet: bool = False) -> list[Table]:
 
 
 def in_words(columns: Sequence[str], cells: Sequence[str]) -> str:
-    """`Plan: Starter, Storage: 50 GB`."""
-    pairs = zip(columns or [""] * len(cells), cells, strict=True)
-    return ", ".join(
-        f"{name.rstrip(':')}: {cell}" if name else cell for name, cell in pairs if cell
-    )
+    """`Plan: Starter, Storage: 50 GB`. In a form, a cell that ends in a colon names the next."""
+    parts: list[str] = []
+    for name, cell in zip(columns or [""] * len(cells), cells, strict=True):
+        if not cell:
+            continue
+        if name:
+            parts.append(f"{name.rstrip(':')}: {cell}")
+        elif parts and parts[-1].endswith(_COLONS) and not cell.endswith(_COLONS):
+            parts[-1] += f" {cell}"
+        else:
+            parts.append(cell)
+    return ", ".join(parts)
 
 
 def in_one_line(rows: Sequence[Row]) -> str:
@@ -263,7 +271,7 @@ def _table(lines: Sequence[Line], header: range) -> Table:
     if tiers:
         table.header = range(lines[header.start].number, lines[header.stop - 1].number + 1)
         table.columns = column_names(tiers, types)
-    for found in read_body(body, types, opening):
+    for found in read_body(body, types, opening, "".join(table.columns[:1])):
         if isinstance(found, Record):
             table.records.append(found)
         else:
