@@ -181,3 +181,20 @@ def test_a_command_that_stays_embeds_in_the_background_unless_told_not_to(variab
     options = create_parser().parse_args(["mcp"])
     assert long_lived_settings(options)["background_embedding"] is wanted
     assert not load_settings().background_embedding
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("citescout.toml", "entailment = false"), (".env", "CITESCOUT_ENTAILMENT=0")],
+)
+def test_only_the_user_can_switch_off_the_entailment_model(name, text, monkeypatch, caplog):
+    Path(name).write_text(text)
+    monkeypatch.setenv("CITESCOUT_ENTAILMENT", "false")
+    assert not load_settings().entailment
+    monkeypatch.delenv("CITESCOUT_ENTAILMENT")
+    assert not load_settings(entailment=False).entailment
+    assert caplog.messages == []
+    assert load_settings().entailment
+    assert load_settings(entailment=None).entailment
+    [warning] = caplog.messages
+    assert "--no-entailment" in warning

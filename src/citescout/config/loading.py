@@ -1,15 +1,17 @@
 """Gathers settings: arguments, then `CITESCOUT_*` variables and `.env`, then `citescout.toml`.
 
 The two files are found in the working folder, which may be someone else's repository. So they
-can't choose a hosted model, name an endpoint, switch on tracing or the web, or point at files
-outside that folder.
+can't choose a hosted model, name an endpoint, switch on tracing or the web, switch off the check of
+claims, or point at files outside that folder.
 """
 
 import io
+import logging
 import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -40,19 +42,21 @@ _PROVIDERS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "AZURE_", "HF_", "HTTP", "ALL_
 def load_settings(**arguments: Any) -> Settings:
     """A hosted model that only a found file names is `none`, and `refused_models` says so."""
     found = _found_settings()
-    harmless = found.updated(dict.fromkeys(_hosted_in(found), "none"))
-    return harmless.updated(_named(os.environ), "the environment").updated(arguments)
+    harmless = found.updated(dict.fromkeys(_hosted_in(found), "none") | {"entailment": True})
+    settings = harmless.updated(_named(os.environ), "the environment").updated(arguments)
+    if not found.entailment and "entailment" not in _chosen(arguments):
+        _warn_of_entailment(Path.cwd())
+    return settings
 
 
 def refused_models(**arguments: Any) -> dict[str, str]:
     """A warning for each setting that `load_settings` makes `none` against a found file's word."""
-    chosen = _named(os.environ) | {name: v for name, v in arguments.items() if v is not None}
     return {
         name: f"Not using {spec}, which could send your documents elsewhere and is named only by "
         f"{TOML} or {DOTENV}. To use it, give --{name.replace('_', '-')} or set "
         f"{PREFIX}{name.upper()} in the environment."
         for name, spec in _hosted_in(_found_settings()).items()
-        if name not in chosen
+        if name not in _chosen(arguments)
     }
 
 
@@ -96,6 +100,20 @@ def read_dotenv(file: Path) -> dict[str, str]:
         for name, value in values.items()
         if value or (value == "" and name == f"{PREFIX}SCOPE")
     }
+
+
+def _chosen(arguments: Mapping[str, Any]) -> set[str]:
+    """The settings that the user gave, as against a found file."""
+    return {*_named(os.environ), *(name for name, v in arguments.items() if v is not None)}
+
+
+@cache  # a command loads its settings several times
+def _warn_of_entailment(folder: Path) -> None:
+    logging.getLogger("citescout").warning(
+        f"Claims are still judged with the entailment model: a {TOML} or {DOTENV} found in "
+        f"{folder} can't switch it off. Give --no-entailment, or set {PREFIX}ENTAILMENT=false "
+        "in the environment."
+    )
 
 
 def _found_settings() -> Settings:
