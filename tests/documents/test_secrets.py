@@ -1,5 +1,8 @@
+import base64
 import io
 import json
+import random
+import string
 from pathlib import Path
 
 import openpyxl
@@ -14,6 +17,8 @@ from citescout.documents.secrets import secret_in
 from citescout.evaluation.sets.layout import copy_documents
 
 VALUE = "Tr0ub4dor-k9"
+ENCODED = base64.b64encode(random.Random(0).randbytes(4000)).decode()
+PEM = f"-----BEGIN PRIVATE KEY-----\n{ENCODED[:64]}\n{ENCODED[64:128]}\n-----END PRIVATE KEY-----\n"
 
 
 def workbook(*rows):
@@ -58,6 +63,23 @@ KEPT = {
     "web.config": f'<appSettings><add key="ApiKey" value="{VALUE}"/></appSettings>',
     "vars.txt": f"export OPENAI_API_KEY={VALUE}\n",
     "passwords.txt": f"bank\nkim\n{VALUE}\n",
+    "long.yaml": f"user:\n  client-key-data: {ENCODED}\n",
+    "folded.yaml": f"user:\n  token: |-\n    {ENCODED[:90]}\n",
+    "wrapped.yaml": f"password:\n  {VALUE}\n",
+    "joined.json": json.dumps({"password": "Lamp-Otter-Violin-Brick"}),
+    "spaced.json": json.dumps({"login": {"username": "kim", "password": "lamp otter violin"}}),
+    "Template Works logins.csv": f"url,username,password\na.test,kim,{VALUE}\n",
+    "sample-lab-db.yaml": f"password: {VALUE}\n",
+    "storage.json": json.dumps([{"keyName": "key2", "rights": "Full", "value": ENCODED[:88]}]),
+    "maps.yaml": f"MAPS_KEY: {ENCODED[:32]}\n",
+    "site-only.json": json.dumps({"url": "https://a.test", "password": "Lamp Otter Violin"}),
+    "block.toml": f'password = """\n{VALUE}\n"""\n',
+    "digits.yaml": "password: 1.2Qv!rr7Tm\n",
+    "site.json": json.dumps({"secret_key": "p7$(w2!x=9d@r4(zq"}),
+    "hosts.txt": "# work\nmachine localhost login kim password swordfish\n",
+    "databases.conf": f"db.test:5432:*:kim:{VALUE}\n",
+    "deploy.md": f"# Deploy key\n\n```\n{PEM}```\n",
+    "putty.txt": f"PuTTY-User-Key-File-3: ssh-rsa\nPrivate-Lines: 1\n{ENCODED[:64]}\n",
 }
 READ = {
     "passwords.txt": f"Choose a password that is long.\n\n    password = {VALUE}\n",
@@ -76,6 +98,21 @@ READ = {
     "methods.csv": "User group,Password,Token\nStaff,required,optional\nGuests,optional,no\n",
     "tickets.csv": "id,subject\n1,Forgot my password\n2,Error0x80\n",
     "prices.xlsx": workbook(["Product", "Price"], ["Season pass", 120000], ["Model-X100", 5]),
+    "nav.yml": "nav:\n  - Token: api/v2-tokens.md\n  - Auth: saml2/index.md\n",
+    "chart.yaml": "username: app\nauth: saml2-post\nexistingSecret: web-tls-v3\n",
+    "fi/login.json": json.dumps({"username": "Tunnus", "password": "Salasana"}),
+    "errors.yml": "email: is taken\npassword: is too short\n",
+    "tokens.csv": "user,token\nkim,p50k_edit\nlee,r50k_base\n",
+    "password-hashing.txt": "Algorithm: pbkdf2\nRounds: 600000\n",
+    "signing.yaml": f"public_key: {ENCODED[:44]}\nkey: {'9f86d081' * 4}\n",
+    "stack.yml": "environment:\n  - DB_PASSWORD=${DB_1}\n  - DB_HOST=db\n",
+    "schema.xml": '<key name="show-password" type="b">\n  <default>false</default>\n</key>',
+    "models.yaml": "model_key: wide_QA-NLIv3_enc_tiny\n",
+    "nested.yaml": "password:\n  length2: 12\n",
+    "defaults.txt": "Default password policies apply to every new account.\n",
+    "times.txt": "10:2030:ab:cd:ef01ab\n",
+    "tls.md": "# TLS\n\n" + "The server reads its key when it starts.\n" * 20 + PEM,
+    "format.md": "A key looks so:\n\n" + PEM.replace("\n-----END", "\n...\n-----END"),
 }
 
 
@@ -87,6 +124,32 @@ def test_data_that_keeps_a_secret_is_known_by_it(name):
 @pytest.mark.parametrize("name", READ)
 def test_what_only_speaks_of_secrets_is_read(name):
     assert found_in(name, READ[name]) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "alphabet", "length"),
+    [
+        ("SEARCH_KEY", string.hexdigits[:16], 32),
+        ("SEARCH_KEY", string.ascii_lowercase + string.digits, 32),
+        ("SEARCH_KEY", string.ascii_letters + string.digits + "+/", 44),
+        ("token", string.ascii_letters + string.digits + "-_", 40),
+        ("secret_key", string.ascii_lowercase + string.digits + "!@#$%^&*(-_=+)", 50),
+        ("password", string.ascii_letters + string.digits + "!@#$%^&*", 14),
+    ],
+)
+def test_generated_values_are_known_in_each_notation(name, alphabet, length):
+    choices = random.Random(1).choices
+    missed = [
+        text
+        for value in ("".join(choices(alphabet, k=length)) for _ in range(300))
+        for file, text in {
+            "a.json": json.dumps({name: value}),
+            "a.yaml": f"{name}: >-\n  {value}\n",
+            "a.ini": f"[a]\n{name} = {value}\n",
+        }.items()
+        if not secret_in(file, text)
+    ]
+    assert len(missed) <= 9, missed  # 1%: by chance, one may look like a reference
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
