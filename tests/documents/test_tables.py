@@ -187,12 +187,12 @@ def test_a_preamble_has_no_header_of_its_own():
         ),
         ("north|Ann|1 / |Bob|2 / south|Cy|3 / |Di|4", "north, north, south, south"),
         ("EU|a|1 / |b|2 / EU Total||3 / US|c|3 / |d|4 / US Total||7", "EU, EU, , US, US, "),
-        ("EU|a|x / |b|x / US|c|x / |d|x / UK|e|x / |f|x", "EU, EU, US, US, UK, UK"),
         # One that is left empty to mean "none", or that may be.
         ("-v|--verbose|Talks / |--force|Overwrites / -q|--quiet|Hushes", ", , "),
         ("-p|--port|80 / |--wait|30 / -r|--tries|3 / |--jobs|4", ", , , "),
         ("ls|list|x / |prune|x / rm|remove|x / |show|x / mv|move|x / |tag|x", ", , , , , "),
         ("Dr|Ann|Sales / |Bob|Legal / Prof|Cy|Sales / |Di|Tax", ", , , "),
+        ("F1|Help|x / |About|x / F2|Rename|x / |Move|x / F3|Find|x / |Go|x", ", , , , , "),
         ("A1|Bolt|5 / |Nut|3 / A3|Pin|2", ", , "),
         ("*Net / -p|--port|80 / |--wait|30 / -r|--tries|3", "Net, Net, Net"),
     ],
@@ -221,12 +221,14 @@ def test_a_table_is_a_value_with_its_empty_cells_filled_in_and_its_totals_known(
         ("--dry", ["--verbose", "--dry"]),
         ("--quiet", ["--quiet"]),
         ("--jobs", ["--jobs"]),
+        ("Twice", ["--verbose", "--dry", ""]),
     ],
 )
 def test_a_row_with_no_first_cell_is_shown_with_the_nearest_above_it_that_has_one(name, shown):
     writer = Writer("a.docx")
-    writer.table(cells_of("!Short|Long / |--help / -v|--verbose / |--force / |--dry / -q|--quiet"))
-    writer.table(cells_of("!Short|Long / |--jobs / -x|--exit"))
+    body = "|--help|a / -v|--verbose|b / |--force|c / |--dry|d / ||Twice / -q|--quiet|e"
+    writer.table(cells_of(f"!Short|Long|Use / {body}"))
+    writer.table(cells_of("!Short|Long|Use / |--jobs|f / -x|--exit|g"))
     document = writer.document()
     page = Page(document, document.blocks)
     (row,) = (block for block in page.blocks if name in block.cells)

@@ -300,13 +300,14 @@ def _hangs(lines: Sequence[Line], at: int, types: dict[int, Type]) -> bool:
         return False  # it would have been left empty
     if _recur([[text for line in run if (text := line.cells[at + 1].text)] for run in runs]):
         return True
+    # Failing that, it must look like a pivot table: names over names, and figures beside them.
     values = [head.cells[at].text for head in heads]
     beyond = {kind for column, kind in types.items() if column > at + 1}
-    if types.get(at + 1) is Type.FIGURE or not all(value[0].isalnum() for value in values):
-        return False
-    if beyond != {Type.FIGURE} and any(map(_is_identifier, values)):
-        return False
-    return long > len(runs) / 2 if Type.FIGURE in beyond else long == len(runs) > 2
+    are_names = all(value[0].isalnum() for value in values) and (
+        beyond == {Type.FIGURE} or not any(map(_is_identifier, values))
+    )
+    is_summary = Type.FIGURE in beyond and types.get(at + 1) is not Type.FIGURE
+    return are_names and is_summary and long > len(runs) / 2
 
 
 def _recur(parts: Sequence[Sequence[str]]) -> bool:

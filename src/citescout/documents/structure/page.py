@@ -141,22 +141,25 @@ class Page:
     def with_neighbours(self, row: Block) -> list[Block]:
         """A row among those that a reader needs where its table's layout is ambiguous.
 
-        If its columns have no names, they are the rows around it. If its first cell is empty,
-        which may mean "as above" or "none", it is the nearest row above that has one.
+        If its columns have no names, they are the rows around it. If its first cells are empty,
+        which may mean "as above" or "none", they are the nearest rows above that have them.
         """
         if row.kind != "row" or (row.columns and any(row.cells[:1])):
             return [row]
         at = next(n for n in self._positions(row.span) if self.blocks[n] == row)
-        reach = 0 if row.columns else _NEIGHBOURS
 
         def is_alike(position: int) -> bool:
             block = self.blocks[position]
             return (block.kind, block.labels, block.columns) == ("row", row.labels, row.columns)
 
-        above = filter(is_alike, range(at, -1, -1)[:_REACH])
-        named = next((n for n in above if any(self.blocks[n].cells[:1])), at)
-        near = filter(is_alike, range(len(self.blocks))[max(0, at - reach) : at + reach + 1])
-        return [self.blocks[n] for n in sorted({named, *near})]
+        reach = 0 if row.columns else _NEIGHBOURS
+        near = set(filter(is_alike, range(len(self.blocks))[max(0, at - reach) : at + reach + 1]))
+        empty = len(row.cells)
+        for position in filter(is_alike, range(at, -1, -1)[:_REACH]):
+            if any(cells := self.blocks[position].cells[:empty]):
+                empty = next(n for n, cell in enumerate(cells) if cell)
+                near.add(position)
+        return [self.blocks[n] for n in sorted(near)]
 
     def _positions(self, span: Span) -> range:
         first = bisect_right(self._ends, span.start)
