@@ -1,4 +1,4 @@
-"""Markdown and plain text give blocks with the labels that a reader would take from them."""
+"""Markdown gives blocks with the labels that a reader would take from it."""
 
 import pytest
 
@@ -34,7 +34,7 @@ Notice is in writing.
         ("<details><summary>Why?</summary>\n\nSo.\n\n</details>\n\nOn.", "note Why? | So., | On."),
         ('<Tab title="A">One.</Tab><Tab title="B">Two.</Tab>', "tab A | One.,tab B | Two."),
         ('{{< tab name="A" >}}\nOne.\n{{< /tab >}}\nOn.', "tab A | One., | On."),
-        ("<Steps>\n      # In\n\n      Go.\n</Steps>\nOn.", "heading In | Go., | On."),
+        ("<Steps>\n      # In\n\n      Go.\n</Steps>\nOn.", "heading In | Go.,heading In | On."),
         ('```toml title="a.toml"\nx = 1\n```', "note a.toml | x = 1"),
         (
             '<Field name="a" default="3" required>\nOne.\n</Field>',
@@ -42,6 +42,30 @@ Notice is in writing.
         ),
         ("Set <Name>a</Name> now.", " | Set <Name>a</Name> now."),
         ("::: a.B\n\n# C\n\nOn.", " | ::: a.B,heading C | On."),
+        (
+            "## A\n\nOne.\n\n## Important\n\nMind.\n\nOn.",
+            "heading A | One.,note Important | Mind., | On.",
+        ),
+        (
+            "1. Fees\n-------\n\nOne.\n\n<h2>B</h2>\n\nTwo.",
+            "heading 1. Fees | One.,heading B | Two.",
+        ),
+        ("## Venue: Hall\n## Plan\n\nOn.", " | Venue: Hall,heading Plan | On."),
+        ("**Pro plan**\n\nIt is 5.", "note Pro plan | It is 5."),
+        (
+            "101<sub>2</sub> in <source>[^1]\n\n[^1]: Yes.",
+            " | 101_2 in <source> [note 1], | [note 1] Yes.",
+        ),
+        ("%% is modulo.\n\nOn.\n\nType `%%`.", " | %% is modulo., | On., | Type `%%`."),
+        (
+            "A <!-- b\n\n# C\n\n-->\n\n<del>\n\nD\n\n</del>\n\n<p hidden>E</p>\n\n{ /* F */ }",
+            " | A",
+        ),
+        ("| A | B |\n|-|-|\n<!-- | a | 1 | -->\n| b | ![no](n.png) |", " | A: b, B: no"),
+        (
+            "<Tabs items={['A', 'B']}>\n<Tab>One.</Tab>\n<Tab>Two.</Tab>\n</Tabs>",
+            "tab A | One.,tab B | Two.",
+        ),
         ("<dl><dt>a<dd>One.</dl>", "term a | One."),
         ("It is ~~5~~ <del>6</del> 7 <!-- 8 --> days.", " | It is 7 days."),
         ("<!-- A\n\nB -->\n{/* C */}\n\nD `<!--` E -->", " | D `<!--` E -->"),
@@ -90,6 +114,20 @@ def test_a_clause_ends_at_the_next_whole_number_unless_that_goes_on_with_a_list(
     found = blocks("a.txt", "1.1 A\n\n1. B\n\n2. C\n\n1.2 D\n\n2. Fees\n\nE")
     clauses = [(label := block.label("clause")) and label.text for block in found]
     assert clauses == ["1.1", "1.1", "1.1", "1.2", None, None]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+def test_a_clause_begins_with_no_blank_line_and_ends_at_a_title(name):
+    found = blocks(
+        name, "1.1 The rent is\ndue monthly.\n1.2 The term is a year.\n\nSCHEDULE A\n\nKeys."
+    )
+    clauses = [(label := block.label("clause")) and label.text for block in found]
+    assert (clauses[:2], clauses[-1]) == (["1.1", "1.2"], None)
+
+
+def test_the_items_of_a_struck_one_do_not_pass_to_its_neighbour():
+    *_, last = blocks("a.md", "- Silver\n- ~~Iron~~\n  - Has support")
+    assert last.label("lead_in").text == "(left out)"
 
 
 def test_amounts_are_no_clauses():

@@ -24,6 +24,7 @@ PIECES = {
     "a.md": """#¬ -¬ 1.¬ >¬ :¬ ``` ~~~ ::: :::tip !!!¬note ===¬"A" <Tab¬title="A"> </Tab> <Note> |
         |-|-| </Note> <!-- --> <table><tr><td> </table> <details> </details> ~~ ** `
         [a](b) 7.1¬ 7.2¬A""",
+    "a.txt": "#¬ -¬ 1.¬ (a)¬ --x¬¬ ==== ``` | a:\n TITLE 7.1¬ 7.2¬A ¬¬¬ \t",
     "a.vtt": "\n00:01.000¬-->¬00:02.000\n <v¬A> </v> A:¬ -¬ .¬ 1 NOTE <i>",
 }
 

@@ -142,7 +142,7 @@ def notebook(text):
 
 
 FORMATS = {
-    "a.txt": (MARKDOWN, str.encode),
+    "a.txt": (MARKDOWN | {"dl": RESTRUCTURED["dl"]}, str.encode),
     "a.ipynb": (MARKDOWN, notebook),
     "windows.md": (MARKDOWN, lambda text: text.replace("\n", "\r\n").encode("utf-16")),
     "a.html": (HTML, str.encode),

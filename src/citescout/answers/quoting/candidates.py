@@ -115,7 +115,7 @@ def _pieces(page: Page, unit: Unit, found: Span) -> Iterator[Quote]:
 
     parts = list(owners)
     if found.start <= parts[0].span.start and has_steps(_opening(parts, _LONGEST_PROSE)):
-        yield quote(head := _opening(parts, _LONGEST_STEPS))
+        yield quote(head := _finished(_opening(parts, _LONGEST_STEPS)))
         parts = parts[len(head) :]
     runs: list[list[Block]] = []
     for part in (part for part in parts if part.span.overlaps(found)):
@@ -123,7 +123,12 @@ def _pieces(page: Page, unit: Unit, found: Span) -> Iterator[Quote]:
             runs[-1].append(part)
         else:
             runs.append([part])
-    yield from map(quote, runs)
+    yield from (quote(_finished(run)) for run in runs)
+
+
+def _finished(parts: Unit) -> Unit:
+    """Less a last one that leads in to what is cut off."""
+    return parts[:-1] if len(parts) > 1 and leads_in(parts[-1]) else parts
 
 
 def _parts(page: Page, block: Block) -> list[Block]:
@@ -135,6 +140,8 @@ def _parts(page: Page, block: Block) -> list[Block]:
 def _runs_on(run: Unit, part: Block, begins_block: bool) -> bool:
     if part.kind == "code" or leads_in(run[-1]):
         return _size(run) < _LONGEST_PROSE
+    if begins_block and part.kind == "item" and part.depth < run[0].depth:
+        return False
     return _size(run) < (_PIECE / 3 if begins_block else _PIECE)
 
 

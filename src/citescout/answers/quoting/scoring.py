@@ -99,8 +99,9 @@ def _names(text: str) -> set[str]:
 
 
 def _is_entry_for(names: set[str], quote: Quote) -> bool:
-    """A term begins an entry, and so does a heading that is a name and no more."""
-    entries = (each.text for each in quote.subject if each.kind == "term" or " " not in each.text)
+    """A term begins an entry. So does a heading that is only a name, and an item's first word."""
+    entries = [each.text for each in quote.subject if each.kind == "term" or " " not in each.text]
+    entries += [block.text.partition(" ")[0] for block in quote.blocks if block.kind == "item"]
     return any(names & _names(entry.partition("(")[0]) for entry in entries)
 
 

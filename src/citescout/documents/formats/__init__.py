@@ -16,14 +16,14 @@ from citescout.documents.structure.document import Document
 from citescout.text.decoding import decode
 
 CAN_OCR = find_spec("rapidocr") is not None
-_REVISION = 12
+_REVISION = 13
 """Raised whenever the same bytes would give other passages."""
 VERSION = 10 * _REVISION + CAN_OCR
 """An index of another version is rebuilt. So scans are read as soon as OCR is installed."""
 
 _READERS = {
     Kind.MARKDOWN: "markdown.read_markdown",
-    Kind.TEXT: "markdown.read_markdown",
+    Kind.TEXT: "plain.read_text",
     Kind.RESTRUCTURED: "restructured.read_restructured",
     Kind.ASCIIDOC: "asciidoc.read_asciidoc",
     Kind.LATEX: "latex.read_latex",

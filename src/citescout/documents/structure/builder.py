@@ -32,11 +32,17 @@ class Builder:
     def heading(self, level: int, text: str, span: Span | None = None) -> None:
         """One such as "Note" is the title of a box, and labels only the block after it."""
         if is_note_title(text):
-            self._note = Label("note", tidy(text).rstrip(":"), span)
+            self.note(text, span)
             return
         while self._open and self._open[-1][0] >= max(level, 0):
             self._leave()
         self._enter(max(level, 0), Label("heading", tidy(text), span))
+
+    def note(self, text: str, span: Span | None = None) -> None:
+        """Label the next block, and no other."""
+        above, where = self._note or Label("note", ""), self._note and self._note.span
+        titles = filter(None, [above.text, tidy(text).rstrip(":")])
+        self._note = Label("note", " – ".join(titles), where or span)
 
     def open(self, kind: LabelKind, text: str, span: Span | None = None) -> None:
         """Begin a term's definition, a tab, a note or the like. `text` may be empty."""
@@ -96,11 +102,15 @@ class Builder:
         self._labels = self._trail()
 
     def _leave(self) -> int:
-        """A term with nothing under it is all that the document says there, so it is a block."""
+        """A term with nothing under it is all that the document says there, so it is a block.
+
+        So is such a heading if it states something, as "Venue: Town Hall" does.
+        """
         level, label = self._open.pop()
         self._labels = self._trail()
         is_alone = label.kind in ("term", "caption") and label in self._unused
-        if is_alone and label.span:
+        is_statement = label.kind == "heading" and (": " in label.text or label.text[-1:] == ".")
+        if label.span and (is_alone or (is_statement and label in self._unused[-1:])):
             self.add("paragraph", label.span, label.text)
         return level
 

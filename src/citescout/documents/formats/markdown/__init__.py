@@ -1,4 +1,4 @@
-"""The outline of Markdown, MDX and plain text, for the index.
+"""The outline of Markdown and MDX, for the index.
 
 A full parser takes fifty times as long, so this scans only for the few kinds of line that decide
 where a passage may end. A page whose passages are named by more than its headings is parsed.
@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.formats.markdown.front_matter import front_matter
+from citescout.documents.formats.markup.front_matter import front_matter
 from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.document import (
     FRONT_MATTER,
@@ -20,25 +20,31 @@ from citescout.documents.structure.document import (
 from citescout.documents.structure.outline import document_of
 
 _LANDMARK = re.compile(
-    r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:/\d])(?:
+    r"""\n(?P<indent>[ \t\f]*+)(?=[-#`~|=<{*+:/%\d])(?:
         (?P<hashes>\#{1,6})(?:[ \t\xa0\u3000]+(?P<title>[^\n]*))?(?=\n)
       | (?:(?:[-*+]|\d+[.)])[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*\n)|~{3,})
       | (?P<table>\|[^\n]*(?:\n[ \t]*+\|[^\n]*)++)
       | (?P<underline>={2,}+|-{2,}+)[ \t]*(?=\n)
-      | (?P<labelled>:[ \t]++\S | (?i:<(?:dl|table)\b) | \**+\d++(?:\.\d++)++[.)*]*+[ ]++[^\sa-z\d]
-          | ===[!+]*[ ]"|<Tab|[:/]{3,}+[ ]?\{?tab|\{[{<%]++[ ]tab)   # a term, a clause or a tab
+      | (?P<labelled>:[ \t]++\S | (?i:<(?:dl|table|details|h\d)\b) | %% | \{%-?[ ]comment
+          | \**+\d++(?:\.\d++)++[.)*]*+[ ]++[^\sa-z\d]
+          | ===[!+]*[ ]"|<Tab|[:/]{3,}+[ ]?\{?tab|\{[{<%]++[ ]tab)   # what only the parser can name
       | (?P<comment><!--|\{/\*)
     )""",
     re.VERBOSE,
 )
 _COMMENT_ENDS = {"<!--": "-->", "{/*": "*/}"}
-_TITLE_MARKUP = re.compile(r"</?a\b[^>]*>|\{(?:#|/\*)[^}]*\}| #+\s*$|\\(?=[^\w\s])")
+_OPENS_AMID_A_LINE = re.compile(r"<!--(?<=\S <!--)(?!.{0,2000}-->)")
+_TITLE_MARKUP = re.compile(
+    r"</?a\b[^>]*>|<!--.*?-->|~~.*?~~|\{(?:#|/\*)[^}]*\}| #+\s*$|\\(?=[^\w\s])"
+)
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 _NOT_A_TITLE = re.compile(r"[ ]{4}|\s*(?:$|[-*+][ ]|[#>|<]|```|~~~|[-=]{2})")
 _WRAPPER = re.compile(r"\n[ \t]*<[A-Z][a-z]")
 
 
 def read_markdown(path: str, text: str) -> Document:
+    if "<!--" in text and _OPENS_AMID_A_LINE.search(text):
+        return _parsed(path, text)
     # With a newline in front, a match's offset is that of its line in `text`.
     padded = "\n" + text.replace("\r", "\n") + "\n"
     title, _, position = front_matter(padded[1:])
@@ -58,14 +64,14 @@ def read_markdown(path: str, text: str) -> Document:
             if not mdx:
                 continue
         if kind in ("title", "hashes"):
-            if not is_note_title(title := _plain(mark["title"] or "")):
-                sections.append(Section(mark.start(), trail.enter(len(mark["hashes"]), title)))
+            title = _plain(mark["title"] or "")
+            heading = trail.enter(len(mark["hashes"]), "" if is_note_title(title) else title)
+            if heading != sections[-1].heading or not is_note_title(title):
+                sections.append(Section(mark.start(), heading))
         elif kind == "table":
             blocks.append(Span(mark.start(), position - 1))
         elif kind == "labelled":
-            from citescout.documents.formats.markdown.blocks import parse  # few pages need it
-
-            return document_of(path, text, parse(path, text))
+            return _parsed(path, text)
         elif kind == "underline":
             if underlined := _underlined(padded, previous, mark):
                 level = 1 if mark["underline"][0] == "=" else 2
@@ -79,6 +85,12 @@ def read_markdown(path: str, text: str) -> Document:
                 if kind == "fence":
                     blocks.append(Span(mark.start(), position - 1))
     return Document(path, text, sections, blocks)
+
+
+def _parsed(path: str, text: str) -> Document:
+    from citescout.documents.formats.markdown.blocks import parse  # few pages need it
+
+    return document_of(path, text, parse(path, text))
 
 
 def _underlined(padded: str, floor: int, mark: re.Match[str]) -> tuple[int, str] | None:

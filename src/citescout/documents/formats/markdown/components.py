@@ -6,7 +6,7 @@ from citescout.documents.structure.blocks import Label, Span
 from citescout.documents.structure.document import NOTES
 
 _TABS = ("tab", "tab-item", "tabitem", "tabs.tab")
-_ATTRIBUTE = re.compile(r"""(?:(\w+)[=:] ?)?\{?(["'])(.*?)\2""")
+_ATTRIBUTE = re.compile(r"""(?:(\w+)[=:] ?)?(?:\{?(["'])(.*?)\2|(?<==)\{([-\w.]+)\})""")
 _NAMING = ("name", "path", "query", "body", "param")
 """The attributes by which an entry of an API's reference is named."""
 
@@ -21,12 +21,12 @@ def box_label(name: str, title: str, span: Span) -> Label:
 
 
 def tag_label(tag: str, attributes: str, span: Span, listed: dict[str, str]) -> Label:
-    """`listed` has the labels that a group of tabs gave to their values."""
+    """`listed` has the labels that the group gave its tabs. Each is taken out as it is used."""
     given = _attributes(attributes)
     title = given.get("label") or given.get("title") or ""
     if tag.lower() in _TABS:
         value = next((given[key] for key in ("header", "name", "value", "") if key in given), "")
-        return Label("tab", title or listed.get(value, value), span)
+        return Label("tab", title or listed.pop(value or next(iter(listed), ""), value), span)
     if tag.lower() in ("tabs", "tabpane"):
         return Label("note", "", span)
     if not title and (name := next((given[key] for key in _NAMING if key in given), "")):
@@ -38,9 +38,11 @@ def tag_label(tag: str, attributes: str, span: Span, listed: dict[str, str]) -> 
 
 def listed_labels(attributes: str) -> dict[str, str]:
     """Docusaurus may list the labels on the group, as `values={[{label: 'Gold', value: 'b'}]}`."""
+    if items := re.search(r"items=\{\[([^{}]*)\]", attributes):  # and Nextra does so in order
+        return {words: words for _, _, words, _ in _ATTRIBUTE.findall(items[1])}
     entries = map(_attributes, re.findall(r"\{[^{}]*\}", attributes))
     return {e["value"]: e["label"] for e in entries if {"value", "label"} <= e.keys()}
 
 
 def _attributes(text: str) -> dict[str, str]:
-    return {key: words for key, _, words in _ATTRIBUTE.findall(text)[::-1]}
+    return {key: words or bare for key, _, words, bare in _ATTRIBUTE.findall(text)[::-1]}

@@ -17,28 +17,32 @@ _FOUND = re.compile(
         (?!\{(?:admonition|tab-|note|tip|hint|important|warning|caution|danger|attention))
       | ^[ \t]*+(?P<colons>:{3,}+|/{3,}+|`{3,}+)[ ]*\{?\.?(?P<name>[\w-]*)\}?(?P<title>[^\n]*)
       | (?P<ticks>`++)(?:[^\n]|\n(?![ \t]*[\n`])){1,2000}?(?P=ticks)
-      | (?P<comment><!--|\{/\*|\{%-?[ ]comment[ ]-?%\}|^%%)
-      | ^[ \t]*+<(?P<html>(?i:table|dl|pre|ul|ol|script|style))(?=[\s>])
+      | ^[ \t>]*+(?P<comment><!--|\{[ ]*/\*|\{%-?[ ]comment[ ]-?%\}|%%)
+      | (?P<amid><!--)(?!.{0,2000}-->)(?:(?!<!--)(?s:.)){0,20000}?-->
+      | ^[ \t]*+<h(?P<level>[1-6])\b[^<>]*>(?P<heading>(?s:.{0,500}?))</h(?P=level)>
+      | ^[ \t]*+<(?P<html>(?i:table|dl|pre|ul|ol|script|style)(?=[\s>])|(?:del|s)(?=>[ \t]*$))
+      | ^[ \t]*+<(?P<hidden>\w+)(?=[^<>\n]*(?:[ ]hidden[ >]|display:[ ]?none))
       | (?:<|\{\{[<%][ ]?|\{%[ ])(?P<closes>/|end)?
         (?P<tag>(?<=[</])[A-Z][a-z][\w.]*|details|tabs?|tabpane|hint|note|warning|caution)
         (?P<attributes>\s(?:"[^"\n]*"|\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}|[^<>"{}])*+)?
         (?:/?>(?:\}\})?|(?<=%)\}\}?)(?:\s*<summary>(?P<summary>.{0,300}?)</summary>)?
-      | ^(?P<script>import[ ][^\n]*[ ]from[ ]["'][^\n]*
-          | export[ ](?:const|default)[ ](?:.|\n(?!\n))*)
+      | ^(?P<script>import[ ][^\n]*[ ]from[ ]["'][^\s]+["'];?$
+          | export[ ](?:const[ ]\w+[ ]=|default[ ]function)(?:.|\n(?!\n))*)
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_COMMENT_END = {"<!--": "-->", "{/*": r"\*/\}", "%%": "%%"}
+_COMMENT_END = {"<!": "-->", "%%": r"%%[ \t]*$", "{%": r"\{%-? endcomment -?%\}"}
 _NOT_LINE_END = re.compile(r"[^\n]")
 _NEAR = 200
 """Characters of a line that are looked at beside an extension."""
 
 
 class Extension(NamedTuple):
-    kind: Literal["open", "close", "comment", "include", "html", "markup"]
+    kind: Literal["open", "close", "heading", "comment", "include", "html", "markup"]
     span: Span
     label: Label | None = None
     """Of what it opens. Its text is empty for a wrapper that says nothing."""
+    level: int = 0
 
 
 def extensions_in(path: str, text: str) -> list[Extension]:
@@ -57,12 +61,14 @@ def extensions_in(path: str, text: str) -> list[Extension]:
 
 
 def blanked(text: str, extensions: Iterable[Extension]) -> str:
-    """What follows one on its line begins a paragraph, unless that one is amid a paragraph."""
+    """What follows one on its line begins a paragraph. A comment among rows is an empty row."""
     pieces, position = [], 0
-    for kind, (start, end), _ in extensions:
+    for kind, (start, end), *_ in extensions:
         blank = _NOT_LINE_END.sub(" ", text[start:end])
-        if blank and kind != "markup" and _rest_of_line(text, end):
+        if blank and _rest_of_line(text, end):
             blank = f"{blank[:-2]}\n\n"
+        elif kind == "comment" and text.endswith("|\n", 0, start):
+            blank = re.sub("(?m)^ ", "|", blank)
         pieces += [text[position:start], blank]
         position = end
     return "".join([*pieces, text[position:]])
@@ -70,10 +76,6 @@ def blanked(text: str, extensions: Iterable[Extension]) -> str:
 
 def _rest_of_line(text: str, start: int) -> str:
     return text[start : start + _NEAR].partition("\n")[0].strip()
-
-
-def _is_inline(text: str, start: int) -> bool:
-    return bool(text[max(0, start - _NEAR) : start].rpartition("\n")[2].strip(" \t>"))
 
 
 def _scan(text: str, code: list[Span]) -> Iterator[Extension]:
@@ -99,25 +101,26 @@ def _scan(text: str, code: list[Span]) -> Iterator[Extension]:
         elif colons := found["colons"]:
             if found["name"] and end_of(rf"^[ \t]*{colons}[ \t]*$"):
                 opened.append(colons)
-                title = "" if "=" in found["title"] else found["title"]
+                title = "" if re.match(r"\s*(?:\{|\w+=)", found["title"]) else found["title"]
                 span = Span(start, position)
                 yield Extension("open", span, box_label(found["name"], title, span))
             elif colons in opened[-1:]:
                 opened.pop()
                 yield Extension("close", Span(start, position))
         elif opening := found["comment"]:
-            if end := end_of(_COMMENT_END.get(opening, r"\{%-? endcomment -?%\}")):
+            if end := end_of(_COMMENT_END.get(opening[:2], r"\*/ *\}")):
                 position = end
-                yield Extension(
-                    "markup" if _is_inline(text, start) else "comment", Span(start, end)
-                )
-        elif name := found["html"]:
+                yield Extension("comment", Span(start, end))
+        elif level := found["level"]:
+            label = Label("heading", found["heading"], Span(start, position))
+            yield Extension("heading", Span(start, position), label, int(level))
+        elif name := found["html"] or found["hidden"]:
             if end := _element_end(text, start, name) if name not in endless else None:
                 position = end
-                yield Extension("html", Span(start, end))
+                yield Extension("html" if found["html"] else "comment", Span(start, end))
             else:
                 endless.add(name)
-        elif found["script"]:
+        elif found["script"] or found["amid"]:
             yield Extension("markup", Span(start, position))
         elif (tag := found["tag"]) and found["closes"]:
             while tag in opened:

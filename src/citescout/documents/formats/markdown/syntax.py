@@ -4,11 +4,13 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, lheading
 from mdit_py_plugins.deflist import deflist_plugin
 
-RULE = re.compile(r"(?=.*\|)\|?(?:[ \t]*:?-+:?[ \t]*(?:\||$))+")
-"""The line under a table's header."""
+from citescout.documents.formats.markup.pipes import table_at
+
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_CLAUSE = re.compile(r"\**\d+(?:\.\d+)+[.)*]* +[^\sa-z]")
 _BOX = re.compile(r'(?:(?:!!!|\?\?\?\+?) +(?P<name>[\w-]+)[^"]*|===[!+]* +(?="))(?P<title>".*")?')
 
 
@@ -21,6 +23,8 @@ def parser(*without: str) -> MarkdownIt:
     interrupts = ["paragraph", "reference"]
     markdown.block.ruler.before("fence", "rows", _rows, {"alt": interrupts})
     markdown.block.ruler.before("fence", "box", _box, {"alt": interrupts})
+    markdown.block.ruler.before("list", "numbered_title", _numbered_title)
+    markdown.block.ruler.before("paragraph", "clause", _clause, {"alt": interrupts})
     return markdown
 
 
@@ -31,23 +35,25 @@ def _line(state: StateBlock, number: int, end: int) -> str:
 
 
 def _rows(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The parser's own rule wants a rule of the right width, and drops the cells past it."""
-    first = _line(state, start, end)
-    if "|" not in first or state.is_code_block(start):
-        return False
-    has_rule = bool(RULE.fullmatch(_line(state, start + 1, end)))
-    if not has_rule and not (first.startswith("|") and "|" in first[1:]):
-        return False
-    if not silent:
-        lines = [first]
-        while "|" in (line := _line(state, start + len(lines), end)):
-            if not has_rule and not line.startswith("|"):
-                break
-            lines.append(line)
+    lines = [] if state.is_code_block(start) else table_at(lambda n: _line(state, start + n, end))
+    if lines and not silent:
         state.line = start + len(lines)
         token = state.push("rows", "", 0)
         token.map, token.content = [start, state.line], "\n".join(lines)
-    return True
+    return bool(lines)
+
+
+def _numbered_title(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """`1. Fees` with a line under it is meant for a heading, and not for an item and a rule."""
+    is_numbered = _line(state, start, end)[:1].isdigit()
+    is_underlined = is_numbered and bool(_UNDERLINE.fullmatch(_line(state, start + 1, end)))
+    return is_underlined and lheading(state, start, end, silent)
+
+
+def _clause(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Ends the paragraph above a clause that follows with no blank line. It reads nothing."""
+    is_after_stop = silent and _line(state, start - 1, end).endswith((".", ";", ":"))
+    return is_after_stop and bool(_CLAUSE.match(_line(state, start, end)))
 
 
 def _box(state: StateBlock, start: int, end: int, silent: bool) -> bool:
