@@ -8,16 +8,15 @@ from langchain_core.callbacks import CallbackManagerForRetrieverRun
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, convert_to_messages
 from langchain_core.retrievers import BaseRetriever
-from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langchain_core.runnables.config import ensure_config, run_in_executor, set_config_context
 from langchain_core.tools import BaseTool
 
 from citescout.agents.access import scope_of_run
 from citescout.agents.tools import Output, as_tool, doc_functions
 from citescout.answers.briefing import briefing
 from citescout.core.answer import Answer
-from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
-from citescout.documents.scope import Scope
 from citescout.library import Library
 from citescout.middleware.reporting import as_document
 
@@ -28,8 +27,7 @@ def standalone_tools(library: Library, refresh: Callable[[], None]) -> list[Base
     def fresh(position: int, function: Callable[..., Output]) -> Callable[..., Output]:
         @wraps(function)
         def run(*args: Any, **kwargs: Any) -> Output:
-            if (scope := scope_of_run()).reason:
-                raise UsageError(scope.reason)
+            scope = scope_of_run()
             refresh()
             return doc_functions(library.within(scope))[position](*args, **kwargs)
 
@@ -40,14 +38,23 @@ def standalone_tools(library: Library, refresh: Callable[[], None]) -> list[Base
 
 
 class PassageRetriever(BaseRetriever):
-    search: Callable[[Scope, str], Sequence[Passage]]
+    """It searches within the run of the config that it is given, as a tool does."""
+
+    search: Callable[[str], Sequence[Passage]]
+
+    def invoke(self, input: str, config: RunnableConfig | None = None, **options: Any) -> Any:
+        with set_config_context(ensure_config(config)) as run:
+            return run.run(super().invoke, input, config, **options)
+
+    async def ainvoke(
+        self, input: str, config: RunnableConfig | None = None, **options: Any
+    ) -> Any:
+        return await run_in_executor(config, self.invoke, input, config, **options)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun
     ) -> list[Document]:
-        if (scope := scope_of_run()).reason:
-            raise UsageError(scope.reason)
-        return [as_document(passage) for passage in self.search(scope, query)]
+        return [as_document(passage) for passage in self.search(query)]
 
 
 def answering_runnable(

@@ -8,21 +8,20 @@ import asyncio
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import aclosing, closing
-from dataclasses import asdict, is_dataclass
 from typing import Any, Self, cast
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import merge_configs
-from langgraph._internal._config import ensure_config
+from langgraph._internal._config import ensure_config, recast_checkpoint_ns
 from langgraph._internal._constants import CONFIG_KEY_CHECKPOINTER, CONFIG_KEY_RESUMING
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
-from langgraph.constants import TAG_NOSTREAM
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
-from citescout.agents.access import scope_of_run
+from citescout.agents.access import callers_scope, field_of, users_scope
 from citescout.agents.dependencies import Graph
 from citescout.documents.scope import Scope
+from citescout.graphs.drafts import is_draft, without_drafts
 
 Build = Callable[[Scope, Mapping[str, Any]], tuple[Graph, Scope]]
 """Gives the graph for a run's scope and chosen settings, and all that this graph may see."""
@@ -54,72 +53,68 @@ class PerRunGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return cls(build=build, choices=choices, **fields)
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        saver, at = self._goes_on_from(input, config)
+        saver, at = self._thread(config)
         saved = saver.get_tuple(at) if saver else None
         while saver and saved and (earlier := _earlier(saved)):
             saved = saver.get_tuple(earlier)
-        graph, config = self._for_run(saved, config, options.get("context"))
+        graph, config = self._for_run(input, config, options.get("context"), saved)
         with closing(cast(Any, graph.stream(input, config, **options))) as parts:
-            yield from (part for part in parts if self._is_shown(part, options))
+            yield from (part for part in parts if self.shows_drafts or not is_draft(part))
 
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> Any:
-        saver, at = self._goes_on_from(input, config)
+        saver, at = self._thread(config)
         saved = await saver.aget_tuple(at) if saver else None
         while saver and saved and (earlier := _earlier(saved)):
             saved = await saver.aget_tuple(earlier)
-        # A server forbids file access on its event loop.
-        graph, config = await asyncio.to_thread(
-            self._for_run, saved, config, options.get("context")
-        )
+        run = input, config, options.get("context"), saved
+        graph, config = await asyncio.to_thread(self._for_run, *run)  # it may open files
         async with aclosing(cast(Any, graph.astream(input, config, **options))) as parts:
             async for part in parts:
-                if self._is_shown(part, options):
+                if self.shows_drafts or not is_draft(part):
                     yield part
 
-    def _goes_on_from(
-        self, input: Any, config: RunnableConfig | None
+    def _thread(
+        self, config: RunnableConfig | None
     ) -> tuple[BaseCheckpointSaver[Any] | None, RunnableConfig]:
-        """Where the question is saved, if the run goes on with one and doesn't begin one."""
-        at = ensure_config(self.config, config)
-        given = at["configurable"]
+        """Where the last question is saved, if anywhere."""
+        given = ensure_config(self.config, config)["configurable"]
         saver = given.get(CONFIG_KEY_CHECKPOINTER) or self.checkpointer
-        goes_on = input is None or isinstance(input, Command) or given.get(CONFIG_KEY_RESUMING)
-        if goes_on and isinstance(saver, BaseCheckpointSaver) and "thread_id" in given:
-            return saver, at
-        return None, at
+        is_nested = CONFIG_KEY_CHECKPOINTER in given and self.checkpointer is True
+        if is_nested:  # it then has one thread for all of the outer graph's tasks
+            given = {**given, "checkpoint_ns": recast_checkpoint_ns(given["checkpoint_ns"])}
+        is_saved = isinstance(saver, BaseCheckpointSaver) and "thread_id" in given
+        return cast(Any, saver) if is_saved else None, RunnableConfig(configurable=given)
 
     def _for_run(
-        self, saved: CheckpointTuple | None, config: RunnableConfig | None, context: Any
+        self, input: Any, config: RunnableConfig | None, context: Any, saved: CheckpointTuple | None
     ) -> tuple[Graph, RunnableConfig]:
-        """A question keeps its settings. Its scope can narrow, as when a user loses a right."""
-        scope = scope_of_run(self.config) & scope_of_run(config, context)
-        given = asdict(cast(Any, context)) if is_dataclass(context) else context
-        chosen = {n: given[n] for n in self.choices if given and given.get(n) not in (None, "")}
-        if record := saved and saved.metadata.get(_BEGAN_WITH):
-            groups, chosen = json.loads(str(record))
-            scope &= Scope(tuple(map(tuple, groups)))
-        graph, seen = self.build(scope, chosen)
-        own = RunnableConfig(
-            metadata={_BEGAN_WITH: json.dumps([seen.groups, chosen])},
-            tags=[] if self.shows_drafts else [TAG_NOSTREAM],
-        )
-        graph = graph.copy({name: getattr(self, name) for name in _SET_BY_CALLER})
-        return graph, merge_configs(config, own)
+        """A question that goes on keeps its settings, and its scope can only narrow.
 
-    def _is_shown(self, part: Any, options: Mapping[str, Any]) -> bool:
-        """A chat client shows each message as it comes, and can't take one back."""
-        modes = options.get("stream_mode") or self.stream_mode
-        if options.get("version") == "v2":
-            mode, data = part["type"], part["data"]
-        elif isinstance(modes, str):
-            mode, data = modes, part[-1] if options.get("subgraphs") else part
-        else:
-            mode, data = part[-2:]
-        if mode != "messages" or self.shows_drafts:
-            return True
-        return "answer" in getattr(data[0], "response_metadata", {})
+        A new one that names no scope has that of the one before it.
+        """
+        scope = users_scope(self.config, config)
+        named = callers_scope(self.config, config, context=context)
+        given = {name: field_of(context, name) for name in self.choices}
+        chosen = {name: value for name, value in given.items() if value not in (None, "")}
+        if record := saved and saved.metadata.get(_BEGAN_WITH):
+            last = json.loads(str(record))
+            is_resumed = ensure_config(config)["configurable"].get(CONFIG_KEY_RESUMING)
+            if input is None or isinstance(input, Command) or is_resumed:
+                scope, chosen = scope & _scope(last["seen"]), last["chosen"]
+                named = _scope(last["named"]) & (named or Scope())
+            named = named or _scope(last["named"])
+        named = named or Scope()
+        graph, seen = self.build(scope & named, chosen)
+        own = json.dumps({"seen": seen.groups, "named": named.groups, "chosen": chosen})
+        config = merge_configs(config, {"metadata": {_BEGAN_WITH: own}})
+        graph = graph.copy({name: getattr(self, name) for name in _SET_BY_CALLER})
+        return graph, config if self.shows_drafts else without_drafts(config)
+
+
+def _scope(groups: list[list[str]]) -> Scope:
+    return Scope(tuple(map(tuple, groups)))
 
 
 def _earlier(saved: CheckpointTuple) -> RunnableConfig | None:

@@ -63,7 +63,7 @@ class Run:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
         with self.turn:
             while run.is_due:
-                stream = self.graph.stream(run.input, run.config, **options)
+                stream = self._graph_for(options).stream(run.input, run.config, **options)
                 with closing(interruptible(stream)) as parts:
                     for part in parts:
                         yield from translator.events(part)
@@ -74,13 +74,17 @@ class Run:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
         async with self.turn:
             while run.is_due:
-                stream = self.graph.astream(run.input, run.config, **options)
+                stream = self._graph_for(options).astream(run.input, run.config, **options)
                 async with aclosing(ainterruptible(stream)) as parts:
                     async for part in parts:
                         for event in translator.events(part):
                             yield event
                 await run.aresume(translator.take_interrupts())
         yield self._finished(translator.answer())
+
+    def _graph_for(self, options: Mapping[str, Any]) -> Graph:
+        """A `Draft` says that it is one, so only whoever reads events is given any."""
+        return self.graph.copy({"shows_drafts": options is STREAMING})
 
     def _finished(self, answer: Answer) -> Answer:
         if not isinstance(self.turn, nullcontext) and self.turn.trouble:
@@ -145,7 +149,7 @@ class Runner:
                 "Each call to the web needs approval. Give approve=, a function that takes a "
                 "WebCall and returns True, False or other arguments."
             )
-        graph = graph.copy(update={"checkpointer": saver, "shows_drafts": True})
+        graph = graph.copy(update={"checkpointer": saver})
         config = with_lean_trace(merge_configs(options.config, own), settings.mode)
         return Run(graph, messages, config, held, approve, options.response_format)
 

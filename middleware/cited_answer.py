@@ -16,6 +16,7 @@ from citescout.answers.quoting.quoted_answer import quoted_answer
 from citescout.core.answer import Answer, Part
 from citescout.core.ledger import Entry, Turn
 from citescout.core.usage import Usage
+from citescout.documents.web_pages import is_url
 from citescout.evidence.findings import parts_found
 from citescout.evidence.previews import excerpt, sources_in
 from citescout.library import Library
@@ -89,7 +90,11 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
     def after_agent(self, state: State, runtime: Runtime[Any]) -> Update:
         turn, last = current_turn(state), state["messages"][-1]
         reply = last if isinstance(last, AIMessage) and not last.tool_calls else AIMessage("")
-        answer, ledger = self._answer({**state, "turn": turn}, reply), state["ledger"]
+        evidence = [row for row in state["evidence"] if self._may_see(row)]
+        answer, ledger = (
+            self._answer({**state, "turn": turn, "evidence": evidence}, reply),
+            state["ledger"],
+        )
         if answer.extractive:  # which no middleware has seen
             answer = replace(answer, text=self._writer.redacted_output(answer.text, runtime))
         if self._formatter:
@@ -107,6 +112,11 @@ class CitedAnswerMiddleware(AgentMiddleware[Any, Any, Any]):
         }
 
     aafter_agent = in_thread(after_agent)
+
+    def _may_see(self, row: dict[str, Any]) -> bool:
+        """The scope may have narrowed during a pause."""
+        path = row["path"]
+        return bool(row.get("origin")) or is_url(path) or self._library.scope.allows(path)
 
     def _answer(self, state: State, reply: AIMessage) -> Answer:
         warnings: dict[str, bool] = dict(state["warnings"])

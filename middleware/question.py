@@ -21,6 +21,7 @@ from citescout.planning.intents import file_evidence, named_file
 from citescout.prompts import Prompts
 from citescout.stores.notices import warnings_of
 
+NOTHING_IN_SCOPE = "No document is within the scope of this question, or of the run that it is in."
 FILE_BUDGET = 12_000
 """Characters of a file that is to be summarised."""
 
@@ -87,7 +88,12 @@ def _get_ready(library: Library, question: str, refresh: bool) -> list[str]:
     """Finds out that there is nothing to search before any tokens are spent on it."""
     if refresh:
         progress = progress_reporter()
-        return [*warnings_of(library.refresh(progress)), *library.get_ready_for(question, progress)]
+        notices = [
+            *warnings_of(library.refresh(progress)),
+            *library.get_ready_for(question, progress),
+        ]
+        is_empty = library.scope.is_limited and not (library.scope.reason or library.sample()[0])
+        return notices + [NOTHING_IN_SCOPE] * is_empty
     if not library.allowed(library.folder.walk().files) and not library.scope.is_limited:
         raise no_documents(library.source)
     return []

@@ -1,6 +1,7 @@
 """A scope fails closed."""
 
-from dataclasses import asdict
+import threading
+from dataclasses import asdict, make_dataclass
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -147,15 +148,54 @@ def test_the_graph_obeys_a_runs_scope(docs, given):
     assert [mark for mark in MARKS.values() if mark in shown] == ["aardwolf"]
 
 
-@pytest.mark.parametrize("is_nested", [False, True])
-def test_a_resumed_question_keeps_its_scope_and_the_next_one_has_its_own(docs, is_nested):
-    graph = Scout(docs, "none").graph(checkpointer=None if is_nested else InMemorySaver())
+@pytest.mark.parametrize("saver", [InMemorySaver(), None, True])
+def test_a_question_keeps_its_scope_and_hands_it_to_a_follow_up_that_names_none(docs, saver):
+    graph = Scout(docs, "none").graph(checkpointer=saver)
     graph = graph.copy({"interrupt_before_nodes": ["CitedAnswerMiddleware.before_agent"]})
-    if is_nested:
+    if saver in (None, True):
         outer = StateGraph(MessagesState).add_node("docs", graph).set_entry_point("docs")
         graph = outer.compile(InMemorySaver())
     thread = {"configurable": {"thread_id": "t"}}
-    for scope, seen in [(["public/*"], "aardwolf"), (["staff/**"], "dugong")]:
+    turns = [(["public/*"], "aardwolf"), (["staff/**"], "dugong"), (None, "dugong")]
+    for scope, seen in turns if saver else turns[:2]:  # with none, it remembers no question
         graph.invoke({"messages": [QUESTION]}, thread, context={"scope": scope})
         answer = graph.invoke(None, thread)["messages"][-1].text
         assert [mark for mark in MARKS.values() if mark in answer] == [seen]
+
+
+def test_everything_that_a_node_calls_obeys_its_run(docs):
+    scout, shown = Scout(docs, "none"), []
+
+    def node(state):
+        shown.extend([scout.search("quota"), scout.check("The quota for each team is one dugong.")])
+        with pytest.raises(UsageError):
+            scout.read("e.md")
+
+    context = make_dataclass("Context", ["scope", "lock"])(["public/*"], threading.Lock())
+    outer = StateGraph(MessagesState).add_node("own", node).add_node("docs", scout.graph())
+    outer = outer.set_entry_point("own").add_edge("own", "docs").compile()
+    shown.append(outer.invoke({"messages": [QUESTION]}, context=context))
+    shown.append(scout.as_retriever().invoke("quota", {"configurable": {"scope": ["public/*"]}}))
+    for each in shown:
+        assert [path for path in MARKS if f"'{path}'" in str(each)] == ["public/a.md"]
+
+
+def test_where_a_server_authenticates_a_call_outside_any_run_sees_nothing(docs, monkeypatch):
+    monkeypatch.setenv("LANGGRAPH_AUTH", '{"path": "users.py:auth"}')
+    scout = Scout(docs, "none")
+    answer = scout.ask(QUESTION)
+    assert (answer.evidence, "docs_scope" in answer.text) == ([], True)
+    with pytest.raises(UsageError, match="docs_scope"):
+        scout.search("quota")
+
+
+@pytest.mark.parametrize("part", ["graph", "subagent"])
+def test_no_draft_is_streamed_by_a_graph_around_ours(docs, model, part):
+    model.script = by_role(coordinator=[None, Reply("The quota is 53 a day [1].")])
+    scout = Scout(docs, model, effort="high")
+    node = scout.graph() if part == "graph" else scout.as_subagent()["runnable"]
+    outer = StateGraph(MessagesState).add_node("docs", node).set_entry_point("docs").compile()
+    parts = list(outer.stream({"messages": [QUESTION]}, stream_mode="messages", subgraphs=True))
+    [said] = [message.text for _, (message, _) in parts if message.type != "tool" and message.text]
+    assert "status: " in said
+    assert list(scout.graph().stream({"messages": [QUESTION]}, stream_mode=("updates", "messages")))

@@ -1,8 +1,9 @@
 """`Scout`: the Python interface, on which the command line is built."""
 
 import logging
+import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Any, cast
@@ -18,9 +19,8 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Reranker
 from citescout.core.queries import checked
-from citescout.documents.scope import Scope
 from citescout.graphs.options import Options
-from citescout.library import index_fully, open_library
+from citescout.library import Library, index_fully, open_library
 from citescout.prompts import Prompts
 from citescout.stores.notices import warnings_of
 from citescout.stores.report import IndexReport
@@ -38,7 +38,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.dependencies import Graph
-    from citescout.answers.checker import Checker, Passages
+    from citescout.answers.checker import Passages
     from citescout.graphs.runner import Run, Runner
 
 StrPath = str | PathLike[str]
@@ -115,25 +115,20 @@ class Scout:
 
         `paths` are globs such as `guides/**`. Warnings go to the `citescout` logger, once each.
         """
-        return self._search(Scope(), query, k, paths)
-
-    def _search(
-        self, scope: Scope, query: str | Sequence[str], k: int, paths: str | Sequence[str]
-    ) -> list[Passage]:
         queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
         self._refresh()
         self._log([notice for query in queries for notice in self._library.get_ready_for(query)])
         within = self._settings.updated({"paths": paths or None}).paths
-        hits = self._library.within(scope).search(queries, k, within)
+        hits = self._seen().search(queries, k, within)
         for query in queries:
             self._log(self._library.notices(query, of_backlog=not hits))
         return [hit.passage for hit in hits]
 
     def read(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
         """Lines of a document as it is now, numbered as citations number them."""
-        return self._library.reader.lines(path, first_line, last_line)
+        return self._seen().reader.lines(path, first_line, last_line)
 
     def check(
         self,
@@ -262,7 +257,7 @@ class Scout:
         """`search` as a LangChain retriever. A document's metadata has the passage's fields."""
         from citescout.agents.interop import PassageRetriever
 
-        return PassageRetriever(search=partial(self._search, k=k, paths=paths))
+        return PassageRetriever(search=partial(self.search, k=k, paths=paths))
 
     def as_subagent(
         self,
@@ -275,21 +270,26 @@ class Scout:
         runnable = answering_runnable(partial(self.ask, web=False), partial(self.aask, web=False))
         return {"name": name, "description": description, "runnable": runnable}
 
-    @cached_property
-    def _checker(self) -> "Checker":
-        from citescout.answers.checker import Checker
-
-        return Checker(self._library, self._settings)
-
     def _check(
         self, text: str, passages: "Passages | None" = None, progress: Progress = unwatched
     ) -> tuple[list[Claim], list[str]]:
         """With the warnings, for an MCP client, which never sees the log."""
-        warnings = warnings_of(self._library.refresh()) if passages is None else []
+        from citescout.answers.checker import Checker
+
+        library = self._seen()
+        warnings = warnings_of(library.refresh()) if passages is None else []
         self._log(warnings)
-        checked_text = self._checker.check(text, passages, progress=progress)
+        checked_text = Checker(library, self._settings).check(text, passages, progress=progress)
         self._log(checked_text.warnings)
         return checked_text.claims, [*warnings, *checked_text.warnings]
+
+    def _seen(self) -> Library:
+        """As far as the LangGraph run that this is called from may see. Most calls are in none."""
+        if "langchain_core.runnables" not in sys.modules:
+            return self._library
+        from citescout.agents.access import scope_of_run
+
+        return self._library.within(scope_of_run())
 
     def _refresh(self) -> None:
         self._log(warnings_of(self._library.refresh()))

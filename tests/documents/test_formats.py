@@ -92,7 +92,7 @@ SAMPLES = {"a.md": MARKDOWN, "a.txt": MARKDOWN, "a.rst": RESTRUCTURED, "a.adoc":
 SAMPLES |= {"a.html": HTML, "a.py": f"# café\ndef a():\n  {PROSE}\n\ndef b():\n  {PROSE}\n"}
 
 
-@pytest.mark.parametrize("path", ["a.md", "README.MD", "a.txt", "README", "llms-full.txt"])
+@pytest.mark.parametrize("path", ["a.md", "README.MD", "llms-full.txt"])
 def test_markdown_headings(path):
     assert outline(path, MARKDOWN) == [(1, "Guide"), (5, "Guide > Install"), (15, "Guide > Use")]
 

@@ -23,6 +23,8 @@ _GAP = re.compile(r"(?<![.!?:\s])(?!  \d \S)(?: {2,}|\t)")
 """Between columns; not after a full stop, and not the padding of a day of the month."""
 _FRAMED = re.compile(r"^([*#])( .{40,} )\1$", re.MULTILINE)
 _LONGEST_TITLE = 60
+_LONGEST_CODE = 2000
+"""Lines. A fence that isn't closed by then is none."""
 _MOST_LINES = 60
 """In a block. A log has no blank line to end one."""
 
@@ -67,10 +69,11 @@ class _Reader:
     def _code(self, at: int) -> int | None:
         if not (fence := _FENCE.match(self._lines[at])):
             return None
-        rest = range(at + 1, len(self._lines) - 2)
-        end = next((n for n in rest if self._lines[n].startswith(fence[0])), rest.stop)
+        rest = range(at + 1, min(at + _LONGEST_CODE, len(self._lines)))
+        if not (end := next((n for n in rest if self._lines[n] == fence[0]), 0)):
+            return None
         code, language = dedent("\n".join(self._raw[at + 1 : end])), self._lines[at][fence.end() :]
-        self._builder.inside("code", self._span(at, min(end + 1, rest.stop)), code, language)
+        self._builder.inside("code", self._span(at, end + 1), code, language)
         return end + 1
 
     def _heading(self, at: int) -> int | None:

@@ -42,7 +42,12 @@ def _with_clauses(blocks: Sequence[Block]) -> Iterator[Block]:
         if n in numbers:
             clause, above, listed = Label("clause", numbers[n]), block.labels, 0
         own = block.labels[len(above) :]
-        is_title = n not in numbers and block.kind == "paragraph" and block.text.isupper() and block.text[-1].isalnum()
+        is_title = (
+            n not in numbers
+            and block.kind == "paragraph"
+            and block.text.isupper()
+            and block.text[-1].isalnum()
+        )
         if block.labels[: len(above)] != above or (own and own[0].kind == "heading") or is_title:
             clause = None
         elif clause and (number := _WHOLE_NUMBER.match(f"{block.marker} {block.text}".lstrip())):
