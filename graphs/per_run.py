@@ -21,7 +21,7 @@ from langgraph.types import Command
 from citescout.agents.access import callers_scope, field_of, users_scope
 from citescout.agents.dependencies import Graph
 from citescout.documents.scope import Scope
-from citescout.graphs.drafts import is_draft, without_drafts
+from citescout.graphs.drafts import awithout_drafts, quiet, without_drafts
 
 Build = Callable[[Scope, Mapping[str, Any]], tuple[Graph, Scope]]
 """Gives the graph for a run's scope and chosen settings, and all that this graph may see."""
@@ -59,7 +59,7 @@ class PerRunGraph(CompiledStateGraph[Any, Any, Any, Any]):
             saved = saver.get_tuple(earlier)
         graph, config = self._for_run(input, config, options.get("context"), saved)
         with closing(cast(Any, graph.stream(input, config, **options))) as parts:
-            yield from (part for part in parts if self.shows_drafts or not is_draft(part))
+            yield from parts if self.shows_drafts else without_drafts(parts)
 
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
@@ -71,9 +71,8 @@ class PerRunGraph(CompiledStateGraph[Any, Any, Any, Any]):
         run = input, config, options.get("context"), saved
         graph, config = await asyncio.to_thread(self._for_run, *run)  # it may open files
         async with aclosing(cast(Any, graph.astream(input, config, **options))) as parts:
-            async for part in parts:
-                if self.shows_drafts or not is_draft(part):
-                    yield part
+            async for part in parts if self.shows_drafts else awithout_drafts(parts):
+                yield part
 
     def _thread(
         self, config: RunnableConfig | None
@@ -110,7 +109,7 @@ class PerRunGraph(CompiledStateGraph[Any, Any, Any, Any]):
         own = json.dumps({"seen": seen.groups, "named": named.groups, "chosen": chosen})
         config = merge_configs(config, {"metadata": {_BEGAN_WITH: own}})
         graph = graph.copy({name: getattr(self, name) for name in _SET_BY_CALLER})
-        return graph, config if self.shows_drafts else without_drafts(config)
+        return graph, config if self.shows_drafts else quiet(config)
 
 
 def _scope(groups: list[list[str]]) -> Scope:

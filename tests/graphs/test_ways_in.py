@@ -3,6 +3,8 @@
 import json
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from uuid import uuid4
 
 import httpx
@@ -165,6 +167,12 @@ def marks(text):
     return {mark for mark in MARKS.values() if mark in text}
 
 
+def at_once(function, items):
+    """Most of a run's time is spent waiting for the server to look at its queue."""
+    with ThreadPoolExecutor(10) as threads:
+        return list(threads.map(function, items))
+
+
 @pytest.fixture
 def serve(write_docs, tmp_path):
     write_docs({p: f"# Quota {m}\n\nThe quota for each team is a {m}." for p, m in MARKS.items()})
@@ -196,8 +204,8 @@ def test_each_user_sees_their_own_part_however_a_run_starts(serve):
             assert other.http.get(f"{thread}/state").is_client_error
             user.http.delete(f"/runs/crons/{own['cron_id']}").raise_for_status()
 
-        seen = {way: [marks(start(user)) for user in users] for way, start in WAYS.items()}
-        assert seen == {way: list(SEES.values()) for way in WAYS}
+        seen = at_once(lambda start: [marks(start(user)) for user in users], WAYS.values())
+        assert dict(zip(WAYS, seen, strict=True)) == {way: list(SEES.values()) for way in WAYS}
 
         narrow = {"context": {"scope": ["billing.txt", "security/**"]}}
         went_on = [
@@ -226,7 +234,7 @@ def test_a_user_whose_scope_is_unknown_sees_nothing_and_a_pause_changes_nothing(
         users["studio"] = User(client, "all")
         users["studio"].http.headers["x-auth-scheme"] = "langsmith"
         for graph in "coordinator", "searcher", "subagent", "tool":
-            replies = [user.waited(graph) for user in users.values()]
+            replies = at_once(partial(User.waited, graph=graph), users.values())
             assert [(marks(reply), UNKNOWN_USER[:60] in reply) for reply in replies] == [
                 (set(MARKS.values()), False),
                 ({"capybara"}, False),

@@ -27,7 +27,7 @@ def langgraph_dev(tmp_path, **environment):
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload"]
     with log.open("w") as output:
         server = subprocess.Popen(
-            [*command, "--port", str(port)],
+            [*command, "--port", str(port), "--n-jobs-per-worker", "10"],
             env=os.environ | quiet | {"CITESCOUT_MODEL": "none"} | environment,
             stdout=output,
             stderr=output,
