@@ -9,58 +9,50 @@ from citescout.agents.formatter import create_formatter
 from citescout.agents.searcher import create_searcher
 from citescout.agents.summariser import create_summariser
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
+from citescout.middleware.direct_reply import DirectReplyMiddleware
+from citescout.middleware.evidence import EvidenceMiddleware
 from citescout.middleware.fan_out import FanOutMiddleware
 from citescout.middleware.model_guard import ModelGuardMiddleware
 from citescout.middleware.prompt_caching import PromptCachingMiddleware
+from citescout.middleware.question import QuestionMiddleware
 from citescout.middleware.search import SEARCHER
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
 from citescout.middleware.usage import UsageMiddleware
+from citescout.middleware.writer import WriterMiddleware
 
 NODE = "coordinator"
-ROUNDS = {"low": 2, "medium": 3, "high": 4}
-SHARE_OF_EVIDENCE = {"low": 0.9, "medium": 1.0, "high": 1.0}
 
 
 def create_coordinator(deps: Dependencies) -> Graph:
     """A question passes down this list on its way to the model, and its answer comes back up."""
-    settings, searcher = deps.settings, create_searcher(deps)
-    role = deps.prompts(NODE, most=max(1, settings.fanout - 1))
+    library, prompts, searcher = deps.library, deps.prompts, create_searcher(deps)
+    width, effort = deps.settings.fanout, deps.settings.effort
     coordinator: Graph = create_agent(
         deps.model.chat,
-        system_prompt=f"{role} {deps.prompts('citing')}",
+        system_prompt=f"{prompts(NODE, most=max(1, width - 1))} {prompts('citing')}",
         middleware=[
-            # Refreshes the index first. At the end, checks quotes and claims for the `Answer`.
-            CitedAnswerMiddleware(
-                NODE,
-                deps.library,
-                deps.writer,
-                model=deps.model.name,
-                instructions=deps.extensions.instructions,
-                formatter=create_formatter(deps),
-            ),
+            # Reads the question, and refreshes the index.
+            QuestionMiddleware(NODE, library, deps.extensions.instructions),
+            # Replies at once to what takes no search, such as a greeting.
+            DirectReplyMiddleware(library),
+            # At the end, makes the `Answer`.
+            CitedAnswerMiddleware(library, deps.model.name, create_formatter(deps)),
             # Enters every model call in the ledger, by node.
             UsageMiddleware(NODE, deps.prices),
             # Shows earlier turns as questions and answers, and summarises a long thread.
-            ThreadSummaryMiddleware(
-                create_summariser(deps),
-                trigger=deps.summary_trigger,
-                scope=deps.library.scope.identity,
-            ),
+            ThreadSummaryMiddleware(create_summariser(deps), deps.summary_trigger, library.scope),
             # Offers `task`, each call of which runs a searcher. They run in parallel.
             SubAgentMiddleware(
                 backend=StateBackend(),
                 subagents=[{"name": SEARCHER, "description": "Searches.", "runnable": searcher}],
-                task_description=deps.prompts("task"),
+                task_description=prompts("task"),
             ),
-            # Sees that diverse queries go out, and turns what comes back into numbered evidence.
-            FanOutMiddleware(
-                deps.library,
-                deps.writer,
-                width=settings.fanout,
-                rounds=ROUNDS[settings.effort],
-                tokens=deps.evidence_tokens * SHARE_OF_EVIDENCE[settings.effort],
-                thorough=settings.effort == "high",
-            ),
+            # Sees that diverse queries go out, and says when the searching is over.
+            FanOutMiddleware(library, prompts, width, effort),
+            # Turns what comes back into numbered evidence.
+            EvidenceMiddleware(library, deps.evidence_chars, deps.evidence_tokens, effort),
+            # Has the answer written, checked and mended. Failing a model, it quotes.
+            WriterMiddleware(library, deps.checker, prompts, deps.redaction, deps.evidence_chars),
             *deps.extensions.middleware,
             # Holds each call to the budget, the deadline and the rate limit, and retries it.
             ModelGuardMiddleware(deps.model, deps.budget),

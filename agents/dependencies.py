@@ -10,8 +10,8 @@ from langchain_core.tools import BaseTool, tool
 from langgraph.graph.state import CompiledStateGraph
 
 from citescout.agents.extensions import Extensions
-from citescout.agents.outside import beside, citable
 from citescout.agents.tools import doc_tools
+from citescout.agents.user_sources import add_retrieved, citable
 from citescout.answers.checker import Checker
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
@@ -19,9 +19,9 @@ from citescout.library import Library
 from citescout.llm.budget import Budget
 from citescout.llm.models import Model
 from citescout.llm.pricing import Prices
+from citescout.llm.redaction import Redaction
 from citescout.llm.sizes import BYTES_PER_TOKEN
-from citescout.middleware.tool_calls import Beside
-from citescout.middleware.write_up import Writer
+from citescout.middleware.search import AddRetrieved
 from citescout.prompts import Prompts
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
@@ -40,7 +40,7 @@ class Dependencies:
 
     def __post_init__(self) -> None:
         if self.settings.max_cost is not None:
-            for name in {self.model.name, self.searcher_model.name} - {"none"}:
+            for name in {m.name for m in (self.model, self.searcher_model) if not m.is_none}:
                 if self.prices.cost(name, input=1, output=1) is None:
                     raise UsageError(
                         f"The price of {name} is unknown, so max_cost can't be held. "
@@ -52,8 +52,8 @@ class Dependencies:
         return Checker(self.library, self.settings)
 
     @property
-    def writer(self) -> Writer:
-        return Writer(self.checker, self.evidence_chars, self.prompts, self.extensions.middleware)
+    def redaction(self) -> Redaction:
+        return Redaction(self.extensions.middleware)
 
     @property
     def prompts(self) -> Prompts:
@@ -63,7 +63,7 @@ class Dependencies:
         """Those that search and read the docs, and then the user's."""
         theirs = [t if isinstance(t, BaseTool) else tool(t) for t in self.extensions.tools]
         tools = [
-            *doc_tools(self.library, self.beside),
+            *doc_tools(self.library, self.add_retrieved),
             *(c for t in theirs for c in citable(self.library, t)),
         ]
         if repeated := [n for n, count in Counter(t.name for t in tools).items() if count > 1]:
@@ -71,8 +71,8 @@ class Dependencies:
         return tools
 
     @property
-    def beside(self) -> Beside:
-        return partial(beside, self.library, self.extensions.retrievers)
+    def add_retrieved(self) -> AddRetrieved:
+        return partial(add_retrieved, self.library, self.extensions.retrievers)
 
     @property
     def prices(self) -> Prices:
@@ -86,7 +86,7 @@ class Dependencies:
     @property
     def evidence_tokens(self) -> float:
         """What that much English takes, with its labels. Without a model, tokens cost nothing."""
-        return math.inf if self.model.name == "none" else 0.32 * self.evidence_chars
+        return math.inf if self.model.is_none else 0.32 * self.evidence_chars
 
     @property
     def summary_trigger(self) -> int:

@@ -11,7 +11,7 @@ from citescout.documents.folder.ripgrep import files_that_may_hold
 from citescout.documents.patterns import Patterns
 from citescout.evidence.previews import excerpt, one_line, tagged
 from citescout.library import Library
-from citescout.middleware.tool_calls import artifact
+from citescout.middleware.state import artifact
 
 READ_CHARS = 20_000
 READ_LINES = 5_000

@@ -27,8 +27,6 @@ def create_formatter(deps: Dependencies) -> Formatter | None:
     def format(
         answer: Answer, turn: Turn, ledger: dict[str, Entry]
     ) -> tuple[Answer, dict[str, Entry]]:
-        if not answer.citations:
-            return answer, ledger
         asked = HumanMessage(f"Question: {turn['question']}\n\nAnswer: {answer.text}")
         state = agent.invoke({"messages": [asked], "turn": turn, "ledger": ledger})
         if (structured := state.get("structured_response")) is not None:
@@ -41,7 +39,7 @@ def create_formatter(deps: Dependencies) -> Formatter | None:
 
 
 def _agent(deps: Dependencies) -> Graph:
-    if deps.model.name == "none":
+    if deps.model.is_none:
         raise UsageError("response_format needs a model. Give one, or leave it out.")
     try:
         return create_agent(

@@ -14,7 +14,8 @@ from citescout.evidence.previews import one_line, preview, results, tagged
 from citescout.evidence.units import widened
 from citescout.library import Library
 from citescout.middleware.reporting import traced_search
-from citescout.middleware.tool_calls import Artifact, Beside, alone, artifact
+from citescout.middleware.search import AddRetrieved
+from citescout.middleware.state import Artifact, artifact
 
 RESULTS = 6
 RESULTS_EACH = 4
@@ -27,11 +28,13 @@ READ_CHARS = 6000
 Output = tuple[str, Artifact]
 
 
-def doc_tools(library: Library, beside: Beside = alone) -> list[BaseTool]:
-    return [as_tool(function) for function in doc_functions(library, beside)]
+def doc_tools(library: Library, add_retrieved: AddRetrieved | None = None) -> list[BaseTool]:
+    return [as_tool(function) for function in doc_functions(library, add_retrieved)]
 
 
-def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[..., Output]]:
+def doc_functions(
+    library: Library, add_retrieved: AddRetrieved | None = None
+) -> list[Callable[..., Output]]:
     def search_docs(queries: list[str], skip: int = 0) -> Output:
         """Search by meaning and words. Gives each query's passages: id, place, preview."""
         queries, skip = list(dict.fromkeys(queries))[:MOST_QUERIES], min(max(skip, 0), 100)
@@ -40,7 +43,8 @@ def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[...
         warnings: list[str] = []
         for query in queries:
             found = traced_search(query, partial(_search, library, query, end + 1))
-            found = beside(query, found, warnings.append)
+            if add_retrieved:
+                found = add_retrieved(query, found, warnings.append)
             page = [passage for passage in found[skip:end] if passage not in seen]
             shown = results(
                 list(map(library.reader.excerpt, page)), query, library.index.description
@@ -78,7 +82,7 @@ def doc_functions(library: Library, beside: Beside = alone) -> list[Callable[...
             problems.append(f"Cut at {READ_CHARS} characters. For the rest, read {unread}.")
         excerpts = map(library.reader.excerpt, shown)
         text = "\n".join([*(tagged(each.passage, each.text) for each in excerpts), *problems])
-        return text or "Give at least one id.", artifact(read=shown)
+        return text or "Give at least one id.", artifact(read=shown) | {"ids": ids}
 
     def grep_docs(text: str, glob: str = "") -> Output:
         """Find lines that hold this exact text, in files that match the glob if one is given."""

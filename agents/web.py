@@ -12,7 +12,7 @@ from citescout.core.stopping import in_background, result_of
 from citescout.documents.structure.splitting import split
 from citescout.evidence.previews import excerpt, one_line, tagged
 from citescout.library import Library
-from citescout.middleware.tool_calls import artifact
+from citescout.middleware.state import artifact
 
 RESULTS = 5
 SECTIONS_LISTED = 20

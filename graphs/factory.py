@@ -29,14 +29,14 @@ def create_dependencies(
 ) -> Dependencies:
     library = library.within(settings.scope).only(settings.paths).ranked_by(settings.ranking)
     model = choose_model(settings.model, settings)
-    if settings.web and (model.name == "none" or settings.mode != "fanout"):
+    if settings.web and (model.is_none or settings.mode != "fanout"):
         raise UsageError(
             "Only searchers with a model can use the web. "
             "Use the mode fanout and give --model, or leave out --web."
         )
     if settings.web:
         check_web_search()
-    is_shared = settings.searcher_model is None or model.name == "none"
+    is_shared = settings.searcher_model is None or model.is_none
     searcher_model = model if is_shared else choose_model(settings.searcher_model, settings)
     return Dependencies(library, settings, model, searcher_model, extensions or Extensions())
 
@@ -44,7 +44,7 @@ def create_dependencies(
 def create_graph(deps: Dependencies) -> Graph:
     """Takes `{"messages": [...]}`, and leaves the checked answer in `answer`."""
     mode = deps.settings.mode
-    if deps.model.name == "none" and mode in NEED_A_MODEL:
+    if deps.model.is_none and mode in NEED_A_MODEL:
         raise UsageError(
             f"The mode {mode} needs a model. Give one with --model, or use the mode fanout or rag."
         )

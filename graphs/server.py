@@ -29,7 +29,7 @@ from citescout.llm.models import ASSUMED_WINDOW, Model, choose_model
 _Build = Callable[[Dependencies], Graph]
 
 _OUTPUT = ["messages", "answer", "usage"]
-_lone_searcher = partial(create_searcher, alone=True)
+_standalone_searcher = partial(create_searcher, standalone=True)
 
 
 def _about(name: str) -> Any:
@@ -75,7 +75,7 @@ async def files(runtime: ServerRuntime[Context]) -> Graph:
 
 
 async def searcher(runtime: ServerRuntime[Context]) -> Graph:
-    return await _serve(runtime, _lone_searcher)
+    return await _serve(runtime, _standalone_searcher)
 
 
 async def _serve(runtime: ServerRuntime[Any], build: _Build, **fixed: str) -> Graph:
@@ -119,7 +119,7 @@ def _for_reading(build: _Build, mode: Mode) -> Graph:
 def _served(build: _Build, deps: Dependencies) -> Graph:
     """The rest of the state is stored with the thread, and is too large to send."""
     graph = build(deps)
-    keys = ["messages", "findings"] if build is _lone_searcher else _OUTPUT
+    keys = ["messages", "findings"] if build is _standalone_searcher else _OUTPUT
     keys = keys + ["todos"] * ("todos" in graph.channels)
     shown = {"context_schema": Context, "output_channels": keys, "stream_channels": keys}
     return graph.copy(update=shown)

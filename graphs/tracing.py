@@ -19,8 +19,9 @@ from citescout.evidence.previews import excerpt
 from citescout.middleware.search import SEARCHER
 
 _PLUMBING = re.compile(
-    r"model|tools|task|summarise|(?:CitedAnswer|Usage|ThreadSummary|SubAgent|FanOut|ModelGuard"
-    r"|\w*PromptCaching|Search|OneSearch|ToolLoop|SingleCall|TodoList|Approval)Middleware\.\w+"
+    r"model|tools|task|(?:Question|DirectReply|CitedAnswer|Usage|ThreadSummary|SubAgent|FanOut"
+    r"|Evidence|Writer|ModelGuard|\w*PromptCaching|Search|OneSearch|ToolLoop|SoundCalls|SingleCall"
+    r"|TodoList|Approval)Middleware\.\w+"
 )
 _HOOK = re.compile(r"\.(?:before|after|a?wrap)_(?:agent|model|model_call|tool_call)$")
 _ID_LENGTH = 36

@@ -1,1 +1,1 @@
-"""One middleware to a file, with the state and the few functions that they share."""
+"""One middleware to a file, with the state that they share and the events that they report."""

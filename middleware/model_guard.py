@@ -6,8 +6,8 @@ from functools import partial
 from langchain_core.messages import AIMessage
 
 from citescout.llm.budget import SEARCH_SHARE_OF_TIME, Budget
+from citescout.llm.calls import call_of
 from citescout.llm.faults import NoModelError, NoReplyError, OverBudgetError
-from citescout.llm.meter import current_meter
 from citescout.llm.models import Model, model_of
 from citescout.llm.rate_limit import OutOfRoomError, shared_window, within_rate
 from citescout.llm.retry import with_retries
@@ -27,7 +27,7 @@ class ModelGuardMiddleware(StepsMiddleware):
 
     def steps(self, request: Request) -> Steps[Outcome]:
         model = self._model if request.model is self._model.chat else model_of(request.model)
-        if model.name == "none":
+        if model.is_none:
             raise NoModelError("there is no model")
         request, attempt = request.override(model=model.chat), partial(self._attempt, model.name)
         return Outcome((yield from with_retries(request, model.name, self._budget, attempt)))
@@ -39,13 +39,12 @@ class ModelGuardMiddleware(StepsMiddleware):
             return (yield from self._within_limits(model, request, sparing=False))
 
     def _within_limits(self, model: str, request: Request, *, sparing: bool) -> Steps[AIMessage]:
-        meter, budget = current_meter(), self._budget
-        request = budget.fit(request, model, meter)
-        seconds = budget.seconds_left(meter.turn, 1 if meter.is_answering else SEARCH_SHARE_OF_TIME)
-        if seconds <= 0:
+        call, budget = call_of(request), self._budget
+        request, turn = budget.fit(request, model), call.meter.turn
+        for_search = budget.seconds_left(turn, SEARCH_SHARE_OF_TIME)
+        seconds = for_search if call.purpose == "search" else budget.seconds_left(turn)
+        if (seconds if call.purpose == "answer" else for_search) <= 0:
             raise OverBudgetError(self._too_late())
-        if "node" not in meter.state and meter.state.get("evidence"):  # so it may be the answer
-            seconds = budget.seconds_left(meter.turn)
         until = time.monotonic() + seconds
 
         def send(request: Request) -> Steps[AIMessage]:
@@ -57,7 +56,7 @@ class ModelGuardMiddleware(StepsMiddleware):
                 return (yield from within_rate(request, window, send, until, sparing=sparing))
             return (yield from send(request))
         except DeadlineError:
-            error = NoReplyError if meter.is_answering else OverBudgetError
+            error = NoReplyError if call.purpose == "answer" else OverBudgetError
             raise error(self._too_late()) from None
 
     def _too_late(self) -> str:

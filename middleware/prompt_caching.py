@@ -6,17 +6,15 @@ which is sent once, only loses money.
 
 import sys
 import time
-from collections.abc import Sequence
 from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelResponse
 from langchain.agents.middleware.types import TracePolicy, omit_payload
-from langchain_core.messages import AIMessage, AnyMessage
 
-from citescout.llm.history import this_turn, turn_start
+from citescout.llm.history import replies_in, turn_start
 from citescout.llm.steps import Request
 from citescout.middleware._steps import AsyncHandler, Handler, Response, Result
-from citescout.middleware.state import State
+from citescout.middleware.state import QuestionState, state_of
 
 LONG_LOOP = 4
 """An agent that has called tools this many times is likely to go on, and to resend the results."""
@@ -36,10 +34,10 @@ class PromptCachingMiddleware(AgentMiddleware[Any, Any, Any]):
 
 
 def _marked(request: Request) -> Request:
-    state: State = request.state
-    if "node" in state or not _is_for_anthropic(request):  # a searcher seldom calls twice
+    if not _is_for_anthropic(request):
         return request
-    start, steps = turn_start(request.messages), _steps_taken(state["messages"])
+    state = state_of(request)
+    start, steps = turn_start(request.messages), len(replies_in(state["messages"]))
     if request.tools and steps >= LONG_LOOP:
         return _with_stock_marks(request)
     if request.tools:  # the call that reads the tools' results begins the same way
@@ -85,11 +83,7 @@ def _up_to(position: int, request: Request) -> Request:
     return marked.override(messages=messages, model_settings=request.model_settings)
 
 
-def _is_conversation(state: State) -> bool:
+def _is_conversation(state: QuestionState) -> bool:
     """Whether the thread's questions come faster than the cache forgets."""
     since, turn = time.time() - SECONDS_KEPT, state["turn"]["id"]
     return any(e["turn"] != turn and e["started"] > since for e in state["ledger"].values())
-
-
-def _steps_taken(messages: Sequence[AnyMessage]) -> int:
-    return sum(isinstance(message, AIMessage) for message in this_turn(messages))

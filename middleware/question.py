@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any, TypeVar, cast
 from uuid import uuid4
 
+from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import AnyMessage, SystemMessage
+from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
 from citescout.core.errors import UsageError
@@ -14,67 +17,99 @@ from citescout.evidence.collection import describe_collection
 from citescout.library import Library, no_documents
 from citescout.llm.history import is_question
 from citescout.llm.steps import Request
+from citescout.middleware._steps import in_thread
 from citescout.middleware.reporting import progress_reporter
-from citescout.middleware.state import State, Update, to_rows
+from citescout.middleware.state import QuestionState, Update, state_of, to_rows, update
 from citescout.planning.follow_ups import standalone
 from citescout.planning.intents import file_evidence, named_file
 from citescout.prompts import Prompts
-from citescout.stores.notices import warnings_of
+from citescout.stores.notices import standing_notices, warnings_of
 
 NOTHING_IN_SCOPE = "No document is within the scope of this question, or of the run that it is in."
 FILE_BUDGET = 12_000
 """Characters of a file that is to be summarised."""
 
+_T = TypeVar("_T")
 
-def open_question(
-    state: State, node: str, library: Library, *, instructions: str = "", refresh: bool = True
-) -> Update:
+
+class QuestionMiddleware(AgentMiddleware[QuestionState, Any, Any]):
     """A system message, wherever it stands, adds to the `instructions`."""
-    said = [message for message in state["messages"] if not isinstance(message, SystemMessage)]
-    if not said or not is_question(said[-1]):
-        raise UsageError("There is no question. End the messages with one from the user.")
-    turn = _turn(said, uuid4().hex, time.time())
-    warnings = _get_ready(library, turn["question"], refresh)
-    turn["started"] = time.time()  # indexing is not held against the deadline
-    given = [message.text for message in state["messages"] if isinstance(message, SystemMessage)]
-    path = named_file(library, turn["question"]) if refresh else None
-    return {
-        "turn": turn,
-        "collection": describe_collection(library) if refresh else "",
-        "instructions": "\n\n".join(dict.fromkeys(filter(None, [instructions, *given]))),
-        "rounds": [],
-        "parts": [],
-        "findings": Overwrite({}),
-        "evidence": to_rows(file_evidence(library, path, FILE_BUDGET) if path else []),
-        "sources": [],
-        "written": "",
-        "outage": {},
-        "ignores_tools": False,
-        "settled": False,
-        "warnings": Overwrite(dict.fromkeys(warnings, False)),
-        "failures": Overwrite({}),
-        "ledger": work_done(turn, node, "question", turn["question"], turn["started"]),
-        "answer": None,
-    }
+
+    state_schema = QuestionState
+
+    def __init__(
+        self, node: str, library: Library, instructions: str = "", *, uses_index: bool = True
+    ) -> None:
+        self._node = node
+        self._library = library
+        self._instructions = instructions
+        self._uses_index = uses_index
+
+    def before_agent(self, state: QuestionState, runtime: Runtime[Any]) -> Update:
+        library, messages = self._library, state["messages"]
+        given = [message.text for message in messages if isinstance(message, SystemMessage)]
+        said = [message for message in messages if not isinstance(message, SystemMessage)]
+        if not said or not is_question(said[-1]):
+            raise UsageError("There is no question. End the messages with one from the user.")
+        turn = _turn(said, uuid4().hex, time.time())
+        notices, standing = self._get_ready(turn["question"])
+        turn["started"] = time.time()  # indexing is not held against the deadline
+        path = named_file(library, turn["question"]) if self._uses_index else None
+        return update(
+            turn=turn,
+            instructions="\n\n".join(dict.fromkeys(filter(None, [self._instructions, *given]))),
+            collection=describe_collection(library) if self._uses_index else "",
+            rounds=[],
+            parts=[],
+            ignores_tools=False,
+            settled=False,
+            findings=_unmerged({}),
+            evidence=to_rows(file_evidence(library, path, FILE_BUDGET) if path else []),
+            sources=[],
+            parts_found={},
+            conclusion=None,
+            written="",
+            answer=None,
+            warnings=_unmerged(dict.fromkeys(notices, False)),
+            standing=standing,
+            outage={},
+            failures=_unmerged({}),
+            ledger=work_done(turn, self._node, "question", turn["question"], turn["started"]),
+        )
+
+    abefore_agent = in_thread(before_agent)
+
+    def _get_ready(self, question: str) -> tuple[list[str], list[str]]:
+        """The notices, and which of them are no news. Raises if there is nothing to search."""
+        library, scope, progress = self._library, self._library.scope, progress_reporter()
+        if not self._uses_index:
+            if not library.allowed(library.folder.walk().files) and not scope.is_limited:
+                raise no_documents(library.source)
+            return [], []
+        report = library.refresh(progress)
+        notices = [*warnings_of(report), *library.get_ready_for(question, progress)]
+        if scope.is_limited and not (scope.reason or library.sample()[0]):
+            notices.append(NOTHING_IN_SCOPE)
+        return notices, standing_notices(report, library.source.identity + scope.identity)
 
 
-def current_turn(state: State) -> Turn:
+def current_turn(state: QuestionState) -> Turn:
     """With the question as it stands now, since the user's middleware may have redacted it."""
-    turn: Turn = state["turn"]
+    turn = state["turn"]
     if not any(map(is_question, state["messages"])):  # or have summarised it away
         return turn
     return _turn(state["messages"], turn["id"], turn["started"])
 
 
-def briefed(request: Request, prompts: Prompts) -> Request:
+def with_collection(request: Request, prompts: Prompts) -> Request:
     """Tells a model that is about to choose queries what it is searching."""
-    state: State = request.state
+    state = state_of(request)
     collection = state.get("collection") and prompts("collection", collection=state["collection"])
     system = " ".join(filter(None, [request.system_prompt, collection]))
-    return request.override(system_message=instructed(system, state))
+    return request.override(system_message=with_instructions(system, state))
 
 
-def instructed(system: str, state: State) -> SystemMessage:
+def with_instructions(system: str, state: QuestionState) -> SystemMessage:
     return SystemMessage("\n\n".join(filter(None, [system, state.get("instructions")])))
 
 
@@ -84,16 +119,6 @@ def _turn(messages: Sequence[AnyMessage], id: str, started: float) -> Turn:
     return Turn(id=id, question=question, query=standalone(question, earlier), started=started)
 
 
-def _get_ready(library: Library, question: str, refresh: bool) -> list[str]:
-    """Finds out that there is nothing to search before any tokens are spent on it."""
-    if refresh:
-        progress = progress_reporter()
-        notices = [
-            *warnings_of(library.refresh(progress)),
-            *library.get_ready_for(question, progress),
-        ]
-        is_empty = library.scope.is_limited and not (library.scope.reason or library.sample()[0])
-        return notices + [NOTHING_IN_SCOPE] * is_empty
-    if not library.allowed(library.folder.walk().files) and not library.scope.is_limited:
-        raise no_documents(library.source)
-    return []
+def _unmerged(value: _T) -> _T:
+    """Takes the place of what a key holds, where it would be added to that."""
+    return cast(_T, Overwrite(value))

@@ -5,6 +5,7 @@ from contextvars import copy_context
 from dataclasses import asdict
 
 from langchain_core.documents import Document
+from langchain_core.messages import AIMessage
 from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config
 from langgraph.config import get_stream_writer
 
@@ -12,11 +13,21 @@ from citescout.core.events import Activity, Indexing
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress
 from citescout.core.stopping import raise_if_stopped
+from citescout.llm.meter import format_call
+
+Warn = Callable[[str], object]
 
 
 def report(event: Activity | Indexing) -> None:
     """Write to the graph's `custom` stream, as plain data so that a server can pass it on."""
     get_stream_writer()({"event": type(event).__name__.lower(), **asdict(event)})
+
+
+def announce(node: str, reply: AIMessage) -> AIMessage:
+    """Report the tool calls that are about to run."""
+    for call in reply.tool_calls:
+        report(Activity(node, "tool", format_call(call)))
+    return reply
 
 
 def progress_reporter() -> Progress:

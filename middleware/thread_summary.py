@@ -1,25 +1,29 @@
 """deepagents' summarisation, cut at a question and with no history file."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, cast
 
 from deepagents.backends.protocol import BackendProtocol, FileDownloadResponse, WriteResult
 from deepagents.middleware.summarization import (
-    SUMMARIZATION_EVENT_KEY,
     SummarizationMiddleware,
     SummarizationState,
 )
 from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import AnyMessage
 from langchain_core.messages.utils import convert_to_messages, count_tokens_approximately
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import RunnableLambda
 
+from citescout.documents.scope import Scope
 from citescout.llm.history import condensed, has_other_scopes, in_scope, is_question
 from citescout.llm.steps import Request
 from citescout.middleware._steps import AsyncHandler, Handler, Result
-from citescout.middleware.state import State
 
 QUESTIONS_KEPT = 2
 _UNSUMMARISED = 5
+
+Summariser = Callable[[Request, Sequence[AnyMessage]], str]
+"""Takes the request that is too long, and those of its messages that are to go."""
 
 
 class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -27,12 +31,10 @@ class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
 
     state_schema = SummarizationState
 
-    def __init__(
-        self, summariser: Runnable[list[AnyMessage], str], *, trigger: int, scope: str
-    ) -> None:
+    def __init__(self, summariser: Summariser, trigger: int, scope: Scope) -> None:
         self._summariser = summariser
         self._trigger = trigger
-        self._scope = scope
+        self._scope = scope.identity
 
     def wrap_model_call(self, request: Request, handler: Handler) -> Result:
         if has_other_scopes(request.messages, self._scope):
@@ -52,8 +54,8 @@ class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
 
     def _for(self, request: Request) -> SummarizationMiddleware:
         """It keeps a fixed number of messages, so each request gets one that cuts at a question."""
-        state: State = request.state
-        summarised = (state.get(SUMMARIZATION_EVENT_KEY) or {}).get("cutoff_index", 0)
+        earlier = cast(SummarizationState, request.state).get("_summarization_event")
+        summarised = earlier["cutoff_index"] if earlier else 0
         rest = request.messages[summarised:]
         questions = [i for i, message in enumerate(rest) if is_question(message)]
         cut = questions[-QUESTIONS_KEPT] if len(questions) > QUESTIONS_KEPT else -1
@@ -64,7 +66,7 @@ class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
             keep=("messages", len(rest) - cut),
             token_counter=_tokens_sent,
             trim_tokens_to_summarize=None,
-            summarizer=self._summariser,
+            summarizer=RunnableLambda(partial(self._summariser, request), name="summariser"),
         )
 
 

@@ -14,9 +14,9 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from citescout.core.approval import ARGUMENT, describe_call
-from citescout.core.ledger import Entry, work_done
-from citescout.llm.meter import spelled
-from citescout.middleware.state import Update
+from citescout.core.ledger import Action, Entry, work_done
+from citescout.llm.meter import format_call
+from citescout.middleware.state import SearcherState, Update, update
 
 _Result = ToolMessage | Command[Any]
 
@@ -31,17 +31,15 @@ class ApprovalMiddleware(HumanInTheLoopMiddleware[Any, Any, Any]):
         super().__init__(dict.fromkeys(ARGUMENT, review))
 
     def after_model(self, state: Any, runtime: Runtime[Any]) -> Update | None:
-        update = super().after_model(state, runtime)
-        if not update or "messages" not in update:
-            return update
-        reply, *refusals = update["messages"]
+        decided = super().after_model(state, runtime)
+        if not decided or "messages" not in decided:
+            return decided
+        reply, *refusals = decided["messages"]
         refused = {refusal.tool_call_id for refusal in refusals}
         ledger: dict[str, Entry] = {}
         for call in (call for call in reply.tool_calls if call["id"] in refused):
-            ledger |= work_done(
-                state["turn"], state["node"], "rejected", spelled(call), time.time()
-            )
-        return update | {"ledger": ledger}
+            ledger |= _entry(state, "rejected", format_call(call), time.time())
+        return decided | update(ledger=ledger)
 
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Result]
@@ -66,9 +64,15 @@ def _noted(request: ToolCallRequest, result: _Result, started: float) -> _Result
     call, state = request.tool_call, request.state
     if call["name"] not in ARGUMENT:
         return result
-    detail = spelled(call)
+    detail = format_call(call)
     failed = isinstance(result, ToolMessage) and result.status == "error"
     if isinstance(result, ToolMessage) and failed:
         detail += f": {result.text}"
-    ledger = work_done(state["turn"], state["node"], "web", detail, started, failed=failed)
-    return Command(update={"messages": [result], "ledger": ledger})
+    ledger = _entry(state, "web", detail, started, failed=failed)
+    return Command(update={"messages": [result], **update(ledger=ledger)})
+
+
+def _entry(
+    state: SearcherState, action: Action, detail: str, started: float, *, failed: bool = False
+) -> dict[str, Entry]:
+    return work_done(state["turn"], state["node"], action, detail, started, failed=failed)

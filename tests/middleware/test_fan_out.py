@@ -1,9 +1,11 @@
 import json
+import threading
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout import Part, Scout
+from citescout.middleware import search
 from tests.support.checks import QUESTION, assert_true_citations
 from tests.support.script import Reply, by_role, tasks
 
@@ -131,7 +133,7 @@ def test_the_model_sees_only_the_calls_that_it_made(docs, model):
     last = model.requests()[-1]
     calls = [json.loads(text)[1]["description"] for role, text in last.turn if role == "assistant"]
     assert calls == ["revoking keys", "revoke a key"]
-    assert last.results[1].startswith("Not run")
+    assert last.results[1].startswith('Searched as "revoking keys".')
     assert any("24 hours" in text for text in last.passages.values())
 
 
@@ -150,3 +152,31 @@ def test_no_part_is_lost_for_being_short_or_for_want_of_width(docs, fanout):
 def test_a_question_that_the_model_forgot_is_searched_and_named(docs, model):
     model.script = by_role(coordinator=[tasks("how long backups are kept", "rotating keys")])
     assert Scout(docs, model).ask(THREE).parts[-1].query == "What is the refund policy?"
+
+
+@pytest.mark.parametrize(
+    ("plan", "told"),
+    [
+        (tasks(QUESTION.lower()), f'Searched as "{QUESTION}".'),
+        (tasks("backups", "invoices"), "Not run: the round had no room for it."),
+        (tasks("backups", " "), "Not run: `description` must be a query."),
+    ],
+)
+def test_the_model_is_told_what_became_of_a_call_with_no_searcher(docs, model, plan, told):
+    model.script = by_role(coordinator=[plan])
+    answer = Scout(docs, model, fanout=2).ask(QUESTION)
+    assert model.requests("coordinator")[1].results[-1].startswith(told)
+    assert answer.status == "answered"
+
+
+def test_findings_are_in_the_order_sent_whichever_came_back_first(docs, monkeypatch):
+    working, last_is_back = search._finish, threading.Event()
+
+    def finish(node, *outcome):
+        assert node == "searcher 4" or last_is_back.wait(20)
+        last_is_back.set()
+        return working(node, *outcome)
+
+    monkeypatch.setattr(search, "_finish", finish)
+    state = Scout(docs).graph().invoke({"messages": [SEVERAL]})
+    assert list(state["findings"]) == [f"searcher {n}" for n in (1, 2, 3, 4)]

@@ -5,9 +5,9 @@ from langchain_core.messages import HumanMessage, ToolMessage
 
 from citescout import Scout
 from citescout.middleware.tool_loop import ToolLoopMiddleware
-from citescout.middleware.write_up import Writer
+from citescout.prompts import Prompts
 from tests.support.checks import QUESTION, assert_true_citations
-from tests.support.script import Reply, by_role
+from tests.support.script import Reply, by_role, ids_in
 
 
 def test_direct_searches_for_a_model_that_does_not(docs, model):
@@ -30,9 +30,9 @@ def test_parallel_reads_get_distinct_numbers(docs, model):
 @pytest.mark.parametrize("theirs", [{"rows": 3}, [1, 2], "text", None])
 def test_another_tools_artifact_is_left_alone(theirs):
     result = ToolMessage("Sunny.", tool_call_id="1", artifact=theirs)
-    loop = ToolLoopMiddleware("direct", Writer(None, 8000), max_calls=2)
+    loop = ToolLoopMiddleware("direct", Prompts(), 8000, max_calls=2)
     update = loop.before_model({"messages": [HumanMessage("Weather?"), result]}, None)
-    assert update == {"messages": [], "sources": [], "evidence": [], "rounds": []}
+    assert update == {"messages": [], "sources": [], "evidence": [], "rounds": [], "warnings": {}}
 
 
 def test_a_preview_can_be_cited_without_a_read(docs, model):
@@ -56,3 +56,20 @@ def test_a_read_by_range_is_cited_section_by_section(docs, model):
         "When do backups run, and for how long are they kept?", "direct"
     )
     assert [(c.first_line, c.last_line) for c in answer.citations] == [(5, 5), (9, 9)]
+
+
+def test_a_preview_keeps_its_number_when_it_is_read_with_its_section(write_docs, model):
+    steps = "\n\n".join(f"Step {n} of the purge {'takes a while and ' * 30}ends." for n in range(4))
+    docs = write_docs({"purge.md": f"# Purge\n\n{steps}\n\nThe lock lasts for 9 hours.\n"})
+
+    def direct(request):
+        if not request.results:
+            return Reply(calls=[("search_docs", {"queries": ["purge step"]})])
+        if len(request.results) == 1:
+            return Reply(calls=[("read_docs", {"ids": [ids_in(request.results[0])[1]]})])
+        return Reply("The lock lasts for 9 hours [2].")
+
+    model.script = by_role(direct=direct)
+    answer = Scout(docs, model).ask("How long does the purge's lock last?", "direct")
+    assert re.findall(r'<passage n="(\d+)"', model.requests()[-1].results[1]) == ["2"]
+    assert (answer.status, answer.warnings) == ("answered", [])

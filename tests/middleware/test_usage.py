@@ -1,6 +1,7 @@
 import pytest
+from langchain.agents.middleware import wrap_model_call
 
-from citescout import Scout
+from citescout import Scout, UsageError
 from tests.support.checks import QUESTION, SONNET, WAYS, ask_by, assert_true_citations
 from tests.support.script import Fault, Reply, by_role
 
@@ -61,3 +62,23 @@ def test_usage_is_in_the_graph_state(docs, provider):
     state = Scout(docs, SONNET).graph().invoke({"messages": [("user", QUESTION)]})
     assert state["usage"]["total_tokens"] == provider.billed()
     assert "[1] security/keys.md:7-8" in state["messages"][-1].text
+
+
+def test_a_model_that_the_users_middleware_calls_is_counted(docs, model):
+    @wrap_model_call
+    def second_opinion(request, handler):
+        request.model.invoke(request.messages)
+        return handler(request)
+
+    usage = Scout(docs, model, middleware=[second_opinion]).ask(QUESTION, "rag").usage
+    assert (usage.nodes[0].calls, usage.total_tokens) == (2, model.billed())
+
+
+def test_a_request_that_has_lost_its_meter_is_not_sent(docs, model):
+    @wrap_model_call
+    def forgetful(request, handler):
+        return handler(request.override(state={"messages": request.messages}))
+
+    with pytest.raises(UsageError, match="replaced the state of a model request"):
+        Scout(docs, model, middleware=[forgetful]).ask(QUESTION, "rag")
+    assert model.requests() == []

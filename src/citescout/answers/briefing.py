@@ -21,7 +21,7 @@ def notes_on(answer: Answer) -> list[str]:
         f"status: {answer.status}",
         *([_tally(answer.claims), *doubts] if answer.claims else []),
         *([f"as of: {answer.as_of}"] if answer.as_of else []),
-        *(f"warning: {warning}" for warning in answer.warnings),
+        *(f"warning: {warning}" for warning in answer.fresh_warnings),
     ]
     return list(map(one_line, notes))
 

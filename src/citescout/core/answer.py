@@ -47,6 +47,13 @@ class Answer:
     """What the question asks, as it was searched for."""
     structured: Any = None
     """With `response_format`, the answer in that schema. `None` if there was nothing to put in."""
+    standing: list[str] = field(default_factory=list)
+    """Those of the `warnings` that an earlier answer gave, and that don't bear on this one."""
+
+    @property
+    def fresh_warnings(self) -> list[str]:
+        """Those that are worth showing under this answer."""
+        return [warning for warning in self.warnings if warning not in self.standing]
 
     def to_dict(self) -> dict[str, Any]:
         """The same, ready for `json.dumps`."""

@@ -24,7 +24,7 @@ class ModelCaller:
     """A model with one job. A wrong key or model name raises, as it does everywhere."""
 
     def __init__(self, deps: Dependencies, node: str, instructions: str) -> None:
-        if deps.model.name == "none":
+        if deps.model.is_none:
             flag = "--judge" if node == "judge" else "--model"
             raise UsageError(
                 f"{node} needs a model. Name one, such as ollama:llama3.2, with {flag}."

@@ -1,7 +1,7 @@
 """Shows passages to a model, in forms that a document can't imitate."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
@@ -32,6 +32,12 @@ def with_number(shown: str, passage: Passage, number: int) -> str:
     shown = shown.replace(f'<passage id="{passage.id}"', f'<passage n="{number}"')
     row = rf"(?m)^({passage.id} {re.escape(one_line(passage.path))}:\d+)(?: \[\d+\])?(?=[ :])"
     return re.sub(row, rf"\1 [{number}]", shown)
+
+
+def gaps(parts_found: Mapping[str, bool]) -> str:
+    """Tells the writer which parts of the question no search has answered."""
+    missing = [query for query, is_found in parts_found.items() if not is_found]
+    return one_line(f"No search found an answer to: {'; '.join(missing)}") if missing else ""
 
 
 def sources_in(shown: str) -> list[str]:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from langchain_core.runnables import ensure_config
 
 from citescout.core.ledger import Entry, Turn
+from citescout.llm.calls import ModelCall, call_of
 from citescout.llm.faults import NoReplyError, OverBudgetError
-from citescout.llm.meter import StepMeter
+from citescout.llm.pricing import Prices
 from citescout.llm.sizes import input_tokens, with_output_limit
 from citescout.llm.steps import Request
 
@@ -41,35 +42,35 @@ class Budget:
         waited: float = ensure_config()["configurable"].get(WAITED, 0.0)
         return turn["started"] + waited + self.deadline * share - time.time()
 
-    def fit(self, request: Request, model: str, meter: StepMeter) -> Request:
+    def fit(self, request: Request, model: str) -> Request:
         """The request with its reply capped at what is left, or `OverBudgetError`."""
+        call = call_of(request)
         if self.max_tokens is not None:
-            left = self._left(meter, self.max_tokens, _tokens, _count)
+            left = self._left(call, self.max_tokens, _tokens, _count)
             request = _capped(request, model, left, _count, f"{self.max_tokens:,} tokens")
         if self.max_cost is not None:
-            if meter.prices.cost(model, input=1, output=1) is None:  # a fallback model's may be
+            if (
+                call.meter.prices.cost(model, input=1, output=1) is None
+            ):  # a fallback model's may be
                 raise NoReplyError(f"the price of {model} is unknown, and there is a max_cost")
-            price = _pricer(meter)
-            left = self._left(meter, self.max_cost, _cost, price)
+            price = _pricer(call.meter.prices)
+            left = self._left(call, self.max_cost, _cost, price)
             request = _capped(request, model, left, price, f"${self.max_cost:g}")
         return request
 
     def _left(
-        self, meter: StepMeter, limit: float, amount: Callable[[Entry], float], of: _Measure
+        self, call: ModelCall, limit: float, amount: Callable[[Entry], float], of: _Measure
     ) -> float:
         """Any call but the last leaves room for the answer, up to half of the limit.
 
         Parallel searchers can't see one another's spending, so each gets an equal part of what was
         left when they set out.
         """
-        spent = meter.spent()
-        if not meter.is_answering:
+        spent = call.meter.spent()
+        if call.purpose != "answer":
             limit -= min(of(self.answer_model, self.answer_input, ANSWER_TOKENS), limit / 2)
-        if "node" not in meter.state:
-            return limit - sum(map(amount, spent))
-        own = sum(amount(entry) for entry in spent if entry["node"] == meter.node)
-        searchers = len(meter.state["rounds"][-1])
-        return (limit - sum(map(amount, spent)) + own) / searchers - own
+        own = sum(amount(entry) for entry in spent if entry["node"] == call.meter.node)
+        return (limit - sum(map(amount, spent)) + own) / call.shared_by - own
 
 
 def _capped(request: Request, model: str, left: float, of: _Measure, limit: str) -> Request:
@@ -84,11 +85,11 @@ def _count(model: str, input: int, output: int) -> float:
     return input + output
 
 
-def _pricer(meter: StepMeter) -> _Measure:
+def _pricer(prices: Prices) -> _Measure:
     def price(model: str, input: int, output: int) -> float:
         # Input costs most when all of it is written to the cache.
-        plain = meter.prices.cost(model, input=input, output=output)
-        cached = meter.prices.cost(model, input=input, output=output, cache_write=input)
+        plain = prices.cost(model, input=input, output=output)
+        cached = prices.cost(model, input=input, output=output, cache_write=input)
         return max(plain or 0.0, cached or 0.0)
 
     return price

@@ -20,10 +20,6 @@ class NoModelError(NoReplyError):
     """The user chose to do without a model, so there is nothing to warn of."""
 
 
-class EchoError(NoReplyError):
-    """The model carried on the list of passages, as weak ones do, and didn't answer."""
-
-
 class TooLargeError(NoReplyError):
     """A smaller request might get through."""
 

@@ -6,9 +6,10 @@ left unanswered, which providers refuse.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, cast
+from uuid import uuid4
 
 from langchain_core.messages import (
     AIMessage,
@@ -21,9 +22,9 @@ from langchain_core.messages import (
 
 from citescout.answers.claims.sentences import without_marks
 
-NOT_RUN = "Not run: it repeats another call, or is malformed or one too many."
-
 _WRITTEN = "calls_as_written"
+_NOT_RUN = "calls_not_run"
+_BY_CODE = "planned_by_code"
 _SUMMARY = re.compile(r"<summary>\s*(.*?)\s*</summary>\s*$", re.DOTALL)
 
 
@@ -39,6 +40,21 @@ def turn_start(messages: Sequence[BaseMessage]) -> int:
 
 def this_turn(messages: Sequence[AnyMessage]) -> Sequence[AnyMessage]:
     return messages[turn_start(messages) :]
+
+
+def replies_in(messages: Sequence[AnyMessage]) -> list[AIMessage]:
+    """Those to the question in hand."""
+    return [message for message in this_turn(messages) if isinstance(message, AIMessage)]
+
+
+def results_in(messages: Sequence[AnyMessage]) -> list[ToolMessage]:
+    """Those of the tools that were called for the question in hand."""
+    return [message for message in this_turn(messages) if isinstance(message, ToolMessage)]
+
+
+def final_reply(messages: Sequence[AnyMessage]) -> AIMessage | None:
+    last = messages[-1]
+    return last if isinstance(last, AIMessage) and not last.tool_calls else None
 
 
 def condensed(messages: Sequence[Any]) -> list[AnyMessage]:
@@ -84,38 +100,61 @@ def _bare_summary(message: HumanMessage) -> HumanMessage:
     return message
 
 
-def with_calls(reply: AIMessage, calls: list[ToolCall]) -> AIMessage:
+def call_id() -> str:
+    return f"call_{uuid4().hex[:12]}"
+
+
+def planned_by_code(calls: list[ToolCall]) -> AIMessage:
+    """Tool calls made in the model's place."""
+    return AIMessage("", tool_calls=calls, response_metadata={_BY_CODE: True})
+
+
+def code_has_planned(messages: Sequence[AnyMessage]) -> bool:
+    """For the question in hand. A model is never shown such calls as if they were its own."""
+    return any(reply.response_metadata.get(_BY_CODE) for reply in replies_in(messages))
+
+
+def with_calls(
+    reply: AIMessage, calls: list[ToolCall], explain: Callable[[ToolCall], str]
+) -> AIMessage:
     """The reply with these calls to run in place of its own, which it remembers.
 
     Providers sign a reply and refuse one that was altered, so they are sent it as it came.
+    `explain` gives the result of a call of the model's that isn't run.
     """
     if reply.invalid_tool_calls or not all(call["id"] for call in reply.tool_calls):
         return AIMessage(reply.text, tool_calls=calls, id=reply.id, name=reply.name)
     if calls == reply.tool_calls:
         return reply
-    notes = {**reply.response_metadata, _WRITTEN: reply.tool_calls}
+    run = {call["id"] for call in calls}
+    not_run = {call["id"]: explain(call) for call in reply.tool_calls if call["id"] not in run}
+    notes = {**reply.response_metadata, _WRITTEN: reply.tool_calls, _NOT_RUN: not_run}
     return reply.model_copy(update={"tool_calls": calls, "response_metadata": notes})
 
 
 def _as_written(messages: Sequence[AnyMessage]) -> Iterator[AnyMessage]:
     """Each reply with the calls that the model made, and a result for each of those."""
-    written: list[ToolCall] = []
+    notes: dict[str, Any] = {}
     for is_results, group in groupby(messages, lambda message: isinstance(message, ToolMessage)):
         if is_results:
             results = cast(list[ToolMessage], list(group))
-            yield from _results_for(written, results) if written else results
+            calls, not_run = notes.get(_WRITTEN), notes.get(_NOT_RUN, {})
+            yield from _results_for(calls, results, not_run) if calls else results
             continue
         for message in group:
-            written = message.response_metadata.get(_WRITTEN, [])
+            notes = message.response_metadata
+            written = notes.get(_WRITTEN)
             yield message.model_copy(update={"tool_calls": written}) if written else message
 
 
-def _results_for(calls: list[ToolCall], results: list[ToolMessage]) -> list[ToolMessage]:
+def _results_for(
+    calls: list[ToolCall], results: list[ToolMessage], not_run: dict[str, str]
+) -> list[ToolMessage]:
     """The last result may hold the evidence, so it is kept even if the call for it was code's."""
     by_call = {result.tool_call_id: result for result in results}
     own = [
-        by_call.pop(str(call["id"]), ToolMessage(NOT_RUN, tool_call_id=call["id"]))
-        for call in calls
+        by_call.pop(id, ToolMessage(not_run.get(id, "Not run."), tool_call_id=id))
+        for id in (str(call["id"]) for call in calls)
     ]
     if results[-1].tool_call_id in by_call:
         own[-1] = own[-1].model_copy(update={"content": f"{own[-1].text}\n{results[-1].text}"})

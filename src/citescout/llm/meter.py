@@ -5,15 +5,14 @@ import json
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 from langchain_core.outputs import ChatGeneration, LLMResult
-from langchain_core.tracers.context import register_configure_hook
+from langchain_core.runnables.config import ensure_config, merge_configs, var_child_runnable_config
 
 from citescout.core.ledger import Entry, Turn, entry_for
 from citescout.evidence.previews import excerpt
@@ -43,22 +42,36 @@ class StepMeter(BaseCallbackHandler):
 
     run_inline = True
 
-    def __init__(self, node: str, state: Mapping[str, Any], prices: Prices) -> None:
+    def __init__(
+        self,
+        node: str,
+        turn: Turn,
+        ledger: Mapping[str, Entry],
+        outage: dict[str, str],
+        prices: Prices,
+    ) -> None:
         self.node = node
-        self.state = state
-        self.turn: Turn = state["turn"]
+        self.turn = turn
         self.prices = prices
-        self.outage: dict[str, str] = dict(state.get("outage") or {})
+        self.outage = outage
         """For each model that is not to be tried again in this question, the reason."""
-        self.is_answering = False
-        """Whether the call in hand is the last, for which the budget has kept room."""
-        self._warnings: dict[str, bool] = {}
-        self._failures: dict[str, str] = {}
+        self.warnings: dict[str, bool] = {}
+        self.failures: dict[str, str] = {}
+        self._ledger = ledger
         self._failed_model = ""
         self._calls: dict[UUID, _Call] = {}
 
+    @contextmanager
+    def listening(self) -> Iterator[Self]:
+        """Meanwhile it is among the run's callbacks, which every model that is called inherits."""
+        token = var_child_runnable_config.set(merge_configs(ensure_config(), {"callbacks": [self]}))
+        try:
+            yield self
+        finally:
+            var_child_runnable_config.reset(token)
+
     def warn(self, warning: str, *, partial: bool = False) -> None:
-        self._warnings[warning] = partial
+        self.warnings[warning] = partial
 
     def warn_of(self, effect: str, reason: NoReplyError, *, partial: bool = False) -> None:
         """Say what came of a missing reply, unless no model was wanted."""
@@ -67,25 +80,20 @@ class StepMeter(BaseCallbackHandler):
 
     def note_failure(self, model: str, reason: str) -> None:
         """The provider failed, and no retry made it good."""
-        self._failed_model, self._failures[self.node] = model, reason
+        self._failed_model, self.failures[self.node] = model, reason
 
     def note_reply(self, model: str) -> None:
         """A fallback model's reply makes good the failure before it, and the user is told."""
-        if model != self._failed_model and (reason := self._failures.pop(self.node, None)):
+        if model != self._failed_model and (reason := self.failures.pop(self.node, None)):
             self.warn(f"The model {model} stood in because {reason}.")
 
     def spent(self) -> list[Entry]:
         """The entries of this question, as far as this node can know them."""
-        entries = self.state.get("ledger", {}) | self._entries()
+        entries = {**self._ledger, **self.entries()}
         return [entry for entry in entries.values() if entry["turn"] == self.turn["id"]]
 
-    def update(self) -> dict[str, Any]:
-        return {
-            "ledger": self._entries(),
-            "warnings": self._warnings,
-            "failures": self._failures,
-            "outage": self.outage,
-        }
+    def entries(self) -> dict[str, Entry]:
+        return {str(run_id): self._entry(call) for run_id, call in list(self._calls.items())}
 
     def on_chat_model_start(
         self,
@@ -117,11 +125,10 @@ class StepMeter(BaseCallbackHandler):
         # A provider bills a reply that it began, and not a request that it turned away.
         call.rejected = not call.written and not isinstance(error, asyncio.CancelledError)
 
-    def _entries(self) -> dict[str, Entry]:
-        return {str(run_id): self._entry(call) for run_id, call in list(self._calls.items())}
-
     def _entry(self, call: _Call) -> Entry:
-        detail = call.error or "\n".join(map(spelled, call.reply.tool_calls if call.reply else []))
+        detail = call.error or "\n".join(
+            map(format_call, call.reply.tool_calls if call.reply else [])
+        )
         ended = call.ended or time.time()
         entry = entry_for(
             self.turn, call.node, "model", detail, call.started, ended, bool(call.error)
@@ -155,25 +162,6 @@ _CACHE_WRITES = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_in
 _PROVIDERS = {"mistral": "mistralai", "amazon_bedrock": "bedrock"}
 """What some clients call themselves, and what the user calls them in `--model`."""
 
-_METER: ContextVar[StepMeter | None] = ContextVar("citescout_meter", default=None)
-register_configure_hook(_METER, inheritable=True)
-
-
-@contextmanager
-def metering(meter: StepMeter) -> Iterator[StepMeter]:
-    token = _METER.set(meter)
-    try:
-        yield meter
-    finally:
-        _METER.reset(token)
-
-
-def current_meter() -> StepMeter:
-    """The meter of the model step in progress; for middleware listed after `UsageMiddleware`."""
-    meter = _METER.get()
-    assert meter is not None, "UsageMiddleware must come first"
-    return meter
-
 
 def model_name(about: Any) -> str:
     """`provider:name`, from the parameters that a chat model gives to tracing."""
@@ -181,7 +169,7 @@ def model_name(about: Any) -> str:
     return ":".join(filter(None, [provider, about.get("ls_model_name")]))
 
 
-def spelled(call: ToolCall) -> str:
+def format_call(call: ToolCall) -> str:
     """A tool call in one short line."""
     values = (value for name, value in call["args"].items() if name != "subagent_type")
     arguments = ", ".join(json.dumps(value, ensure_ascii=False) for value in values)

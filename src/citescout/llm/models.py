@@ -32,6 +32,11 @@ class Model:
     """`provider:name`, or `none`."""
     window: int
 
+    @property
+    def is_none(self) -> bool:
+        """Whether the user does without one."""
+        return self.name == "none"
+
 
 class _NoModel(BaseChatModel):
     """Fills the place of a model in the graph. The middleware never lets a call reach it."""

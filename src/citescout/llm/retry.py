@@ -8,8 +8,8 @@ from langgraph.errors import GraphBubbleUp
 
 from citescout.llm import faults
 from citescout.llm.budget import SHORTEST_REPLY, Budget
+from citescout.llm.calls import call_of
 from citescout.llm.faults import NoReplyError, TooLargeError
-from citescout.llm.meter import current_meter
 from citescout.llm.sizes import input_tokens
 from citescout.llm.steps import Pause, Request, Send, Steps
 
@@ -31,7 +31,7 @@ def with_retries(request: Request, model: str, budget: Budget, send: Send) -> St
     """Retries what is transient. Raises `NoReplyError` for what code can work around, and
     `CitescoutError` for a wrong key or model name, which must never pass unseen.
     """
-    meter = current_meter()
+    meter = call_of(request).meter
     if outage := meter.outage.get(model) or (
         request.tools and meter.outage.get(_with_tools(model))
     ):
@@ -69,7 +69,7 @@ def _wait_after(
     error: Exception, request: Request, model: str, budget: Budget, attempt: int
 ) -> float:
     """How long to wait before the next attempt. Raises if there should be none."""
-    meter, reason = current_meter(), f"{model} failed ({faults.describe(error)})"
+    meter, reason = call_of(request).meter, f"{model} failed ({faults.describe(error)})"
     if fatal := faults.misconfiguration(error, model):
         meter.outage[model] = reason
         meter.warn(str(fatal))  # seen only if a fallback catches the error

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from citescout.answers.conclusion import Conclusion, doubting, naming
+from citescout.answers.conclusion import Conclusion, with_missing_parts, with_reading_doubts
 from citescout.answers.marks import disarmed
 from citescout.answers.quoting.extractive import extract, overview
 from citescout.answers.quoting.quotations import cite_quoted
@@ -29,7 +29,9 @@ def quoted_answer(
     doubt = [UNSURE] if found.status == "partial" else []
     text = "\n\n".join(filter(None, [_never_mentioned(found.missing), cited.text]))
     cited = replace(cited, text=text, warnings=[*cited.warnings, *doubt])
-    return naming(doubting(Conclusion(status, cited, parts), library.reader.excerpt), unfound)
+    return with_missing_parts(
+        with_reading_doubts(Conclusion(status, cited, parts), library.reader.excerpt), unfound
+    )
 
 
 def _never_mentioned(names: Sequence[str]) -> str:

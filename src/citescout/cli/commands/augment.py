@@ -71,7 +71,7 @@ def _generate(library: Library, options: Options) -> None:
     # These limits are for a question, and one that is set for questions must not starve this.
     unlimited = replace(settings, max_tokens=None, max_cost=None, deadline=None, ranking="keyword")
     deps = create_dependencies(library, unlimited)
-    if deps.model.name == "none":
+    if deps.model.is_none:
         raise UsageError("augment needs a model. Give one with --model, or use --import FILE.")
     plan = pipeline.plan(deps, passages=options.passages, limit=options.limit)
     estimate = {"to_do": len(plan.jobs), "unchanged": plan.unchanged}

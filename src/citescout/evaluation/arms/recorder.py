@@ -15,7 +15,7 @@ from langchain_core.outputs import LLMResult
 from citescout.core.passage import Passage
 from citescout.evaluation.arms.outcome import Event
 from citescout.llm.faults import describe
-from citescout.middleware.tool_calls import passages_in
+from citescout.middleware.state import passages_in
 
 # Code runs some searches itself, and puts their results in the user's turn.
 _RESULTS = re.compile(r"(?s:<passage .*?</passage>)|^[a-z2-7]{8} .+:\d+.*$", re.MULTILINE)

@@ -1,6 +1,6 @@
 """Makes evidence of what the user's own retrievers and tools return."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -22,7 +22,9 @@ from citescout.documents.structure.splitting import split
 from citescout.evidence.previews import one_line, tagged
 from citescout.library import Library
 from citescout.llm.faults import describe
-from citescout.middleware.tool_calls import artifact, call_id
+from citescout.llm.history import call_id
+from citescout.middleware.reporting import Warn
+from citescout.middleware.state import artifact
 from citescout.ranking.fusion import best_first, fuse
 
 _RERANKED = 8
@@ -33,12 +35,12 @@ class _OneString(BaseModel):
     tool_input: str
 
 
-def beside(
+def add_retrieved(
     library: Library,
     retrievers: Sequence[BaseRetriever],
     query: str,
     found: Sequence[Passage],
-    warn: Callable[[str], object],
+    warn: Warn,
 ) -> Sequence[Passage]:
     """What was `found` in the folder, in one ranking with what the retrievers find."""
     theirs = []
