@@ -151,7 +151,7 @@ def test_the_graph_obeys_a_runs_scope(docs, given):
 @pytest.mark.parametrize("saver", [InMemorySaver(), None, True])
 def test_a_question_keeps_its_scope_and_hands_it_to_a_follow_up_that_names_none(docs, saver):
     graph = Scout(docs, "none").graph(checkpointer=saver)
-    graph = graph.copy({"interrupt_before_nodes": ["CitedAnswerMiddleware.before_agent"]})
+    graph = graph.copy({"interrupt_before_nodes": ["QuestionMiddleware.before_agent"]})
     if saver in (None, True):
         outer = StateGraph(MessagesState).add_node("docs", graph).set_entry_point("docs")
         graph = outer.compile(InMemorySaver())

@@ -19,7 +19,7 @@ MARKS = {"billing.txt": "aardwolf", "operations/a.md": "bandicoot", "security/b.
 SEES = {"support": {"aardwolf", "bandicoot"}, "security": {"capybara"}}
 QUESTION = "What is the quota for each team?"
 ASKED = {"assistant_id": "rag", "input": {"messages": [QUESTION]}}
-PAUSED = {**ASKED, "interrupt_before": ["CitedAnswerMiddleware.before_agent"]}
+PAUSED = {**ASKED, "interrupt_before": ["QuestionMiddleware.before_agent"]}
 
 OWN_GRAPHS = """
 from langgraph.graph import MessagesState, StateGraph
