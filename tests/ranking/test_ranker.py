@@ -123,7 +123,7 @@ def test_copies_of_a_page_do_not_fill_the_results(library_of):
 )
 def test_path_filters(library_of, globs, expected):
     crowd = {f"other/{n}.md": f"token token {n}" for n in range(120)}
-    wanted = dict.fromkeys(["guides/a.md", "guides/deep/b.txt", "api/[id].md"], "One token of many")
+    wanted = {p: f"One token of {p}" for p in ["guides/a.md", "guides/deep/b.txt", "api/[id].md"]}
     library = library_of(crowd | wanted)
     assert set(paths(library, "token", paths=globs)) == expected
     assert set(paths(library.only(globs), "token")) == expected

@@ -1,6 +1,6 @@
 """Spots passages that say the same thing, as versioned and copied pages do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -8,7 +8,7 @@ from citescout.core.passage import Passage
 from citescout.text.words import words
 
 _ALLOWED = 2
-"""One copy stays in view, since it may be the version or platform that the reader wants."""
+"""One near copy stays in view, since it may be the version or platform that the reader wants."""
 _SHARED = 0.8
 """The share of adjacent word pairs that makes two texts copies of each other."""
 
@@ -22,16 +22,41 @@ def are_copies(text: str, other: str) -> bool:
 
 
 def originals_first(passages: Sequence[Passage], enough: int) -> list[Passage]:
-    """Moves surplus copies of better passages to the end, until `enough` others lead."""
+    """Each passage of a copied file once, and surplus near copies last, until `enough` lead."""
     originals: list[Passage] = []
-    copies: list[Passage] = []
+    surplus: list[Passage] = []
+    for passage in _once_each(passages):
+        is_surplus = len(originals) < enough and _is_surplus(passage, originals)
+        (surplus if is_surplus else originals).append(passage)
+    return originals + surplus
+
+
+def _once_each(passages: Sequence[Passage]) -> Iterator[Passage]:
+    """A file is taken for a copy if it has the passage at the same line, or has the same name."""
+    kept: dict[tuple[str, str], list[Passage]] = {}
     for passage in passages:
-        alike = (
-            o for o in originals if o.path != passage.path and are_copies(passage.text, o.text)
-        )
-        is_copy = len(originals) < enough and len(list(alike)) >= _ALLOWED
-        (copies if is_copy else originals).append(passage)
-    return originals + copies
+        same = kept.setdefault(_content(passage), [])
+        if not any(
+            other.path != passage.path
+            and (other.first_line == passage.first_line or _name(other) == _name(passage))
+            for other in same
+        ):
+            same.append(passage)
+            yield passage
+
+
+def _is_surplus(passage: Passage, better: Sequence[Passage]) -> bool:
+    """One that differs in nothing must not take the place of one that differs in a value."""
+    alike = [o for o in better if o.path != passage.path and are_copies(passage.text, o.text)]
+    return len(alike) >= _ALLOWED or _content(passage) in map(_content, alike)
+
+
+def _content(passage: Passage) -> tuple[str, str]:
+    return passage.heading, passage.text.replace("\r", "").strip()
+
+
+def _name(passage: Passage) -> str:
+    return passage.path.rpartition("/")[2]
 
 
 @lru_cache(maxsize=512)
