@@ -238,8 +238,7 @@ def test_html_that_breaks_off_says_so():
         ("a.sh", "fetch() {", "fetch"),
         ("a.sql", "CREATE TABLE IF NOT EXISTS users (", "users"),
         ("a.toml", "# Why.\n[tool.ruff]", "tool.ruff"),
-        ("a.yaml", "jobs:\n  test:", "jobs > test"),
-        ("a.json", '  "scripts": {', "scripts"),
+        ("a.tf", 'module "network" {', "module network"),
         ("Makefile", "test: build", "test"),
     ],
 )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 from operator import itemgetter
 from typing import Self
@@ -19,12 +20,14 @@ from citescout.documents.folder import NOT_A_DOCUMENT
 from citescout.documents.formats.blocks import blocks_of, window_for
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.matching import Literal, Regex, matcher
+from citescout.documents.references import Definition, definitions_from, worth_showing
 from citescout.documents.scope import Scope
 from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.document import FRONT_MATTER, Document
 from citescout.documents.structure.page import Page
 from citescout.documents.structure.splitting import split
 from citescout.documents.web_pages import KeptPages, is_url, source_of
+from citescout.text.words import terms
 
 _RANGE = re.compile(r"(?P<path>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?", re.DOTALL)
 _ID = re.compile(r"[a-z2-7]{8}")
@@ -133,8 +136,13 @@ class Reader(ABC):
         before = passages[max(0, inside[0] - neighbours) : inside[0]]
         return [*before, passage, *passages[inside[-1] + 1 : inside[-1] + 1 + neighbours]]
 
-    def included(self, passage: Passage) -> list[Passage]:
-        """The text that the passage's include lines stand for, from the files that hold it."""
+    def included(self, passage: Passage, question: str = "") -> list[Passage]:
+        """The text that the passage's include lines and `$ref`s stand for, where it stands.
+
+        There are often more `$ref`s than can be shown, and a `question` chooses among them.
+        """
+        if definitions := self.referenced(passage):
+            return worth_showing(definitions, set(terms(question)) - set(terms(passage.heading)))
         found: list[Passage] = []
         pending = [] if passage.origin else [passage]
         while pending and len(found) < _MOST_INCLUDED:
@@ -143,6 +151,16 @@ class Reader(ABC):
                 found += new
                 pending += new
         return found[:_MOST_INCLUDED]
+
+    def referenced(self, passage: Passage) -> list[Definition]:
+        """Whatever its `$ref`s lead to, and theirs in turn; the nearest first."""
+
+        def page_of(path: str) -> Page | None:
+            with suppress(UsageError):  # gone since the last refresh, so it defines nothing
+                return self._page(self.document(path), Span(0, 0)) if self._sees(path) else None
+            return None
+
+        return [] if passage.origin else list(definitions_from(passage, cache(page_of)))
 
     def _included(self, passage: Passage) -> Iterator[Passage]:
         page = self.document(passage.path).text if "/>" in passage.text else ""

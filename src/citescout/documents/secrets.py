@@ -118,7 +118,7 @@ def secret_in(path: str, text: str) -> str | None:
     """What kind of secret the file's text holds, if it does."""
     kind, name = kind_of(path), path.rpartition("/")[2].lower()
     is_table = kind is Kind.ROWS or name.endswith(_SHEETS)
-    is_data = is_table or kind in (Kind.TABLES, Kind.KEYS) or name.endswith(_XML)
+    is_data = is_table or kind in (Kind.TABLES, Kind.KEYS, Kind.DATA) or name.endswith(_XML)
     if _keeps_key(text, is_manual=not is_data and kind not in (Kind.CODE, Kind.TEXT)):
         return "a private key"
     opening = text[:_OPENING].replace("\r", "\n")

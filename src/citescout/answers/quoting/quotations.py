@@ -64,7 +64,7 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], reader: Re
 def _with_included(
     quotes: Sequence[Quote], evidence: Sequence[Passage], reader: Reader, notes: Footnotes
 ) -> list[Quote]:
-    """Each quotation, and in place of its include lines the text that they stand for."""
+    """Each quotation, and the text that its include lines and its `$ref`s stand for."""
     followed: list[Quote] = []
     for quote in quotes:
         stretch = quote.stretch
@@ -77,6 +77,12 @@ def _with_included(
             new = (part for part in parts if not any(map(part.overlaps, shown)))
             excerpts = map(reader.excerpt, sorted(new, key=lambda part: part.first_line))
             included += [Quote.of(each.page, each.blocks) for each in excerpts if each.blocks]
+        for part, chain, _ in reader.referenced(stretch):
+            is_new = not any(part.overlaps(q.stretch) for q in (*quotes, *followed, *included))
+            if is_new and all(any(map(link.overlaps, evidence)) for link in chain):
+                key_path = (Label("caption", f"`{part.heading or part.path}`"),)
+                blocks = (replace(block, labels=key_path) for block in reader.excerpt(part).blocks)
+                included.append(Quote(part, tuple(blocks)))
         own = tuple(block for block in quote.blocks if not (included and block.kind == "include"))
         if own and not any(other.holds(quote) for other in followed):
             followed.append(replace(quote, blocks=own))

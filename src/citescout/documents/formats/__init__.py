@@ -16,7 +16,7 @@ from citescout.documents.structure.document import Document
 from citescout.text.decoding import decode
 
 CAN_OCR = find_spec("rapidocr") is not None
-_REVISION = 14
+_REVISION = 15
 """Raised whenever the same bytes would give other passages."""
 VERSION = 10 * _REVISION + CAN_OCR
 """An index of another version is rebuilt. So scans are read as soon as OCR is installed."""
@@ -33,6 +33,7 @@ _READERS = {
     Kind.CODE: "source.read_code",
     Kind.TABLES: "source.read_tables",
     Kind.KEYS: "source.read_keys",
+    Kind.DATA: "data.read_data",
     Kind.ROWS: "rows.read_rows",
     Kind.PDF: "pdf.reader.read_pdf",
     Kind.DOCX: "office.word.read_docx",

@@ -28,6 +28,8 @@ class Kind(Enum):
     CODE = auto()
     TABLES = auto()
     KEYS = auto()
+    DATA = auto()
+    """JSON and YAML."""
     ROWS = auto()
 
 
@@ -58,7 +60,8 @@ _KINDS = _by_word(
             zig sh bash zsh fish ps1 bat cmd tcl sql proto graphql css scss less xml cmake bzl nix
         """,
         Kind.TABLES: "toml ini cfg properties service desktop",
-        Kind.KEYS: "yaml yml json jsonc json5 jsonl tf hcl conf mk",
+        Kind.KEYS: "jsonl tf hcl conf mk",
+        Kind.DATA: "yaml yml json jsonc json5",
         Kind.ROWS: "csv tsv",
     }
 )
@@ -122,7 +125,7 @@ def is_markdown(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     """Whether it is source code or configuration."""
-    return not is_markdown(path) and kind_of(path) in (Kind.CODE, Kind.TABLES, Kind.KEYS)
+    return not is_markdown(path) and kind_of(path) in (Kind.CODE, Kind.TABLES, Kind.KEYS, Kind.DATA)
 
 
 def refusal(name: str) -> str | None:

@@ -38,7 +38,7 @@ _DEFINITION = re.compile(
 _TABLE = re.compile(r"(?P<indent>)\[\[?(?P<table>[^\[\]]+)\]\]?\s*(?:[#;].*)?$")
 _KEY = re.compile(
     r"""(?P<indent>[ ]{0,4}|\t)(?:
-        ["']?(?P<key>[\w$/@][^"':#]*)["']?:[ ]*[\[{|>]?[ ]*$       # YAML and JSON, with children
+        ["']?(?P<key>[\w$/@][^"':#]*)["']?:[ ]*[\[{|>]?[ ]*$       # a key with children
       | (?<![ \t])["']?(?P<top>[\w$/@][\w./@-]*)["']?:(?!=)        # a top-level key; a make target
       | (?<![ \t])(?P<block>\w[\w "./-]*)\{[ ]*$                   # Terraform, nginx
     )""",
@@ -64,7 +64,7 @@ def read_tables(path: str, text: str) -> Document:
 
 
 def read_keys(path: str, text: str) -> Document:
-    """YAML, JSON and others that nest by indenting."""
+    """Makefiles, Terraform and others that nest by indenting."""
     return _document(path, text, _sections(text, _KEY))
 
 

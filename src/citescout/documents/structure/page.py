@@ -168,6 +168,9 @@ class Page:
     def _clipped(self, block: Block, span: Span) -> Block:
         if span.start <= block.span.start and block.span.end <= span.end:
             return block
+        if block.kind == "code" and self._text.startswith(block.text, block.span.start):
+            own = Span(max(span.start, block.span.start), min(span.end, block.span.end))
+            return replace(block, span=own, text=self._text[slice(*own)])
         inside = [part for part in self.parts(block) if part.span.overlaps(span)]
         return joined(block, inside) if inside else block
 
