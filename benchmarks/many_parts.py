@@ -17,7 +17,7 @@ from benchmarks.orchestration import MODEL, by_part, read_questions, token_count
 from benchmarks.retrieval_ablation import BUDGET
 from citescout import Scout
 from citescout.documents.folder import Folder
-from citescout.evaluation.arms.outcome import Outcome
+from citescout.evaluation.arms.outcome import ArmResult
 from citescout.evaluation.scoring import Scorer
 from citescout.evaluation.sets.layout import read_set
 from citescout.library import Library
@@ -54,7 +54,7 @@ def main() -> None:
             answers = {question.text: scout.ask(question.text) for question in planned}
             evidence = fmean(
                 Scorer(library.reader, labelled[text], BUDGET).score(
-                    Outcome(answer.evidence), retrieves=True, answers=False
+                    ArmResult(answer.evidence), retrieves=True, answers=False
                 )["evidence"]
                 for text, answer in answers.items()
             )

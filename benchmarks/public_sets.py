@@ -13,7 +13,7 @@ from citescout.cli.eval.options import visible_progress
 from citescout.config.settings import Settings
 from citescout.evaluation.arms.catalogue import parse_arms
 from citescout.evaluation.metrics import Estimate
-from citescout.evaluation.run import Plan, Run, evaluate
+from citescout.evaluation.run import EvalPlan, EvalRun, evaluate
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.summary import CUTOFFS, Summary, compare, summarise
 from citescout.library import index_fully, open_library
@@ -25,7 +25,7 @@ COMPARED = ("recall@5", "ndcg@10", "evidence")
 DEPTH = 100
 
 
-def measure(folder: Path, options: argparse.Namespace) -> Run:
+def measure(folder: Path, options: argparse.Namespace) -> EvalRun:
     questions = read_set(folder)
     settings = Settings().updated(
         {"docs": questions.corpus, "model": "none", "index_dir": options.index_dir}
@@ -36,7 +36,7 @@ def measure(folder: Path, options: argparse.Namespace) -> Run:
         embedded, passages = library.coverage()
         names = [arm for arm in options.arms.split(",") if arm != "vector" or embedded == passages]
         records = options.records / folder.name if options.records else None
-        plan = Plan(parse_arms(names, settings), settings, DEPTH, folder=records)
+        plan = EvalPlan(parse_arms(names, settings), settings, DEPTH, folder=records)
         return evaluate(questions, plan, progress)
 
 
@@ -53,7 +53,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     print()
 
 
-def print_set(run: Run, summary: Summary) -> None:
+def print_set(run: EvalRun, summary: Summary) -> None:
     print(f"### {summary.set} ({summary.questions} questions)\n")
     print_table(
         ("arm", *FIGURES),

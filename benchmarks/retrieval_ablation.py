@@ -13,7 +13,7 @@ from statistics import fmean
 
 from citescout.core.passage import Passage
 from citescout.documents.folder import Folder
-from citescout.evaluation.arms.outcome import Outcome
+from citescout.evaluation.arms.outcome import ArmResult
 from citescout.evaluation.scoring import Scorer
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.sets.question import Question
@@ -96,7 +96,7 @@ def main() -> None:
 def cell(library: Library, questions: Sequence[Question], arm: Arm) -> str:
     scores = [
         Scorer(library.reader, question, BUDGET).score(
-            Outcome(arm(library, question.question)), retrieves=True, answers=False
+            ArmResult(arm(library, question.question)), retrieves=True, answers=False
         )
         for question in questions
     ]

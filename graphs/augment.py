@@ -45,7 +45,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Plan:
+class AugmentPlan:
     jobs: list[Job]
     unchanged: int
     tokens: int
@@ -53,7 +53,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AugmentResult:
     described: int
     usage: Usage
     failures: list[str]
@@ -68,7 +68,7 @@ class _State(TypedDict):
     failures: Annotated[list[str], add]
 
 
-def plan(deps: Dependencies, *, passages: bool = False, limit: int | None = None) -> Plan:
+def plan(deps: Dependencies, *, passages: bool = False, limit: int | None = None) -> AugmentPlan:
     """What has no metadata for its present content, and an estimate for it."""
     library = deps.library
     library.refresh()
@@ -80,7 +80,7 @@ def plan(deps: Dependencies, *, passages: bool = False, limit: int | None = None
     inputs = [job.tokens for job in jobs]
     costs = [deps.prices.cost(deps.model.name, input=n, output=TYPICAL_OUTPUT) for n in inputs]
     cost = None if None in costs else sum(filter(None, costs))
-    return Plan(jobs, unchanged, sum(inputs) + TYPICAL_OUTPUT * len(jobs), cost)
+    return AugmentPlan(jobs, unchanged, sum(inputs) + TYPICAL_OUTPUT * len(jobs), cost)
 
 
 def augment(
@@ -90,7 +90,7 @@ def augment(
     *,
     concurrency: int = 4,
     max_cost: float | None = None,
-) -> Outcome:
+) -> AugmentResult:
     """Each result is saved as it arrives, so a run that stops can be taken up by the next."""
     start, breaker = _State(sent=0, described=0, entries=[], failures=[]), _CircuitBreaker(max_cost)
     steps = 2 * (len(jobs) // BATCH + 3)
@@ -98,7 +98,7 @@ def augment(
         start, {"recursion_limit": steps}
     )
     state = asyncio.run(run)  # so that Ctrl-C cancels the calls in flight
-    return Outcome(
+    return AugmentResult(
         state["described"], Usage.of(state["entries"]), state["failures"], breaker.reason
     )
 

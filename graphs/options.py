@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Options:
+class AskOptions:
     thread: str | None = None
     approve: AsyncApprove | None = None
     config: "RunnableConfig | None" = None

@@ -27,7 +27,7 @@ from citescout.core.queries import checked
 from citescout.documents.scope import Scope
 from citescout.graphs.factory import create_dependencies, create_graph
 from citescout.graphs.interrupting import ainterruptible, interruptible
-from citescout.graphs.options import Options
+from citescout.graphs.options import AskOptions
 from citescout.graphs.per_run import PerRunGraph
 from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import QUIET, STREAMING, Translator
@@ -41,7 +41,7 @@ _SCOPE = "scope"
 
 
 @dataclass(frozen=True)
-class Run:
+class QuestionRun:
     """One question, ready to be put."""
 
     graph: Graph
@@ -103,7 +103,7 @@ class Runner:
         self._graphs: list[tuple[object, tuple[Graph, Scope]]] = []  # a chat model has no hash
         self._lock = RLock()
 
-    def graph(self, options: Options, loop: AbstractEventLoop | None = None) -> Graph:
+    def graph(self, options: AskOptions, loop: AbstractEventLoop | None = None) -> Graph:
         """A client's connections belong to the event loop that opened them, so each has a graph."""
         settings = self._settings.updated(options.settings)
         for name in (*SOURCE_SETTINGS, "threads_url"):
@@ -124,8 +124,8 @@ class Runner:
         return PerRunGraph.shaped_like(build(Scope())[0], build)
 
     def prepare(
-        self, question: str, options: Options, loop: AbstractEventLoop | None = None
-    ) -> Run:
+        self, question: str, options: AskOptions, loop: AbstractEventLoop | None = None
+    ) -> QuestionRun:
         messages = {"messages": [HumanMessage(checked(question))]}
         settings, approve = self._settings.updated(options.settings), options.approve
         own = RunnableConfig()
@@ -151,14 +151,14 @@ class Runner:
             )
         graph = graph.copy(update={"checkpointer": saver})
         config = with_lean_trace(merge_configs(options.config, own), settings.mode)
-        return Run(graph, messages, config, held, approve, options.response_format)
+        return QuestionRun(graph, messages, config, held, approve, options.response_format)
 
     @cached_property
     def _threads(self) -> ThreadStore:
         return open_threads(self._settings.threads_url)
 
 
-def _in_threads_scope(threads: ThreadStore, thread: str, options: Options) -> Options:
+def _in_threads_scope(threads: ThreadStore, thread: str, options: AskOptions) -> AskOptions:
     """A follow-up that names no scope has that of the question before it."""
     if options.settings.get("scope") is not None:
         return options
@@ -167,7 +167,7 @@ def _in_threads_scope(threads: ThreadStore, thread: str, options: Options) -> Op
     return replace(options, settings={**options.settings, "scope": scope})
 
 
-def _scope_of(options: Options) -> str:
+def _scope_of(options: AskOptions) -> str:
     """As a string, which is what checkpoints keep of a run's metadata."""
     return json.dumps(Settings().updated({"scope": options.settings.get("scope")}).scope)
 

@@ -19,7 +19,7 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Reranker
 from citescout.core.queries import checked
-from citescout.graphs.options import Options
+from citescout.graphs.options import AskOptions
 from citescout.library import Library, index_fully, open_library
 from citescout.prompts import Prompts
 from citescout.stores.notices import warnings_of
@@ -39,7 +39,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
 
     from citescout.agents.dependencies import Graph
     from citescout.answers.checker import Passages
-    from citescout.graphs.runner import Run, Runner
+    from citescout.graphs.runner import QuestionRun, Runner
 
 StrPath = str | PathLike[str]
 
@@ -182,7 +182,7 @@ class Scout:
             CitescoutError: The key or the model's name is wrong, or there is nothing to search.
                 A provider that is merely down gives a `partial` answer instead.
         """
-        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
         return self._prepare(question, options).answer()
 
     async def aask(
@@ -197,7 +197,7 @@ class Scout:
         **settings: Any,
     ) -> Answer:
         """`ask`, without blocking the event loop."""
-        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
         run = await self._aprepare(question, options)
         return await run.aanswer()
 
@@ -213,7 +213,7 @@ class Scout:
         **settings: Any,
     ) -> Iterator[Event]:
         """`ask`, reporting as it goes. The last event is the `Answer`."""
-        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
         yield from self._prepare(question, options).events()
 
     async def astream(
@@ -228,7 +228,7 @@ class Scout:
         **settings: Any,
     ) -> AsyncIterator[Event]:
         """`stream`, without blocking the event loop."""
-        options = Options(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
         run = await self._aprepare(question, options)
         async for event in run.aevents():
             yield event
@@ -243,7 +243,7 @@ class Scout:
     ) -> "Graph":
         """The compiled LangGraph graph: `messages` in; `messages`, `answer` and `usage` out."""
         graph = self._runner().graph(
-            Options(response_format=response_format, settings=settings | {"mode": mode})
+            AskOptions(response_format=response_format, settings=settings | {"mode": mode})
         )
         return graph.copy(update={"checkpointer": checkpointer})
 
@@ -301,14 +301,14 @@ class Scout:
                 logging.getLogger("citescout").warning(warning)
 
     def _prepare(
-        self, question: str, options: Options, loop: "AbstractEventLoop | None" = None
-    ) -> "Run":
+        self, question: str, options: AskOptions, loop: "AbstractEventLoop | None" = None
+    ) -> "QuestionRun":
         from citescout.graphs.warm_up import warming_up
 
         with warming_up(self._library, self._settings.updated(options.settings), checked(question)):
             return self._runner().prepare(question, options, loop)
 
-    async def _aprepare(self, question: str, options: Options) -> "Run":
+    async def _aprepare(self, question: str, options: AskOptions) -> "QuestionRun":
         import asyncio
 
         loop = asyncio.get_running_loop()

@@ -3,7 +3,7 @@ import pytest
 from citescout import Citation, Passage
 from citescout.documents.folder import Folder
 from citescout.evaluation.arms.grep import Grep
-from citescout.evaluation.arms.outcome import Outcome, Reply
+from citescout.evaluation.arms.outcome import ArmReply, ArmResult
 from citescout.evaluation.metrics import estimate, paired
 from citescout.evaluation.scoring import Scorer, ranking_scores
 from citescout.evaluation.sets.question import Gold, Question
@@ -27,7 +27,7 @@ def test_evidence_stops_at_the_budget_and_quotes_are_checked(write_docs):
     reader = Library(Folder([write_docs({"a.md": "aaaa\nbbbb\n3 cc\n"})])).reader
     question = Question("", "", (Gold("a.md", (2, 3)),), answer="3")
     cited = [Citation(1, "a.md", 1, 1, "bbbb"), Citation(3, "a.md", 2, 2, "bbbb")]
-    outcome = Outcome([reader.lines("a.md")], Reply("answered", "No idea [3].", cited))
+    outcome = ArmResult([reader.lines("a.md")], ArmReply("answered", "No idea [3].", cited))
     scores = Scorer(reader, question, 12).score(outcome, retrieves=True, answers=True)
     names = ("evidence", "citation_validity", "citation_precision", "answer_match")
     assert [scores[name] for name in names] == [0.5, 0.5, 0.5, 0]
@@ -55,14 +55,15 @@ def test_grep_prefers_rare_words_in_any_form(write_docs):
         ("partial", [(3, 3)], [1, 0.25, 0, None]),
         ("answered", [(1, 1)], [0, 0, 1, 0]),
         ("answered", [(1, 3)], [1, 0, 1, 1]),
+        ("not_found", [(2, 3)], [0, 0, 0, None]),
     ],
-    ids=["whole", "a part", "the wrong lines", "buried"],
+    ids=["whole", "a part", "the wrong lines", "buried", "only pointed at"],
 )
 def test_an_answer_is_scored_by_what_a_reader_takes_in(write_docs, status, lines, expected):
     reader = Library(Folder([write_docs({"a.md": "filler " * 300 + "\nbbb\nc\n"})])).reader
     cited = [Citation(1, "a.md", *span, reader.lines("a.md", *span).text) for span in lines]
     scorer = Scorer(reader, Question("", "", (Gold("a.md", (2, 3)),)), 8000)
-    scores = scorer.score(Outcome([], Reply(status, "", cited)), retrieves=True, answers=True)
+    scores = scorer.score(ArmResult([], ArmReply(status, "", cited)), retrieves=True, answers=True)
     assert (
         list(map(scores.get, ("gold_cited", "gold_quoted", "sure", "sure_and_right"))) == expected
     )
@@ -70,5 +71,5 @@ def test_an_answer_is_scored_by_what_a_reader_takes_in(write_docs, status, lines
 
 def test_a_sure_answer_to_an_unanswerable_question_is_wrong(docs):
     scorer = Scorer(Library(Folder([docs])).reader, Question("", "", answerable=False), 8000)
-    scores = scorer.score(Outcome([], Reply("answered", "Yes.")), retrieves=True, answers=True)
+    scores = scorer.score(ArmResult([], ArmReply("answered", "Yes.")), retrieves=True, answers=True)
     assert (scores["sure_and_right"], scores.get("sure")) == (0, None)

@@ -3,7 +3,7 @@
 import re
 
 from citescout.agents.dependencies import Dependencies
-from citescout.evaluation.arms.outcome import Reply
+from citescout.evaluation.arms.outcome import ArmReply
 from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.records import Verdict
 from citescout.evaluation.sets.question import Question
@@ -15,7 +15,7 @@ GOLD_CHARS = 4000
 _GRADE = re.compile(r"^\W*(correct|supported)\W+(yes|no)\b", re.IGNORECASE | re.MULTILINE)
 
 
-class Judge:
+class AnswerJudge:
     """It is never told which arm wrote an answer."""
 
     def __init__(self, deps: Dependencies) -> None:
@@ -23,7 +23,7 @@ class Judge:
         self._caller = ModelCaller(deps, "judge", prompt("judge"))
         self.model = deps.model.name
 
-    def grade(self, question: Question, reply: Reply | None) -> Verdict:
+    def grade(self, question: Question, reply: ArmReply | None) -> Verdict:
         if reply is None or reply.status == "not_found" or not question.answerable:
             refused = reply is not None and reply.status == "not_found"
             right = refused and not question.answerable  # which needs no opinion
@@ -37,7 +37,7 @@ class Judge:
         scores = {f"judged_{name}": float(grades[name]) for name in wanted}
         return Verdict(self.model, scores, said.text, said.usage)
 
-    def _case(self, question: Question, reply: Reply) -> str:
+    def _case(self, question: Question, reply: ArmReply) -> str:
         """A line for each part, so that no part can pass itself off as another."""
         parts = [(f"Earlier, {said.role}", said.text) for said in question.history[-4:]]
         parts += [("Question", question.question), ("Reference", self._reference(question))]

@@ -13,7 +13,7 @@ from citescout.core.progress import Progress
 from citescout.documents.folder import Folder
 from citescout.documents.folder.held import patiently
 from citescout.evaluation.arms.catalogue import parse_arms
-from citescout.evaluation.run import Plan, evaluate
+from citescout.evaluation.run import EvalPlan, evaluate
 from citescout.evaluation.sets.git import Commit, Repository
 from citescout.evaluation.sets.layout import QuestionSet
 from citescout.evaluation.sets.question import Gold, Question
@@ -72,7 +72,7 @@ def semantic_gaps(
     """For each task, by how much meaning beats keywords in average precision; 0 if it doesn't."""
     settings = replace(settings, docs=(corpus.absolute(),))
     with TemporaryDirectory() as scratch:
-        plan = Plan(parse_arms(["keyword", "vector"], settings), settings, folder=Path(scratch))
+        plan = EvalPlan(parse_arms(["keyword", "vector"], settings), settings, folder=Path(scratch))
         run = evaluate(QuestionSet("candidates", tuple(tasks), corpus), plan, progress)
     lexical, semantic = run.arms["keyword"].records, run.arms["vector"].records
     return {

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from citescout.core.usage import Usage
 from citescout.documents.folder.held import patiently
-from citescout.evaluation.arms.outcome import Event, Reply
+from citescout.evaluation.arms.outcome import ArmReply, Event
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.storage import fingerprint, read_versioned, write_versioned
 from citescout.evidence.previews import excerpt
@@ -62,13 +62,13 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Record:
-    """What is kept of an `Outcome`, with its scores."""
+    """What is kept of an `ArmResult`, with its scores."""
 
     key: str
     """Changes with the question, its gold or its documents."""
     scores: dict[str, float]
     gold_ranks: Sequence[int | None]
-    reply: Reply | None
+    reply: ArmReply | None
     steps: Sequence[Step]
     tools: Sequence[str]
     usage: Usage

@@ -15,7 +15,7 @@ from citescout.config.settings import Settings
 from citescout.core.errors import CitescoutError, EncoderError
 from citescout.core.progress import Progress, unwatched
 from citescout.evaluation.arms.catalogue import Arm, Strategy
-from citescout.evaluation.arms.outcome import Outcome
+from citescout.evaluation.arms.outcome import ArmResult
 from citescout.evaluation.corpora import Corpora
 from citescout.evaluation.records import Journal, Record, Step
 from citescout.evaluation.scoring import Scorer, gold_ranks
@@ -27,7 +27,7 @@ from citescout.library import EMBED_WHEN_INDEXING, Library
 from citescout.stores.notices import warnings_of
 
 if TYPE_CHECKING:
-    from citescout.evaluation.judge import Judge
+    from citescout.evaluation.judge import AnswerJudge
 
 _SEARCH_SETTINGS = ("ranking", "embeddings", "reranker", "paths")
 _WITHOUT_EFFECT = (
@@ -41,7 +41,7 @@ _WITHOUT_EFFECT = (
 
 
 @dataclass(frozen=True)
-class Plan:
+class EvalPlan:
     arms: Sequence[Arm]
     settings: Settings
     """`docs` is the corpus, and `evidence_chars` the budget that every arm is scored within."""
@@ -68,9 +68,9 @@ class ArmRun:
 
 
 @dataclass(frozen=True)
-class Run:
+class EvalRun:
     questions: QuestionSet
-    plan: Plan
+    plan: EvalPlan
     corpus_hash: str
     folder: Path
     arms: dict[str, ArmRun] = field(default_factory=dict)
@@ -79,14 +79,14 @@ class Run:
 
 def evaluate(
     questions: QuestionSet,
-    plan: Plan,
+    plan: EvalPlan,
     progress: Progress = unwatched,
     tracker: Tracker | None = None,
-) -> Run:
+) -> EvalRun:
     """Raises `CitescoutError` for what would spoil every question, such as a wrong key."""
     corpora = Corpora(plan.settings, questions.questions)
     folder = plan.folder or data_dir() / "evaluations" / questions.name
-    run = Run(questions, plan, corpora.digest, folder)
+    run = EvalRun(questions, plan, corpora.digest, folder)
     runner = _ArmRunner(run, progress, tracker or Untracked())
     for library, asked in corpora:
         runner.run_on(library, asked, corpora.digests[asked[0].snapshot])
@@ -101,12 +101,12 @@ class _PreparedArm:
     strategy: Strategy
     journal: Journal
     library: Library
-    judge: "Judge | None"
+    judge: "AnswerJudge | None"
     circumstances: object
 
 
 class _ArmRunner:
-    def __init__(self, run: Run, progress: Progress, tracker: Tracker) -> None:
+    def __init__(self, run: EvalRun, progress: Progress, tracker: Tracker) -> None:
         self._run, self._plan = run, run.plan
         self._progress = progress
         self._tracker = tracker
@@ -130,15 +130,15 @@ class _ArmRunner:
         for prepared in prepared_arms:
             self._put_all(prepared, list(filter(prepared.run.arm.takes, questions)))
 
-    def _judge(self, library: Library) -> "Judge | None":
+    def _judge(self, library: Library) -> "AnswerJudge | None":
         if self._plan.judge is None:
             return None
-        from citescout.evaluation.judge import Judge  # LangChain, which most runs do without
+        from citescout.evaluation.judge import AnswerJudge  # LangChain, which most runs do without
         from citescout.graphs.factory import create_dependencies
 
         # The limits on a question are part of what is being tested, and don't bind the judge.
         free = replace(self._plan.settings, max_tokens=None, max_cost=None, deadline=None)
-        return Judge(create_dependencies(library, free.updated({"model": self._plan.judge})))
+        return AnswerJudge(create_dependencies(library, free.updated({"model": self._plan.judge})))
 
     def _warm_up(self, arm: Arm, library: Library) -> tuple[str, ...]:
         """Loads what the arm's ranking needs, so that no question's time includes it."""
@@ -214,18 +214,18 @@ class _ArmRunner:
         )
 
 
-def _timed(attempt: Callable[[], Outcome]) -> tuple[Outcome, float]:
+def _timed(attempt: Callable[[], ArmResult]) -> tuple[ArmResult, float]:
     started = time.perf_counter()
     try:
         outcome = attempt()
     except CitescoutError:  # the user has to put it right, or the next question would fail too
         raise
     except Exception as error:  # noqa: BLE001 (it is recorded, scored as nothing and warned of)
-        outcome = Outcome(error=f"{type(error).__name__}: {error}")
+        outcome = ArmResult(error=f"{type(error).__name__}: {error}")
     return outcome, time.perf_counter() - started
 
 
-def _conditions(arm: Arm, strategy: Strategy, plan: Plan) -> dict[str, Any]:
+def _conditions(arm: Arm, strategy: Strategy, plan: EvalPlan) -> dict[str, Any]:
     """All that decides an arm's results, besides the question and the documents."""
     names = [s.name for s in fields(Settings) if s.name not in _WITHOUT_EFFECT]
     settings = {n: getattr(arm.settings, n) for n in (names if arm.answers else _SEARCH_SETTINGS)}

@@ -9,7 +9,7 @@ from citescout.core.citation import Citation
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
 from citescout.documents.reader import Reader
-from citescout.evaluation.arms.outcome import Outcome, Reply
+from citescout.evaluation.arms.outcome import ArmReply, ArmResult
 from citescout.evaluation.rank_metrics import rank_metrics
 from citescout.evaluation.sets.question import Question
 from citescout.text.words import key_terms, terms
@@ -50,7 +50,7 @@ class Scorer:
         self._budget = budget
         self._lines = cache(lambda path: reader.document(path).text.split("\n"))
 
-    def score(self, outcome: Outcome, *, retrieves: bool, answers: bool) -> Scores:
+    def score(self, outcome: ArmResult, *, retrieves: bool, answers: bool) -> Scores:
         """What an arm should have given and didn't counts as nothing, so failing never helps."""
         question, passages = self._question, outcome.passages or ()
         scores: Scores = {"tokens": outcome.usage.total_tokens}
@@ -102,7 +102,7 @@ class Scorer:
                 reached[passage.path, number] = line
         return reached
 
-    def _answer(self, reply: Reply | None) -> Scores:
+    def _answer(self, reply: ArmReply | None) -> Scores:
         question = self._question
         refused = reply is not None and reply.status == "not_found"
         if not question.answerable:
@@ -118,12 +118,15 @@ class Scorer:
             scores["answer_match"] = float(any(_holds(text, answer) for answer in references))
         return scores
 
-    def _sources(self, outcome: Outcome) -> Scores:
-        question, cited = self._question, outcome.reply.citations if outcome.reply else ()
-        read: Places = [*outcome.read, *cited]
+    def _sources(self, outcome: ArmResult) -> Scores:
+        """A refusal's citations must be true, but they point at places and answer nothing."""
+        question, reply = self._question, outcome.reply
+        shown = reply.citations if reply else ()
+        cited = () if reply and reply.status == "not_found" else shown
+        read: Places = [*outcome.read, *shown]
         scores: Scores = {"files_read": len({found.path for found in read})}
-        if cited:
-            scores["citation_validity"] = fmean(map(self._is_true, cited))
+        if shown:
+            scores["citation_validity"] = fmean(map(self._is_true, shown))
         if cited and question.gold:
             scores["citation_precision"] = fmean(map(question.has_as_gold, cited))
         if question.gold:
@@ -142,7 +145,7 @@ class Scorer:
         first = {(citation.path, citation.first_line) for citation in true[:1]}
         return first | self._reached(true, ANSWER_BUDGET).keys()
 
-    def _confidence(self, reply: Reply | None) -> Scores:
+    def _confidence(self, reply: ArmReply | None) -> Scores:
         """How often the status is `answered`, and how often that can be relied on."""
         question, is_sure = self._question, reply is not None and reply.status == "answered"
         scores = {"sure": float(is_sure)} if question.answerable else {}

@@ -10,7 +10,7 @@ from typing import Any
 from citescout.evaluation.alarms import alarms_of
 from citescout.evaluation.metrics import HEADLINES, METRICS, Estimate, estimate, paired, samples_of
 from citescout.evaluation.requirements import Requirement
-from citescout.evaluation.run import ArmRun, Run
+from citescout.evaluation.run import ArmRun, EvalRun
 from citescout.evaluation.sets.question import Question
 
 VERSION = 1
@@ -98,7 +98,7 @@ class Summary:
         return [alarm for arm in self.arms for alarm in arm.alarms]
 
 
-def summarise(run: Run, metric: str, requirements: Sequence[Requirement] = ()) -> Summary:
+def summarise(run: EvalRun, metric: str, requirements: Sequence[Requirement] = ()) -> Summary:
     questions = run.questions.questions
     arms = {name: _arm(arm, questions, metric) for name, arm in run.arms.items()}
     pairs = (compare(run, metric, arm, baseline) for baseline, arm in combinations(run.arms, 2))
@@ -139,7 +139,7 @@ def summarise(run: Run, metric: str, requirements: Sequence[Requirement] = ()) -
     )
 
 
-def compare(run: Run, metric: str, arm: str, baseline: str) -> Comparison | None:
+def compare(run: EvalRun, metric: str, arm: str, baseline: str) -> Comparison | None:
     """`None` if there is no question on which both have the metric."""
     ours, theirs = (
         samples_of(metric, run.questions.questions, run.arms[name].records)
@@ -154,7 +154,7 @@ def compare(run: Run, metric: str, arm: str, baseline: str) -> Comparison | None
     return Comparison(arm, baseline, metric, found, wins, losses, verdict)
 
 
-def _check(run: Run, wanted: Requirement, arms: dict[str, ArmSummary]) -> Check:
+def _check(run: EvalRun, wanted: Requirement, arms: dict[str, ArmSummary]) -> Check:
     found = arms[wanted.arm].metrics.get(wanted.metric)
     if wanted.baseline:
         comparison = compare(run, wanted.metric, wanted.arm, wanted.baseline)

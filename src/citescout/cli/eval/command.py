@@ -22,7 +22,7 @@ from citescout.config.loading import load_settings
 from citescout.core.errors import UsageError
 
 if TYPE_CHECKING:  # every command imports this module, so the rest is imported when it is run
-    from citescout.evaluation.run import Plan
+    from citescout.evaluation.run import EvalPlan
     from citescout.evaluation.sets.layout import QuestionSet
     from citescout.evaluation.tracking import Tracker
 
@@ -134,14 +134,14 @@ def _questions(options: Options) -> "QuestionSet":
     return replace(whole, questions=chosen)
 
 
-def _plan(options: Options, questions: "QuestionSet") -> "Plan":
+def _plan(options: Options, questions: "QuestionSet") -> "EvalPlan":
     from citescout.evaluation.arms.catalogue import parse_arms
-    from citescout.evaluation.run import Plan
+    from citescout.evaluation.run import EvalPlan
 
     settings = load_settings(**given_settings(options) | {"docs": options.docs or questions.corpus})
     if not settings.docs:
         raise UsageError(f"{options.set} has no corpus folder. Name the documents with --docs DIR.")
-    return Plan(
+    return EvalPlan(
         parse_arms(options.arms, settings),
         settings,
         depth=options.k,

@@ -1,1 +1,1 @@
-"""The strategies that can be compared. Each turns a question into an `Outcome`."""
+"""The strategies that can be compared. Each turns a question into an `ArmResult`."""

@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.answers.replies import read_reply
 from citescout.core.answer import Answer
-from citescout.evaluation.arms.outcome import Attempt, Event, Outcome, Reply
+from citescout.evaluation.arms.outcome import ArmReply, ArmResult, Attempt, Event
 from citescout.evaluation.arms.recorder import Recorder
 from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.sets.question import Question
@@ -28,16 +28,16 @@ def answer_to(graph: Graph, question: Question) -> Answer:
     return Answer.from_dict(graph.invoke({"messages": _conversation(question)})["answer"])
 
 
-def put(graph: Graph, question: Question, *, reads_evidence: bool = True) -> Outcome:
+def put(graph: Graph, question: Question, *, reads_evidence: bool = True) -> ArmResult:
     recorder = Recorder()
     state = graph.invoke({"messages": _conversation(question)}, {"callbacks": [recorder]})
     answer = Answer.from_dict(state["answer"])
     hindered = list(state["failures"].values())
     if recorder.failures and not hindered and answer.extractive:
         hindered = recorder.failures
-    return Outcome(
+    return ArmResult(
         passages=answer.evidence,
-        reply=Reply(answer.status, answer.text, answer.citations),
+        reply=ArmReply(answer.status, answer.text, answer.citations),
         seen=recorder.seen,
         read=[*recorder.read, *(answer.evidence if reads_evidence else ())],
         events=[*recorder.events, Event("evidence", "", answer.evidence)],
@@ -54,11 +54,11 @@ def closed_book_arm(deps: Dependencies) -> Attempt:
     """What the model knows already, and so what the documents can't be credited with."""
     caller = ModelCaller(deps, "closed-book", prompt("closed_book"))
 
-    def attempt(question: Question) -> Outcome:
+    def attempt(question: Question) -> ArmResult:
         said = caller.ask(_conversation(question))
         read = read_reply(said.text)
-        reply = Reply("not_found" if read.label == "not_found" else "answered", read.text)
-        return Outcome(reply=None if said.error else reply, usage=said.usage, error=said.error)
+        reply = ArmReply("not_found" if read.label == "not_found" else "answered", read.text)
+        return ArmResult(reply=None if said.error else reply, usage=said.usage, error=said.error)
 
     return attempt
 

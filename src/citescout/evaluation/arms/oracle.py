@@ -7,7 +7,7 @@ from citescout.agents.rag import create_rag
 from citescout.core.passage import Passage
 from citescout.documents.structure.splitting import split
 from citescout.evaluation.arms.asking import put
-from citescout.evaluation.arms.outcome import Attempt, Outcome
+from citescout.evaluation.arms.outcome import ArmResult, Attempt
 from citescout.evaluation.arms.searching import query_for
 from citescout.evaluation.sets.question import Gold, Question
 
@@ -17,7 +17,7 @@ NODE = "oracle"
 def oracle_arm(deps: Dependencies) -> Attempt:
     """`rag` mode with a perfect search: the same writer, budget and checks."""
 
-    def attempt(question: Question) -> Outcome:
+    def attempt(question: Question) -> ArmResult:
         return put(create_rag(deps, NODE, lambda *_: _gold_passages(deps, question)), question)
 
     return attempt

@@ -10,7 +10,7 @@ from citescout.evaluation.sets.question import Question
 
 
 @dataclass(frozen=True)
-class Reply:
+class ArmReply:
     status: str
     text: str
     citations: Sequence[Citation] = ()
@@ -26,10 +26,10 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ArmResult:
     passages: Sequence[Passage] | None = None
     """What it found, best first; `None` from an arm that has no documents."""
-    reply: Reply | None = None
+    reply: ArmReply | None = None
     """`None` from an arm that only searches."""
     seen: Sequence[Passage] = ()
     """Everything that any of its searches returned."""
@@ -48,4 +48,4 @@ class Outcome:
     """Whether quotations chosen by code stand in for a model's answer."""
 
 
-Attempt = Callable[[Question], Outcome]
+Attempt = Callable[[Question], ArmResult]

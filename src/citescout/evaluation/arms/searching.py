@@ -1,7 +1,7 @@
 """The arms that only retrieve."""
 
 from citescout.evaluation.arms.grep import Grep
-from citescout.evaluation.arms.outcome import Attempt, Event, Outcome
+from citescout.evaluation.arms.outcome import ArmResult, Attempt, Event
 from citescout.evaluation.sets.question import Question
 from citescout.library import Library
 from citescout.planning.follow_ups import standalone
@@ -10,19 +10,19 @@ from citescout.planning.follow_ups import standalone
 def grep_arm(library: Library, depth: int) -> Attempt:
     grep = Grep(library)
 
-    def attempt(question: Question) -> Outcome:
+    def attempt(question: Question) -> ArmResult:
         found = grep.search(query := query_for(question), depth)
-        return Outcome(found, events=[Event("grep", query, found)])
+        return ArmResult(found, events=[Event("grep", query, found)])
 
     return attempt
 
 
 def ranking_arm(library: Library, depth: int) -> Attempt:
-    def attempt(question: Question) -> Outcome:
+    def attempt(question: Question) -> ArmResult:
         hits = library.search([query := query_for(question)], depth)
         found = [hit.passage for hit in hits]
         signals = sorted({signal for hit in hits for signal in hit.ranks})
-        return Outcome(found, events=[Event("search", query, found)], tools=signals)
+        return ArmResult(found, events=[Event("search", query, found)], tools=signals)
 
     return attempt
 

@@ -8,11 +8,11 @@ from citescout.evaluation.metrics import shown
 from citescout.evaluation.records import Record
 from citescout.evaluation.report.plot import plot_of
 from citescout.evaluation.report.tables import facts_of, finding_of, headlines_of, tables_of
-from citescout.evaluation.run import Run
+from citescout.evaluation.run import EvalRun
 from citescout.evaluation.summary import Summary
 
 
-def render_page(run: Run, summary: Summary) -> str:
+def render_page(run: EvalRun, summary: Summary) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
