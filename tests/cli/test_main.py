@@ -66,11 +66,31 @@ def test_ask_json_is_one_object_and_warnings_go_to_stderr(run, write_docs):
     assert output.err.startswith("warning: Not searched: broken.pdf")
 
 
-def test_images_are_named_once_and_unread_documents_every_time(run, write_docs):
+def test_without_tokens_there_is_one_line_and_no_table(run):
+    *_, source, blank, status = run("ask", QUESTION, "--model", "none").out.splitlines()
+    assert (source.startswith("[1] security/keys.md"), blank) == (True, "")
+    assert status == "answered · model none · extractive: quotations only · $0"
+
+
+def test_a_refusal_shows_its_closest_places(run, provider):
+    pointer = "NOT FOUND: No fee is given. The old key keeps working for 24 hours [1]."
+    provider.script = by_role(writer=Reply(pointer))
+    shown = run("ask", "What is the fee for an old key's rotation?", "--mode", "rag").out
+    assert "[1] security/keys.md:8\n" in shown
+    assert "\nnot found · 1 closest place · " in shown
+
+
+def test_a_skipped_file_is_named_when_it_is_new_and_when_it_may_explain_a_refusal(run, write_docs):
     write_docs({"logo.png": b"\x89PNG", "plans.xlsx": b"PK"})
-    said = [run(*command).err for command in (["ask", QUESTION], ["ask", QUESTION], ["index"])]
-    assert ["logo.png" in text for text in said] == [True, False, True]
-    assert all("plans.xlsx" in text for text in said)
+    assert re.search("logo.png.*plans.xlsx", run("ask", QUESTION).err)
+    assert run("ask", QUESTION).err == ""
+    refused = run("ask", "Xylophones?", "--model", "none").err
+    assert ("plans.xlsx" in refused, "logo.png" in refused) == (True, False)
+    assert "plans.xlsx" in json.loads(run("ask", QUESTION, "--json").out)["warnings"][0]
+    assert "plans.xlsx" in run("status").out
+    assert "logo.png" in run("index").err
+    write_docs({"minutes.docx": b"PK"})
+    assert "minutes.docx" in run("ask", QUESTION).err
 
 
 def test_a_thread_continues_in_another_run(run, provider):

@@ -90,6 +90,14 @@ def test_threads_export_as_a_set_that_eval_runs(threads, trace, capsys):
     assert main(["eval", "set", "--arms", "keyword"]) == 0
 
 
+def test_a_refusals_closest_places_are_not_exported_as_gold(docs, model, trace):
+    model.script = by_role(writer=Reply("NOT FOUND: The old key keeps working for 24 hours [1]."))
+    assert Scout(docs, model).ask(QUESTION, "rag", thread="refused").citations
+    trace("refused", "--export", "set")
+    row = json.loads(Path("set/questions.jsonl").read_text())
+    assert (row["answerable"], row.get("gold", [])) == (False, [])
+
+
 def test_a_question_whose_source_changed_is_not_exported(threads, trace, write_docs):
     write_docs({"operations/backups.md": "Gone."})
     assert trace("keys", "--export", "set") == "Wrote 1 question to set\n"

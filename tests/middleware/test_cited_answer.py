@@ -1,6 +1,7 @@
 import pytest
 
 from citescout import Scout
+from citescout.answers.briefing import CLOSEST
 from citescout.threads.sqlite import open_threads
 from citescout.threads.traces import read_trace
 from tests.support.checks import QUESTION, assert_true_citations
@@ -77,3 +78,21 @@ def test_a_written_answer_has_its_verdicts_and_a_thread_keeps_them(docs, model):
     assert "24" in claim.reason
     assert "[contradicted]" in answer.text
     assert read_trace(open_threads(), "t").questions[0].answer.claims == answer.claims
+
+
+def test_the_message_names_a_skipped_file_once_to_each_scope(docs, write_docs):
+    write_docs({"security/audit.pdf": b"%PDF-1.4 and no more"})
+
+    def is_told(**settings):
+        state = Scout(docs).graph(**settings).invoke({"messages": [QUESTION]})
+        assert "audit.pdf" in state["answer"]["warnings"][0]
+        return "audit.pdf" in state["messages"][-1].text
+
+    assert [is_told(), is_told(), is_told(scope=["security/**"])] == [True, False, True]
+
+
+def test_the_message_of_a_refusal_says_what_its_sources_are(docs, model):
+    model.script = by_role(writer=Reply("NOT FOUND: The old key keeps working for 24 hours [1]."))
+    message = Scout(docs, model).graph("rag").invoke({"messages": [QUESTION]})["messages"][-1]
+    notes = message.text.split("\n\n")[1:4]
+    assert notes == [CLOSEST, "[1] security/keys.md:8-8", "status: not_found"]

@@ -7,6 +7,8 @@ from citescout.core.answer import Answer
 from citescout.core.claim import Claim
 from citescout.evidence.previews import one_line
 
+CLOSEST = "closest places, which don't seem to answer:"
+
 
 def briefing(answer: Answer) -> str:
     """The text, where it stands, and how far to trust it."""
@@ -16,7 +18,9 @@ def briefing(answer: Answer) -> str:
 def notes_on(answer: Answer) -> list[str]:
     """Each on one line, so that a file's name can't add a source or a status of its own."""
     doubts = [_verdict(claim) for claim in answer.claims if claim.verdict != "supported"]
+    is_pointing = answer.status == "not_found" and answer.citations
     notes = [
+        *([CLOSEST] if is_pointing else []),
         *(citation.reference for citation in answer.citations),
         f"status: {answer.status}",
         *([_tally(answer.claims), *doubts] if answer.claims else []),

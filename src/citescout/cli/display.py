@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from citescout.answers.escaping import as_written
-from citescout.cli.output import inert, inline, link_to, place_of
+from citescout.cli.output import counted, inert, inline, link_to, place_of
 from citescout.cli.verdicts import in_brief
 from citescout.config.address import Address
 from citescout.core.answer import Answer
@@ -37,7 +37,7 @@ def print_answer(answer: Answer, folder: Folder | Address, *, usage: bool = True
         console.print(sources(answer, folder), crop=False)
     console.line()
     console.print(summary(answer), soft_wrap=True)
-    if usage:
+    if usage and answer.usage.total_tokens:
         console.print(usage_table(answer.usage))
 
 
@@ -132,18 +132,24 @@ def sources(answer: Answer, folder: Folder | Address) -> RenderableType:
 
 
 def summary(answer: Answer) -> Text:
-    facts = [f"model {inline(answer.model)}"]
-    if answer.extractive:
+    """One line of status and cost, and under it any claim that is not supported."""
+    usage, searches = answer.usage, len(answer.queries)
+    tally, *doubts = in_brief(answer.claims) or [Text()]
+    facts: list[str | Text] = [f"model {inline(answer.model)}"]
+    if answer.status == "not_found":
+        facts.insert(0, counted(len(answer.citations), "closest place") if answer.citations else "")
+    elif answer.extractive:
         facts.append("extractive: quotations only")
-    searches = len(answer.queries)
-    facts.append(f"{searches} search" + "es" * (searches != 1))
-    if answer.overlap is not None:
-        facts[-1] += f", {answer.overlap:.0%} overlap"
+    if usage.total_tokens and searches:
+        overlap = "" if answer.overlap is None else f", {answer.overlap:.0%} overlap"
+        facts.append(f"{searches} search{'es' * (searches != 1)}{overlap}")
+    facts += [tally, total(usage) if usage.total_tokens else dollars(usage.cost)]
     if answer.as_of:
         facts.append(f"as of {inline(answer.as_of)}")
-    status = (answer.status.replace("_", " "), STATUS_STYLES[answer.status])
-    line = Text.assemble(status, (" · " + " · ".join(facts), "dim"))
-    return Text("\n").join([line, *in_brief(answer.claims)])
+    line = Text.assemble((answer.status.replace("_", " "), STATUS_STYLES[answer.status]))
+    for fact in filter(None, facts):
+        line += Text.assemble(" · ", fact, style="dim")
+    return Text("\n").join([line, *doubts])
 
 
 def usage_table(usage: Usage) -> Table:

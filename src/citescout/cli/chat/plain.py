@@ -48,5 +48,5 @@ async def _ask(conversation: Conversation, question: str) -> None:
             progress.print(display.activity_line(event))
         elif isinstance(event, Answer):
             print_answer(event, conversation.source, usage=conversation.verbose)
-            for warning in event.warnings:
+            for warning in event.fresh_warnings:
                 warn(warning)

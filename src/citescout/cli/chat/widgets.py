@@ -21,8 +21,8 @@ class Sources(OptionList):
     """An answer's citations, to choose from."""
 
     def __init__(self, citations: list[Citation]) -> None:
-        places = (place_of(c.path, c.first_line, c.last_line, c.place) for c in citations)
-        labels = [Text(inline(f"[{n}] {place}"), "cyan") for n, place in enumerate(places, 1)]
+        places = ((c, place_of(c.path, c.first_line, c.last_line, c.place)) for c in citations)
+        labels = [Text(inline(f"[{c.number}] {place}"), "cyan") for c, place in places]
         super().__init__(*labels, compact=True)
         self.citations = citations
 
@@ -49,7 +49,7 @@ class Exchange(Vertical):
         self._answer = answer
         self._text.update(display.rendered(answer))
         self._draw_work()
-        warnings = [Text(inline(warning), "yellow") for warning in answer.warnings]
+        warnings = [Text(inline(warning), "yellow") for warning in answer.fresh_warnings]
         sources = [Sources(answer.citations)] if answer.citations else []
         await self.mount(*sources, Static(Group(display.summary(answer), *warnings)))
 
@@ -106,7 +106,7 @@ class Side(Static):
         spent = Table.grid(padding=(0, 1), expand=True)
         for justify in ("left", "right", "right"):
             spent.add_column(justify=justify, no_wrap=True)
-        for cost in usage.nodes:
+        for cost in usage.nodes if usage.total_tokens else ():
             tokens = cost.input_tokens + cost.output_tokens
             spent.add_row(cost.name, f"{tokens:,}", display.dollars(cost.cost))
         for name, whole in (("question", usage), ("thread", usage.thread)):

@@ -51,7 +51,7 @@ def ask(options: Options) -> None:
         from citescout.cli.display import print_answer
 
         print_answer(answer, source_of(load_settings(**given_settings(options))))
-    for warning in answer.warnings:
+    for warning in answer.fresh_warnings:
         warn(warning)
 
 

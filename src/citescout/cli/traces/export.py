@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from citescout.answers.claims.sentences import without_marks
+from citescout.core.answer import Answer
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
 from citescout.documents.folder import Folder
@@ -34,16 +35,24 @@ def export(
     return len(questions), left_out
 
 
+def _is_decided(answer: Answer) -> bool:
+    """A refusal that a fault made `partial` may cite the closest places, which are no gold."""
+    if answer.status == "partial" and answer.parts and not any(p.found for p in answer.parts):
+        return False
+    return bool(answer.citations) or answer.status == "not_found"
+
+
 def _questions(trace: Trace, folder: Folder, left_out: list[str]) -> Iterator[Question]:
     reader = Library(folder, ranking="keyword").reader
     history: tuple[HistoryTurn, ...] = ()
     for number, asked in enumerate(trace.questions, 1):
         name, answer = f"{trace.name}-{number}", asked.answer
-        if answer is None or not (answer.citations or answer.status == "not_found"):
+        if answer is None or not _is_decided(answer):
             left_out.append(f"Left out {name}, which has no answer.")
             continue
         text = without_marks(answer.text)
-        quotes = [Passage(c.path, c.first_line, c.last_line, "", c.quote) for c in answer.citations]
+        cited = [] if answer.status == "not_found" else answer.citations  # or merely the closest
+        quotes = [Passage(c.path, c.first_line, c.last_line, "", c.quote) for c in cited]
         if any(is_url(quote.path) for quote in quotes):
             left_out.append(f"Left out {name}, which cites the web.")
         elif all(map(reader.holds, quotes)):

@@ -100,7 +100,7 @@ def _add_question(root: Tree, question: TracedQuestion) -> None:
             leaf.add(Text(inline(f"[{c.number}] {where}"), "dim"))
         for line in in_brief(answer.claims):
             leaf.add(line)
-        for warning in answer.warnings:
+        for warning in answer.fresh_warnings:
             leaf.add(Text(inline(warning), "yellow"))
 
 

@@ -95,5 +95,5 @@ def _answer(question: TracedQuestion) -> str:
         f"[{c.number}] {place_of(c.path, c.first_line, c.last_line, c.place)}"
         for c in answer.citations
     ]
-    lines = "<br>".join(map(escape, [*notes, *answer.warnings]))
+    lines = "<br>".join(map(escape, [*notes, *answer.fresh_warnings]))
     return f'<blockquote>{escape(answer.text)}</blockquote><p class="quiet">{lines}</p>'
