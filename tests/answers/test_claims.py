@@ -55,34 +55,20 @@ def test_a_row_is_marked_in_its_last_cell_and_read_with_its_header():
 @pytest.mark.parametrize(
     "text",
     [
-        "## Sync keeps 40 versions",
-        "Keeping old versions\n====",
-        "**Keeping old versions**",
-        "There are 3 ways to do it:",
-        "Here's how versions work.",
         "Yes.",
-        "The passages don't say how large a file may be.",
-        "However, the provided documents do not explicitly mention a limit.",
-        "A size limit is not specified in the passages.",
-        "I couldn't find a size limit.",
-        "For larger files, see the official documentation.",
-        "You may want to contact support.",
-        "Let me know if that helps!",
+        "Does sync keep 40 versions?",
         "---\ntitle: All about sync\n---\n<!-- Sync keeps 40. -->\n[![Build is green](a.svg)](b)",
     ],
 )
-def test_what_only_frames_an_answer_is_no_claim(text):
+def test_what_asserts_nothing_by_its_structure_is_no_claim(text):
     assert claims(text) == []
 
 
 @pytest.mark.parametrize(
     ("text", "found"),
     [
-        ("The docs don't give a limit, but sync keeps 40.", ["sync keeps 40."]),
-        ("According to the passages, sync keeps 14.", ["sync keeps 14."]),
-        ("They do not include hidden files.", ["They do not include hidden files."]),
-        ("Sync doesn't list hidden files.", ["Sync doesn't list hidden files."]),
-        ("Check `sync.log` for details.", ["Check sync.log for details."]),
+        ("> See **the** [log](a.md), `sync.log`.", ["See the log, `sync.log`."]),
+        ("Write to [REDACTED_EMAIL] for a key.", ["Write to it for a key."]),
         ("Sync keeps\n14 versions. uv is fast.", ["Sync keeps 14 versions.", "uv is fast."]),
         ("Dr. Who keeps approx. ten, e.g. Go.", ["Dr. Who keeps approx. ten, e.g. Go."]),
         ("It runs on:\n- Linux\n- macOS", ["It runs on: Linux", "It runs on: macOS"]),

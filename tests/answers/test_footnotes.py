@@ -94,16 +94,23 @@ def test_a_code_block_keeps_its_text_and_is_marked_below():
 
 def test_unmarked_sentences_are_attributed_or_flagged():
     cited = cite(
-        "Yes. Old keys work for 24 hours.\n\n- Penguins waddle on ice.\n- Backups run every night"
+        "Yes. Old keys work for 24 hours.\n\n- Penguins lay 9 eggs.\n- Backups run every night"
     )
     assert cited.text == (
         "Yes. Old keys work for 24 hours [1].\n\n"
-        "- Penguins waddle on ice [unsupported].\n- Backups run every night [2]"
+        "- Penguins lay 9 eggs [unsupported].\n- Backups run every night [2]"
     )
     assert cited.warnings == [
-        '"Penguins waddle on ice." is unsupported: the source doesn\'t say this.'
+        '"Penguins lay 9 eggs." is unsupported: the source doesn\'t mention 9.'
     ]
     assert cited.doubtful
+
+
+def test_the_sentence_with_the_very_command_is_cited():
+    text = "Sync will pack the files only by name.\n\nOtherwise give `sync pack --files`."
+    source = Passage("pack.md", 1, 3, "", text)
+    cited = cite_written("Use `sync pack --files` [1].", [source], [], lambda passage: True)
+    assert [citation.quote for citation in cited.citations] == [text.split("\n")[-1]]
 
 
 def test_a_wrong_figure_is_not_attributed():

@@ -2,6 +2,7 @@ import pytest
 
 from citescout import Claim, Passage, Scout, UsageError
 from citescout.answers.claims import names
+from citescout.answers.claims.sentences import sentences
 from citescout.answers.claims.verdicts import Judge
 from citescout.answers.footnotes import cite_written
 from citescout.core.errors import EncoderError
@@ -23,6 +24,11 @@ def judged(docs):
     return judged
 
 
+def lacking(claim, source):
+    given = figures.given(source)
+    return [f.written for f in figures.claimed(claim) if not any(map(f.agrees_with, given))]
+
+
 @pytest.mark.parametrize(
     ("claim", "source"),
     [
@@ -42,10 +48,19 @@ def judged(docs):
         ("version 2.1", "v2.1.0"),
         ("the 3rd try", "the third try"),
         ("one of them, on x86", "some"),
+        ("£7.3 million", "£7,312,000.00"),
+        ("€2.5bn", "2,500 million euros"),
+        ("$19.10", "$19.1"),
+        ("roughly 62%", "61.6%"),
+        ("about 1,400 seats", "1,372 seats"),
+        ("at 21:15", "at 9:15 p.m."),
+        ("on 9 March 2021", "on 2021-03-09"),
+        ("on March 9th", "on 9 Mar 2021"),
+        ("half a second, or 0.5 s", "Timeout (ms): 500"),
     ],
 )
 def test_a_figure_may_be_rewritten(claim, source):
-    assert figures.lacking(claim, source) == []
+    assert lacking(claim, source) == []
 
 
 @pytest.mark.parametrize(
@@ -58,10 +73,16 @@ def test_a_figure_may_be_rewritten(claim, source):
         ("Python 3.1", "Python 3.10", "3.1"),
         ("version 1.2.4", "version 1.2.3", "1.2.4"),
         ("six tries", "five tries", "six"),
+        ("40 Gb", "40 GB", "40 Gb"),
+        ("£7.3 billion", "£7.3 million", "7.3 billion"),
+        ("about 70%", "61.6%", "70%"),
+        ("1,400 seats", "1,372 seats", "1,400"),
+        ("at 9:15 am", "at 21:15", "9:15 am"),
+        ("on 3 September 2021", "on 2021-03-09", "3 September 2021"),
     ],
 )
 def test_a_changed_figure_is_found(claim, source, absent):
-    assert [figure.with_unit for figure in figures.lacking(claim, source)] == [absent]
+    assert lacking(claim, source) == [absent]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +99,8 @@ def test_a_changed_figure_is_found(claim, source, absent):
     ],
 )
 def test_invented_names_are_found_and_arguments_are_let_be(claim, fixed):
-    absent = names.lacking(claim, SYNC, is_code=claim.startswith("```"))
+    [sentence] = sentences(claim, [])
+    absent = names.lacking(sentence.claim, SYNC, is_code=sentence.is_code)
     assert [name.text for name in absent if name.is_fixed] == fixed
 
 
@@ -89,7 +111,7 @@ def test_invented_names_are_found_and_arguments_are_let_be(claim, fixed):
         ("Sync keeps 40 versions.", "contradicted", "the source says 14, not 40"),
         ("Pass `--force` to settle it.", "unsupported", "the source doesn't mention `--force`"),
         ("```\nsync push --all\n```", "unsupported", "the source doesn't mention `--all`"),
-        ("```\nsync push\n```", "supported", "every name in the code is in the source"),
+        ("```\nsync push\n```", "supported", "the source says so word for word"),
         ("It follows symbolic links.", "unclear", "it takes the entailment model to judge this"),
         ("Die Dateien werden nicht gelöscht.", "unclear", "only English can be judged"),
         ("同步不会跟随符号链接。", "unclear", "only English can be judged"),
@@ -97,6 +119,12 @@ def test_invented_names_are_found_and_arguments_are_let_be(claim, fixed):
 )
 def test_the_exact_signal_stands_alone(judged, text, verdict, reason):
     assert judged(text) == [(verdict, reason)]
+
+
+def test_names_are_found_as_a_manual_writes_them(judged):
+    code = '```c\nprintf("done\\n\\tnext");\n```'
+    assert judged(code, code) == [("supported", "the source says so word for word")]
+    assert names.lacking("Give `--log-json`.", "Give `--log-{text,json}`.") == []
 
 
 def test_a_source_in_another_language_flags_nothing(judged):
@@ -124,7 +152,7 @@ def test_a_second_check_costs_no_pair(judged, entailment, monkeypatch):
     monkeypatch.setattr(entailment.encoder, "run", lambda *p: pairs.append(p) or run(*p))
     for _ in range(2):
         judged("Old copies are kept. Conflicts can be settled.", entailment=True)
-    assert len(pairs) == 2
+    assert len(pairs) == len(set(pairs)) >= 2
 
 
 def test_a_model_that_cannot_be_had_is_tried_once_and_gives_no_verdicts(judged, monkeypatch):

@@ -8,10 +8,9 @@ from dataclasses import replace
 from functools import cache, partial
 
 from citescout.answers.claims import names
-from citescout.answers.claims.case import Case
-from citescout.answers.claims.scores import Reading
+from citescout.answers.claims.models import LocalModels, Models
 from citescout.answers.claims.sentences import Sentence, sentences
-from citescout.answers.claims.verdicts import Judge, Judgement
+from citescout.answers.claims.verdicts import FOREIGN, TOO_LONG, Judge, Judgement
 from citescout.answers.footnotes import Cited, Footnotes, cite_written, in_parallel, marked_by
 from citescout.answers.links import linked
 from citescout.answers.marks import without_bibliography
@@ -53,7 +52,7 @@ class Checker:
         progress: Progress = unwatched,
     ) -> Cited:
         """`cite_written`, against the files as they are now. The models' scores are remembered."""
-        judge = Judge(partial(self._read_if_able, progress), question, excerpt=cache(self.excerpt))
+        judge = Judge(partial(self._models_if_able, progress), question, cache(self.excerpt))
         cited = cite_written(answer, sources, others, self._library.reader.holds, judge)
         return Cited(
             cited.text,
@@ -81,36 +80,33 @@ class Checker:
         """
         if not isinstance(text, str):
             raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
-        given = None if passages is None else _as_passages(passages)
+        given = None if passages is None else as_passages(passages)
         self._trouble = ""  # a server outlives an outage
-        shown: set[str] = set()
-
-        def read(premise: str, claim: str) -> Reading | None:
-            shown.add(claim)
-            return self._read(progress, premise, claim)
-
-        judge = Judge(read, is_searched=given is None, excerpt=cache(self.excerpt))
+        judge = Judge(partial(self._models, progress), excerpt=cache(self.excerpt))
         body = without_bibliography(_tidied(text))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
 
         def weigh(n: int) -> Judgement:
             if given is not None:
                 return judge.weigh(found[n], marked_by(found[n], given), given)
-            refers_back = n > 0 and found[n].claim.startswith(_PRONOUNS)
-            query = " ".join(each.claim for each in found[n - refers_back : n + 1])
-            return judge.judge(found[n], self._sources(found[n], query, is_own))
+            sentence = judge.asserted(found[n])
+            refers_back = n > 0 and sentence.claim.startswith(_PRONOUNS)
+            before = found[n - 1].claim if refers_back else sentence.lead_in
+            sources = self._sources(judge, sentence, f"{before} {sentence.claim}".strip(), is_own)
+            return judge.judge(found[n], sources)
 
         claims, warnings = [], []
-        for sentence, judgement in zip(found, in_parallel(weigh, range(len(found))), strict=True):
-            claims.append(self._claim(sentence, judgement, is_searched=given is None))
-            is_open = judgement.verdict == "unclear" and not sentence.is_code
-            if self._uses_model and is_open and sentence.claim not in shown:
-                warnings.append(f"Line {sentence.line} was not judged: {judgement.reason}.")
-            progress("Checking claims", len(claims), len(found))
+        for n, judgement in enumerate(in_parallel(weigh, range(len(found)))):
+            if judgement.counts_for(sentence := found[n]):
+                claims.append(self._claim(sentence, judgement, is_searched=given is None))
+                is_beyond = judgement.reason in (FOREIGN, TOO_LONG) and not sentence.is_code
+                if is_beyond and self._uses_model:
+                    warnings.append(f"Line {sentence.line} was not judged: {judgement.reason}.")
+            progress("Checking claims", n + 1, len(found))
         return Cited(text, [], list(dict.fromkeys(warnings)), claims)
 
     def _sources(
-        self, sentence: Sentence, query: str, is_own: Callable[[str], bool]
+        self, judge: Judge, sentence: Sentence, query: str, is_own: Callable[[str], bool]
     ) -> list[Passage]:
         def search(text: str, ranking: Ranking | None = None) -> list[Passage]:
             hits = self._library.search([text], _SHORTLIST, ranking=ranking, shortlist=_SHORTLIST)
@@ -118,9 +114,9 @@ class Checker:
 
         found = search(query[-_LONGEST_QUERY:])[:SEARCHED]
         # A name that isn't in the best few passages may still be documented somewhere else.
-        case = Case(sentence, list(map(self.excerpt, found)), "")
-        absent = [name.text for name in case.lacking_names if name.is_fixed]
-        for name in [*absent, *([] if sentence.is_code else case.lacking_nouns)][:SEARCHED]:
+        comparison = judge.compare(sentence, found)
+        absent = [name.text for name in comparison.lacking_names if name.is_fixed]
+        for name in [*absent, *comparison.lacking_nouns][:SEARCHED]:
             found += [p for p in search(name, "keyword") if names.stands_in(name, p.text)][:1]
         return list(dict.fromkeys(found))
 
@@ -132,29 +128,23 @@ class Checker:
         verdict, reason = judgement.verdict, judgement.reason
         return Claim(sentence.wording, verdict, citations, reason, sentence.line)
 
-    def _read(self, progress: Progress, premise: str, claim: str) -> Reading | None:
+    def _models(self, progress: Progress) -> Models | None:
         if not self._uses_model:
             return None
-        from citescout.ranking.encoders import local
-
         with self._loading:
             if self._trouble:  # one failed download is enough to wait for
                 raise _unjudged(self._trouble)
             try:
-                entailment, relevance = local.entailment(progress), local.cross_encoder()
+                return LocalModels(progress)
             except EncoderError as error:
                 self._trouble = str(error)
                 raise _unjudged(self._trouble) from error
-        [(entails, neutral, contradicts)] = entailment.logits([(premise, claim)])
-        return Reading(entails, neutral, contradicts, relevance.score(claim, [premise])[0])
 
-    def _read_if_able(self, progress: Progress, premise: str, claim: str) -> Reading | None:
+    def _models_if_able(self, progress: Progress) -> Models | None:
         """An answer that has been paid for is still given, and `_warnings` says what it lacks."""
         try:
-            return self._read(progress, premise, claim)
+            return self._models(progress)
         except EncoderError:
-            if not self._trouble:
-                raise
             return None
 
     @property
@@ -186,7 +176,7 @@ def _tidied(text: str) -> str:
     return re.sub(r"[ \t]*(?:\r\n?|\n)", "\n", re.sub("[\xa0\u202f]", " ", text))
 
 
-def _as_passages(passages: Passages) -> list[Passage]:
+def as_passages(passages: Passages) -> list[Passage]:
     """A string becomes a passage whose path is `passage 1`, `passage 2` and so on."""
     found = []
     for n, each in enumerate([passages] if isinstance(passages, str | Passage) else passages, 1):

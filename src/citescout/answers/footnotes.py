@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
-from itertools import dropwhile, product
 from typing import TypeVar
 
 from citescout.answers.claims.names import spans
@@ -18,15 +17,13 @@ from citescout.core.citation import Citation
 from citescout.core.claim import FLAGGED, Claim
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
+from citescout.documents.readable import plain
 from citescout.evidence.previews import excerpt
-from citescout.text.words import FUNCTION_WORDS, holds_phrase, words
 
 LONGEST_QUOTE = 700
 """Characters. Quotes from one passage share a citation as long as it stays this short."""
 ATTRIBUTED_SHARE = 0.6
 """How many of a claim's words some lines must hold to be cited on that ground alone."""
-BARE_ANSWER = 4
-"""Words. An opening this short is a name or a figure, which the model can't judge alone."""
 
 Holds = Callable[[Passage], bool]
 """Whether a passage's text is in its file now."""
@@ -73,8 +70,7 @@ def cite_written(
     while True:  # only what is about to be cited is read again, and it has seldom changed
         pool = [passage for passage in pool if not notes.has_changed(passage)]
         weighed = in_parallel(lambda s: weigh(s, marked[s], pool), asserting)  # noqa: B023
-        judgements = dict(zip(asserting, weighed, strict=True))
-        judgements |= _bare_answer(judgements)
+        judgements = {s: j for s, j in zip(asserting, weighed, strict=True) if j.counts_for(s)}
         if all(notes.is_current(s.source) for j in judgements.values() for s in j.statements):
             break
 
@@ -92,8 +88,8 @@ def cite_written(
     citations = notes.citations()
     claims = [
         Claim(s.wording, j.verdict, [citations[n - 1] for n in numbers[s]], j.reason, s.line)
-        for s in asserting
-        for j in [judgements[s]]
+        for s in found
+        if (j := judgements.get(s))
     ]
     return Cited("".join(written).strip(), citations, notes.warnings, claims)
 
@@ -109,22 +105,11 @@ def in_parallel(weigh: Callable[[_Item], Judgement], items: Iterable[_Item]) -> 
         yield from threads.map(lambda item: context.copy().run(weigh, item), items)
 
 
-def _bare_answer(judgements: dict[Sentence, Judgement]) -> dict[Sentence, Judgement]:
-    """An opening such as "23 May 1915." rests on the later sentence that says it in full."""
-    for lead, later in product(list(judgements)[:1], list(judgements)[1:]):
-        phrase = tuple(dropwhile(FUNCTION_WORDS.__contains__, words(lead.claim)))
-        is_bare = not lead.marks and 0 < len(phrase) <= BARE_ANSWER
-        is_backed = judgements[later].verdict == "supported"
-        if is_bare and is_backed and holds_phrase(later.claim, phrase):
-            return {lead: judgements[later]}
-    return {}
-
-
 def _backing(
     sentence: Sentence, judgement: Judgement | None, marked: Sequence[Excerpt]
 ) -> list[Statement]:
     """What to cite. A writer's mark stays unless the claim is better supported without it."""
-    claim = sentence.claim or sentence.text
+    claim = plain(sentence.claim or sentence.text)
     code = spans(sentence.text)
     own = [each for source in marked for each in quoted(claim, ranked(claim, [source], code))]
     if judgement is None or judgement.verdict in FLAGGED:

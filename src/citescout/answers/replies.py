@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from citescout.answers.claims.assertions import is_claim
 from citescout.answers.marks import has_marks, renumbered
 
 _THOUGHT = re.compile(
@@ -32,7 +31,7 @@ def read_reply(raw: str) -> Reply:
     if label is None or text.count("```", 0, label.start()) % 2:
         return Reply(text)
     before, after = text[: label.start()].rstrip(), text[label.end() :]
-    if not has_marks(before) and (label["none"] or not is_claim(before)):  # only a lead-in
+    if not has_marks(before) and (label["none"] or before.endswith(":")):  # only a lead-in
         return Reply(after, "not_found" if label["none"] else "partial")
     return Reply(f"{before}\n\n{after}".rstrip(), "partial")  # one part answered, another not
 

@@ -1,9 +1,9 @@
-"""Finds the figures in a claim that its sources lack, however either writes them."""
+"""Reads amounts, dates and times as values, so that they compare however they are written."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from citescout.text.stems import stem
@@ -25,6 +25,9 @@ _IMPLIED = (
 )
 """Words of a source that a claim may give as a figure. In a claim they aren't checked."""
 _SCALES = {"hundred": 2, "thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
+_SHORT_SCALES = {"000": 3, "m": 6, "mn": 6, "b": 9}
+"""These are scales only beside the sign of a currency."""
+_HEDGES = "about almost approx approximately around circa nearly over roughly some than under"
 _MEASURES = {
     "time": {
         "ms millisecond": "0.001",
@@ -42,6 +45,9 @@ _MEASURES = {
         "mb mib megabyte": "1e6",
         "gb gib gigabyte": "1e9",
         "tb tib terabyte": "1e12",
+        "Kb kbit kbps kilobit": "125",
+        "Mb mbit mbps megabit": "125e3",
+        "Gb gbit gbps gigabit": "125e6",
     },
     "length": {
         "mm millimeter millimetre": "0.001",
@@ -64,8 +70,15 @@ _UNITS = {
 _TOLERANCE = Decimal("0.025")
 """Between units, so that a month is 30 days and a gigabyte 1,024 megabytes."""
 
+_MONTH = "|".join(f"{name[:3].title()}(?:{name[3:]}|\\.)?" for name in _MONTHS.split())
+_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?\b"
 _FIGURE = re.compile(
-    rf"""(?:(?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?!\d)|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)
+    rf"""(?P<date>(?-i:\b\d{{4}}-[01]\d-[0-3]\d(?!\d) | \b[0-3]?\d/[0-3]?\d/\d{{4}}\b
+          | \b(?:{_DAY}[ ](?:of[ ])?(?:{_MONTH})(?!\w) | (?:{_MONTH})[ ]{_DAY}(?![.,]\d))
+            (?:,?[ ]\d{{4}}\b)?))
+      | \b(?P<hour>[012]?\d)(?=:[0-5]\d\b|(?:\.[0-5]\d)?[ ]?[ap]\.?m\b)
+        (?:[:.](?P<minute>\d\d))?(?::\d\d)?(?:[ ]?(?P<half>[ap])(?:m\b|\.m\.))?
+      | (?:(?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?!\d)|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)
           | \b(?P<words>(?:{"|".join(_TENS.split())})[- ](?:{"|".join(_SMALL.split()[1:10])})
                        |{"|".join(_WORDS)})\b)
         (?:[ ]?(?P<scale>{"|".join(_SCALES)})\b)?(?:st\b|nd\b|rd\b|th\b)?
@@ -73,95 +86,160 @@ _FIGURE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _THOUSANDS = re.compile(r"\d{1,3}(?:[ '’,.]\d{3})+")
+_STATED_SCALE = re.compile(r"\b(thousand|[mb]illion)s\b|[$€£(] ?['’]?(000|mn?|bn?|[mb]illion)\b")
 
 
 @dataclass(frozen=True)
 class Figure:
     written: str
+    """With its unit."""
     values: frozenset[Decimal | str]
-    """What it may mean: `1.000` is one or a thousand. A version is a string."""
-    noun: str
-    """The word after it, which may be its unit."""
-    before: str
-    """The word before it."""
-    is_spelled: bool
-    is_in_word: bool
-    """As in `x86` or `S3`."""
+    """What its number may mean: `1.000` is one or a thousand. A version is a string."""
+    measure: str = ""
+    """Such as `size` or `date`."""
+    amounts: frozenset[Decimal] = frozenset()
+    """The values in that measure's smallest terms."""
+    unit: Decimal = Decimal(1)
+    slack: Decimal = Decimal(0)
+    """How far it may have been rounded, in its own unit."""
+    before: str = ""
+    after: str = ""
+    """The words beside it."""
+    is_spelled: bool = False
+    is_incidental: bool = False
+    """As in `x86`, "one of them" and "both". A source may give a figure so, but no claim does."""
 
     @property
-    def unit(self) -> tuple[str, Decimal] | None:
-        """What it measures, and how much of that one of its unit is."""
-        noun = self.noun.lower()
-        return _UNITS.get(noun) or (_UNITS.get(noun[:-1]) if noun.endswith("s") else None)
+    def kind(self) -> str:
+        """Only a figure of the same kind could stand in its place."""
+        is_year = len(self.written) == 4 and self.written.startswith(("18", "19", "20"))
+        return self.measure or ("year" if is_year and self.written.isdigit() else "number")
 
-    @property
-    def with_unit(self) -> str:
-        return f"{self.written} {self.noun}".replace(" %", "%") if self.unit else self.written
+    def agrees_with(self, source: "Figure") -> bool:
+        if not (self.measure and source.measure):
+            is_series = source.written.count(".") > 1 and source.written.startswith(
+                f"{self.written}."
+            )
+            near = _within(_numbers(self.values), _numbers(source.values), self.slack)
+            return is_series or near or bool(self.values & source.values)
+        slack = self.slack * self.unit
+        if self.unit != source.unit:
+            slack = max(slack, _TOLERANCE * max(source.amounts, default=0))
+        return self.measure == source.measure and _within(self.amounts, source.amounts, slack)
+
+    def looks_like(self, other: "Figure") -> bool:
+        """Whether it takes no arithmetic to see that two figures which agree are the same."""
+        digits = ["".join(filter(str.isdigit, each.written)) for each in (self, other)]
+        is_named = self.measure == "date" and any(map(str.isalpha, other.written))
+        return digits[0] == digits[1] or self.is_spelled or other.is_spelled or is_named
+
+    def is_rival_of(self, other: "Figure") -> bool:
+        """Whether they plainly count one thing, as "40 versions" and "14 versions" do."""
+        if self.measure and other.measure:
+            return self.measure == other.measure or bool(self.values & other.values)
+        is_beside = _same_word(self.after, other.after) or _same_word(self.before, other.before)
+        return is_beside and self.kind == other.kind
 
 
-def lacking(claim: str, sources: str) -> list[Figure]:
-    """The claim's figures that the sources don't give, or give only in another unit."""
-    given = list(figures(sources))
-    words = re.findall(r"[a-z]+", sources.lower())
-    loose = {Decimal(_IMPLIED[word]) for word in words if word in _IMPLIED}
-    loose |= {
-        Decimal(part)  # of a list, a date or a time
-        for figure in given
-        if "." not in figure.written and not figure.unit
-        for part in re.findall(r"\d+", figure.written)
-    }
-    given += figures(" ".join(re.findall(r"\b(?:an?|per|every|each) \w+", sources)), articles=True)
-    return [
+def claimed(text: str) -> list[Figure]:
+    return [figure for figure in _figures(text) if not figure.is_incidental]
+
+
+def given(text: str, scale: int = 0) -> list[Figure]:
+    """All that a claim may draw from a source, whose labels say that it counts in `10**scale`."""
+    found = [
         figure
-        for figure in figures(claim)
-        if not (figure.is_in_word or figure.written.lower() in ("one", "zero", "00"))
-        and not any(_agree(figure, other) for other in given)
-        and (figure.unit or not figure.values & loose)
+        if figure.measure or not scale
+        else replace(
+            figure, values=figure.values | {n.scaleb(scale) for n in _numbers(figure.values)}
+        )
+        for figure in _figures(text)
     ]
+    for noun in re.findall(r"\b(?:an?|per|every|each) (\w+)", text):  # "a week"
+        found += [replace(f, is_incidental=True) for f in _figures(f"1 {noun}") if f.measure]
+    implied = {_IMPLIED[word] for word in re.findall(r"[a-z]+", text.lower()) if word in _IMPLIED}
+    listed = (re.findall(r"\d+", f.written) for f in found if "." not in f.written)
+    implied.update(int(part) for parts in listed if len(parts) > 1 for part in parts)
+    return [*found, Figure("", frozenset(map(Decimal, implied)), "count", is_incidental=True)]
 
 
-def rival(figure: Figure, claim: str, statement: str) -> Figure | None:
-    """The figure that a statement has in the place of the claim's, if there plainly is one."""
-    claimed = list(figures(claim))
-
-    def is_rival(other: Figure) -> bool:
-        if other.is_in_word or any(_agree(own, other) for own in claimed):
-            return False
-        if figure.unit and other.unit:
-            return figure.unit[0] == other.unit[0] or bool(figure.values & other.values)
-        return _same_place(figure, other)
-
-    return next(filter(is_rival, figures(statement)), None)
+def scale_in(label: str) -> int:
+    """The power of ten that "in millions" or "($'000)" gives the figures under it."""
+    found = _STATED_SCALE.search(label.lower())
+    return (_SCALES | _SHORT_SCALES)[found[1] or found[2]] if found else 0
 
 
-def stands_in(figure: Figure, text: str) -> bool:
-    """Whether the text has the figure beside the same word, as "23 May" and not just any 23."""
-    return any(_agree(figure, other) and _same_place(figure, other) for other in figures(text))
-
-
-def figures(text: str, *, articles: bool = False) -> Iterator[Figure]:
-    """With `articles`, "a week" and "every hour" are figures too."""
+def _figures(text: str) -> Iterator[Figure]:
     text = unicodedata.normalize("NFKC", text)
     text = re.sub(r"\b(19|20)(\d\d[–/])(\d\d)\b(?![-/])", r"\1\2\1\3", text)  # 2018/19
-    if articles:
-        text = re.sub(r"\b(?:an?|per|every|each) ", "1 ", text)
     for match in _FIGURE.finditer(text):
-        head = text[max(0, match.start() - 30) : match.start()]
-        before = re.search(r"([^\W\d_]+)[ :=]*$", head)
-        figure = Figure(
-            written=match[0],
-            values=frozenset(_values(match)),
-            noun=match["noun"] or "",
-            before=before[1] if before else "",
-            is_spelled=bool(match["words"]),
-            is_in_word=bool(re.search(r"(?:[A-Za-z_]{2}|[A-UW-Za-uw-z_])$", head)),
-        )
-        if figure.unit or not articles:
-            yield figure
+        if match["date"]:
+            yield from _date(match[0])
+        elif match["hour"]:
+            yield _time(match)
+        else:
+            yield _amount(match, text[max(0, match.start() - 30) : match.start()])
 
 
-def _values(match: re.Match[str]) -> Iterator[Decimal | str]:
+def _date(written: str) -> Iterator[Figure]:
+    """The day of its year, and the year apart, since a source often gives that elsewhere."""
+    numbers = re.findall(r"\d+", written)
+    small = [int(number) for number in numbers if len(number) < 4]
+    months = [n for n, name in enumerate(_MONTHS.split(), 1) if name[:3].title() in written]
+    readings = [[*months, *small], *[small[::-1]] * ("/" in written)]
+    days = frozenset(Decimal(day) for _, day in readings)
+    yield Figure(written, days, "date", frozenset(Decimal(100 * m + d) for m, d in readings))
+    yield from (Figure(year, frozenset([Decimal(year)])) for year in numbers if len(year) == 4)
+
+
+def _time(match: re.Match[str]) -> Figure:
+    hour, minute = int(match["hour"]), int(match["minute"] or 0)
+    hours = {hour % 12, hour % 12 + 12}
+    if match["half"]:
+        hours = {hour % 12 + 12 * (match["half"].lower() == "p")}
+    elif hour > 12 or match["hour"].startswith("0"):
+        hours = {hour}
+    minutes = frozenset(Decimal(60 * each + minute) for each in hours)
+    return Figure(match[0], frozenset([Decimal(hour)]), "clock", minutes)
+
+
+def _amount(match: re.Match[str], head: str) -> Figure:
+    before = re.search(r"([^\W\d_]+)(\))?[ :=$€£.]*$", head)
+    word, noun, written = before[1] if before else "", match["noun"] or "", match[0]
     scale = _SCALES.get((match["scale"] or "").lower(), 0)
+    is_money = head.endswith(("$", "€", "£"))
+    measure, unit = _unit(noun)
+    if is_money and noun.lower() in _SHORT_SCALES:
+        scale = _SHORT_SCALES[noun.lower()]
+    if measure or (scale and not match["scale"]):
+        written = match.string[match.start() : match.end("noun")]
+    elif before and before[2]:  # under a column such as "Timeout (ms)"
+        measure, unit = _unit(word)
+    values = frozenset(_values(match, scale, is_amount=bool(is_money or measure)))
+    is_hedged = word.lower() in _HEDGES.split() or head.endswith(("~", "≈"))
+    is_rounded = bool(is_hedged or scale or is_money or measure == "share")
+    return Figure(
+        written,
+        values,
+        measure,
+        frozenset(number * unit for number in _numbers(values)),
+        unit,
+        _slack(match, scale, is_hedged=is_hedged) if is_rounded else Decimal(0),
+        word,
+        noun,
+        is_spelled=bool(match["words"]),
+        is_incidental=match[0].lower() in ("one", "zero")
+        or bool(re.search(r"(?:[A-Za-z_]{2}|[A-UW-Za-uw-z_])$", head)),
+    )
+
+
+def _unit(word: str) -> tuple[str, Decimal]:
+    """Case tells only a bit from a byte."""
+    names = word, word.lower(), word.lower().removesuffix("s")
+    return next((_UNITS[name] for name in names if name in _UNITS), ("", Decimal(1)))
+
+
+def _values(match: re.Match[str], scale: int, *, is_amount: bool) -> Iterator[Decimal | str]:
     if words := match["words"]:
         total = sum(_WORDS.get(word, 0) for word in re.split("[- ]", words.lower()))
         yield Decimal(total).scaleb(scale)
@@ -175,29 +253,31 @@ def _values(match: re.Match[str]) -> Iterator[Decimal | str]:
     if re.fullmatch(r"\d+,\d\d?", digits):  # a decimal comma
         digits = digits.replace(",", ".")
     digits = digits.replace(",", "")
-    if re.fullmatch(r"\d+\.[1-4]0", digits) and not scale:
-        yield digits  # the version 3.10 isn't 3.1, though 3.0 is 3 and $3.50 is 3.5
-    elif re.fullmatch(r"\d*\.?\d+", digits):
+    is_version = re.fullmatch(r"\d+\.[1-4]0", digits) and not scale
+    if is_version:  # 3.10 isn't 3.1, though 3.0 is 3 and $3.10 is 3.1
+        yield digits
+    if re.fullmatch(r"\d*\.?\d+", digits) and (is_amount or not is_version):
         yield Decimal(digits).scaleb(scale)
 
 
-def _agree(claimed: Figure, given: Figure) -> bool:
-    if not (claimed.unit and given.unit) or claimed.unit == given.unit:
-        is_series = given.written.startswith(f"{claimed.written}.") and given.written.count(".") > 1
-        return is_series or bool(claimed.values & given.values)
-    return claimed.unit[0] == given.unit[0] and any(
-        abs(one * claimed.unit[1] - other * given.unit[1]) <= _TOLERANCE * other * given.unit[1]
-        for one in map(Decimal, filter(_is_number, claimed.values))
-        for other in map(Decimal, filter(_is_number, given.values))
+def _slack(match: re.Match[str], scale: int, *, is_hedged: bool) -> Decimal:
+    """Half of its last place. After "about" it is nearly all, and final zeros hold no place."""
+    digits = (match["digits"] or "").replace(",", "")
+    if not digits.replace(".", "", 1).isdecimal():
+        return Decimal(0)
+    number = Decimal(digits).scaleb(scale)
+    place = Decimal(1).scaleb(
+        int((number.normalize() if is_hedged else number).as_tuple().exponent)
     )
+    return min(place * Decimal("0.99" if is_hedged else "0.5"), number / 10)
 
 
-def _is_number(value: Decimal | str) -> bool:
-    return str(value).count(".") < 2
+def _numbers(values: frozenset[Decimal | str]) -> frozenset[Decimal]:
+    return frozenset(value for value in values if isinstance(value, Decimal))
 
 
-def _same_place(one: Figure, other: Figure) -> bool:
-    return _same_word(one.noun, other.noun) or _same_word(one.before, other.before)
+def _within(ones: frozenset[Decimal], others: frozenset[Decimal], slack: Decimal) -> bool:
+    return any(abs(one - other) <= slack for one in ones for other in others)
 
 
 def _same_word(one: str, other: str) -> bool:

@@ -1,14 +1,16 @@
-"""Finds the flags, identifiers and commands in a claim that its sources lack."""
+"""Finds the flags, identifiers and commands in a claim, and whether its sources have them."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from citescout.documents.readable import plain
-from citescout.text.words import key_words, terms
+from citescout.text.words import terms
 
 _SPAN = re.compile(r"(`+)(.+?)\1", re.DOTALL)
-_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
+_URL = re.compile(r"\w+://[^\s)]+")
+_NUMBERED = re.compile(r"\[\d+\]|\b[Pp]assages? \d+(?:(?:,|,? and) \d+)*")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\{\{?\s*\w+\s*\}\}?|\b(?:your|my)[-_][\w.-]+", re.IGNORECASE)
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//)(?:\s.*|!.*)?$", re.MULTILINE)
 _TOKEN = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*|\w+(?:[-.]\w+)*")
@@ -18,7 +20,7 @@ _IN_PROSE = re.compile(
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _COMMAND = re.compile(r"^\s*(?:\$ )?([a-z][\w-]*) ([a-z][a-z-]*)(?=\s|$)", re.MULTILINE)
 _FILE = re.compile(r".+\.(?:[a-z]{2}|txt|toml|json|ya?ml|csv|log|html|cfg|ini|pem|zip|com|org)")
-_INSTRUCTING = frozenset(["add", "call", "e", "g", "pass", "put", "run", "set", "under", "use"])
+_CHOICES = re.compile(r"([\w-]*)\{([\w-]+(?:[,|] ?[\w-]+)+)\}([\w-]*)")
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,15 @@ class Name:
 
 
 def lacking(claim: str, sources: str, *, is_code: bool = False) -> list[Name]:
-    """Those that are fixed come first."""
-    sources = sources.replace("\\", "")
+    for head, choices, tail in _CHOICES.findall(sources):  # `--keep-{daily,weekly}`
+        sources += "".join(f" {head}{each}{tail}" for each in re.split("[,|] ?", choices))
     if is_code:
-        found = list(_in_code(_COMMENT.sub("", unfenced(claim)), sources))
+        found = list(_in_code(_COMMENT.sub("", claim), sources))
     else:
         found = [name for _, code in _SPAN.findall(claim) for name in _in_span(code, sources)]
-        bare = re.sub(r"\w+://\S+", " ", _LINK_TARGET.sub("", _SPAN.sub(" ", claim)))
-        found += [Name(text, True) for text in _IN_PROSE.findall(_PLACEHOLDER.sub(" ", bare))]
-    absent = (name for name in dict.fromkeys(found) if not stands_in(name.text, sources))
-    return sorted(absent, key=lambda name: not name.is_fixed)
+        bare = _PLACEHOLDER.sub(" ", _URL.sub(" ", _SPAN.sub(" ", claim)))
+        found += [Name(text, True) for text in _IN_PROSE.findall(bare)]
+    return [name for name in dict.fromkeys(found) if not stands_in(name.text, sources)]
 
 
 def spans(claim: str) -> list[str]:
@@ -47,16 +48,25 @@ def spans(claim: str) -> list[str]:
     return [text for span in code for part in _PLACEHOLDER.split(span) if (text := plain(part))]
 
 
-def is_only_code(claim: str) -> bool:
-    """Whether a sentence gives something to type, and says nothing of what that does."""
-    prose = key_words(f"run {_SPAN.sub(' ', claim)}")
-    return bool(spans(claim)) and _INSTRUCTING.issuperset(prose)
+def prose(claim: str) -> str:
+    """Without code, addresses, subscripts and the numbers of passages, which claim no figure."""
+    text = _NUMBERED.sub(" ", _URL.sub("", claim))
+    return _SPAN.sub(lambda span: span[2] if re.fullmatch(r"[\d.,]+ ?\w*", span[2]) else " ", text)
 
 
-def without_code(claim: str) -> str:
-    """The prose, whose figures are claimed. Those in code or in brackets may be examples."""
-    claim = re.sub(r"\[\d+\]", " ", _LINK_TARGET.sub("", claim))
-    return _SPAN.sub(lambda span: span[2] if re.fullmatch(r"[\d.,]+ ?\w*", span[2]) else " ", claim)
+def lines_of(code: str) -> list[str]:
+    """Each command or statement, without its prompt, its comment and its line breaks."""
+    lines = re.sub(r"[\\^]\s*\n", " ", _COMMENT.sub("", code)).split("\n")
+    return [" ".join(line.split()).removeprefix("$ ") for line in lines if _TOKEN.search(line)]
+
+
+def is_written_in(code: str, text: str) -> bool:
+    """Whether each word follows what it follows there. Flags may come in any order."""
+    given = {pair for part in _PLACEHOLDER.split(text) for pair in pairwise(_words(part))}
+    pairs = (pair for part in _PLACEHOLDER.split(code) for pair in pairwise(_words(part)))
+    if not all(pair in given or pair[1].startswith("-") for pair in pairs):
+        return False
+    return all(stands_in(name, text) for name in _TOKEN.findall(_PLACEHOLDER.sub(" ", code)))
 
 
 def stands_in(name: str, text: str) -> bool:
@@ -67,18 +77,19 @@ def stands_in(name: str, text: str) -> bool:
         return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
     if re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", text, re.IGNORECASE):
         return True
-    if "." in name and not name[0].isdigit():  # `tool.uv.sources`, given as a table and a key
-        return all(stands_in(part, text) for part in name.split("."))
+    parts = re.split("[.:]", name)
+    if parts[1:] and all(parts) and not name[0].isdigit():  # `tool.sources`, as a table and a key
+        return all(stands_in(part, text) for part in parts)
     return name.isalpha() and name.islower() and set(terms(name)) <= set(terms(text))
 
 
-def unfenced(block: str) -> str:
-    return re.sub(r"^\s*(?:`{3,}|~{3,}).*$", "", block, flags=re.MULTILINE)
+def _words(code: str) -> list[str]:
+    return re.findall(f"{_TOKEN.pattern}|[<>!~=]=|[<>]", code)
 
 
 def _in_span(code: str, sources: str) -> Iterator[Name]:
     """A name that stands alone between backticks is offered as the product's own."""
-    alone = _TOKEN.fullmatch(_PLACEHOLDER.sub("", code).strip(" []()$"))
+    alone = re.fullmatch(r"-*\w+(?:[-.:]\w+)*", _PLACEHOLDER.sub("", code).strip(" []()$"))
     if alone and not alone[0][0].isdigit() and not _FILE.fullmatch(alone[0]):
         yield Name(alone[0], True)
     else:

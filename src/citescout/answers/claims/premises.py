@@ -12,6 +12,7 @@ from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
 from citescout.documents.structure.blocks import Block
+from citescout.text.figures import Figure, given, scale_in
 from citescout.text.words import key_terms, terms
 
 _LONGEST = 350
@@ -33,6 +34,12 @@ class Statement:
     """Without markup. A row has the names of its columns."""
     terms: frozenset[str]
     """With those of the labels that tell it from its neighbours."""
+    scale: int = 0
+    """The power of ten in which its table counts."""
+
+    @property
+    def figures(self) -> list[Figure]:
+        return given(self.text, self.scale)
 
 
 def ranked(claim: str, sources: Sequence[Excerpt], code: Sequence[str] = ()) -> list[Statement]:
@@ -102,13 +109,20 @@ def premise(chosen: Sequence[Statement]) -> str:
 
 @lru_cache(maxsize=256)
 def statements_of(source: Excerpt) -> tuple[Statement, ...]:
+    def scale(part: Block) -> int:
+        """The nearest that is stated. A report may state it some paragraphs from the table."""
+        near = [part.text, *(label.text for label in reversed(part.labels))]
+        return next(filter(None, map(scale_in, [*near, source.text])), 0) if part.cells else 0
+
     pieces = [
         (part, piece)
         for part in source.parts
         for piece in textwrap.wrap(_in_words(part), _LONGEST, break_on_hyphens=False)
     ]
     return tuple(
-        Statement(source.passage, n, source.quote(part), part, text, _terms(part, text))
+        Statement(
+            source.passage, n, source.quote(part), part, text, _terms(part, text), scale(part)
+        )
         for n, (part, text) in enumerate(pieces)
     )
 

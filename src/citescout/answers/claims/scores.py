@@ -1,75 +1,51 @@
-"""Turns what the models and the exact signal say of a claim into a verdict.
-
-One set of weights and thresholds serves all text. docs/figures.md says how they were fitted.
-"""
+"""The one score of how well sources support a claim. `benchmarks/claims.py --fit` fits it."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from citescout.core.claim import Verdict
-
-SUPPORTED, UNSUPPORTED = 0.1, -2.0
-"""Bounds on `Signals.support`. Between them a claim is unclear."""
-CONTRADICTED = 1.5
-"""The log-odds of contradiction from which it is believed."""
-ENTAILED, NOT_ENTAILED = 3.0, -6.5
-"""The log-odds of entailment beyond which the other signals hardly count."""
-OVERRULES = 2.0
-"""The log-odds of entailment from which a second reading takes the place of the first."""
-SAME_SUBJECT = 0.5
-"""The share of a claim's words that a source needs to contradict it, and not just differ."""
+SUPPORTED, FLAGGED = 0.0, -1.5
+"""Bounds on the log-odds of support. Between them a claim is unclear."""
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What the models make of a premise and a claim."""
+    """What the models make of a premise and a claim, in log-odds."""
 
-    entailment: float
-    neutral: float
-    contradiction: float
+    entails: float
+    contradicts: float
     relevance: float
-    """The logit of ranking's cross-encoder. The other three are the entailment model's."""
+    """By ranking's cross-encoder."""
 
-    @property
-    def entails(self) -> float:
-        return _log_odds(self.entailment, self.neutral, self.contradiction)
-
-    @property
-    def contradicts(self) -> float:
-        return _log_odds(self.contradiction, self.neutral, self.entailment)
-
-
-@dataclass(frozen=True)
-class Signals:
-    reading: Reading
-    shared_words: float
-    lacks_figure: bool
-    lacks_proper_noun: bool
-
-    @property
-    def support(self) -> float:
-        """The log-odds that a person would call the claim supported, by logistic regression."""
-        return (
-            0.21 * self.reading.entails
-            - 0.26 * max(0.0, self.reading.contradicts)
-            + 0.16 * self.reading.relevance
-            - 1.13 * self.lacks_figure
-            - 0.91 * self.lacks_proper_noun
-            - 0.10
+    @classmethod
+    def of(cls, entailment: float, neutral: float, contradiction: float, relevance: float) -> Self:
+        return cls(
+            _log_odds(entailment, neutral, contradiction),
+            _log_odds(contradiction, neutral, entailment),
+            relevance,
         )
 
-    @property
-    def verdict(self) -> Verdict:
-        entails, contradicts = self.reading.entails, self.reading.contradicts
-        if contradicts > CONTRADICTED and self.shared_words >= SAME_SUBJECT:
-            return "contradicted"
-        if self.support < UNSUPPORTED or (self.lacks_figure and entails < 0):
-            return "unsupported"
-        if entails < NOT_ENTAILED and contradicts < 0:
-            return "unsupported"
-        if contradicts > 0 or self.lacks_figure:
-            return "unclear"
-        return "supported" if self.support > SUPPORTED or entails > ENTAILED else "unclear"
+
+class Signals(NamedTuple):
+    entails: float
+    entails_again: float
+    """At a second reading, of fewer sentences, since one nearby can mislead the model."""
+    contradicts: float
+    """The lower of the two readings', from 0 up."""
+    relevance: float
+    new_words: float
+    lacks_figure: float
+    lacks_proper_noun: float
+    misplaced_value: float
+    bias: float = 1.0
+
+
+WEIGHTS = Signals(0.1, 0.26, -0.28, 0.02, 0.01, -1.89, -1.17, -2.6, 0.92)
+
+
+def support(signals: Signals, weights: Signals = WEIGHTS) -> float:
+    """The log-odds that a person would call the claim supported."""
+    return sum(signal * weight for signal, weight in zip(signals, weights, strict=True))
 
 
 def _log_odds(logit: float, *others: float) -> float:

@@ -6,20 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 
-from citescout.answers.claims.assertions import asserted, is_claim
 from citescout.answers.marks import marks_in
 from citescout.core.passage import Passage
 from citescout.documents.formats.blocks import blocks_of
+from citescout.documents.formats.markdown.inline import as_read
 from citescout.documents.structure.blocks import Block
 from citescout.documents.structure.document import FRONT_MATTER, Document
 from citescout.documents.structure.rendering import in_context
-from citescout.text.sentences import meant_breaks, sentence_ends
+from citescout.text.sentences import ends_sentence, meant_breaks, sentence_ends, split_sentences
+from citescout.text.words import key_words
 
 _ANY_STOP = re.compile(r"[.!?](?= )|\n")
 _ITEM = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s")
-_CONTENTS_ROW = re.compile(r"\s*\| *\[[^]]+\]\([^)]+\) *\|[^|\d`]*(?:`[^`]*`[^|\d`]*)*\|?\s*$")
-"""A link to a page, and a line on what the page covers."""
-_PICTURE = re.compile(r"\[?!\[[^]]*\]\([^)]*\)(?:\]\([^)]*\))?|</?(?:p|h\d|img|a|div)\b[^>]*>")
+_MARKERS = re.compile(r"(?:[\s>]*(?:[-+*•]|#+|\d+[.)]|step \d+[:.])\s|\s*>)*", re.IGNORECASE)
+_BOLD = re.compile(r"(\*\*|__)(?:(?!\1).)+\1")
+_REDACTED = re.compile(r"\[REDACTED_[A-Z_]+\]")
+"""What LangChain's PII middleware leaves in place of a value. No source would have it."""
+_WHOLE = 5
+"""Words. A shorter item is read with its lead-in, and a shorter sentence in bold is a title."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,11 @@ class Sentence:
     marks: tuple[int, ...] = ()
     is_code: bool = False
     claim: str = ""
-    """What it asserts, in words that can stand alone. Empty for a heading, a lead-in and so on."""
-    is_fragment: bool = False
-    """Whether `claim` had to be pieced together, from a row's header or an item's lead-in."""
+    """What it asserts, with no markup but backticks. Empty for a question, a "Yes." and so on."""
+    lead_in: str = ""
+    """What a block of code is said to do."""
+    is_title: bool = False
+    """A heading, a bold label or a lead-in names what follows, and counts only if it is false."""
     line: int = 1
 
     @property
@@ -89,13 +95,19 @@ def _unmarked(
 def _spans(text: str, marked: set[int]) -> Iterator[tuple[int, int, Sequence[Block]]]:
     """The start and the end of each piece, and the blocks that it is of. A heading is of none."""
     cuts: list[tuple[int, Sequence[Block]]] = []
+
+    def lines_until(end: int) -> list[tuple[int, Sequence[Block]]]:
+        after = cuts[-1][0] if cuts else 0
+        return [(at, ()) for at in range(after, end + 1) if at == end or text[at] == "\n"]
+
     for span, same in groupby(blocks_of(Document("answer.md", text)), lambda block: block.span):
         blocks = list(same)  # several where tables stand side by side
         is_prose = blocks[0].kind in ("paragraph", "item")
         inner = _breaks(text[slice(*span)], {at - span.start for at in marked}) if is_prose else ()
-        cuts += [(span.start, ()), *((span.start + at, blocks) for at in inner), (span.end, blocks)]
+        cuts += [*lines_until(span.start), *((span.start + at, blocks) for at in inner)]
+        cuts.append((span.end, blocks))
     start = 0
-    for end, own in [*cuts, (len(text), ())]:
+    for end, own in [*cuts, *lines_until(len(text))]:
         if piece := text[start:end].rstrip():
             yield start, start + len(piece), own
             start += len(piece)
@@ -115,19 +127,30 @@ def _breaks(paragraph: str, marked: set[int]) -> list[int]:
 
 
 def _with_claim(sentence: Sentence, blocks: Sequence[Block]) -> Sentence:
-    if not blocks or blocks[0].kind in ("comment", "include") or blocks[0].place == FRONT_MATTER:
+    """Only its place in the text's structure can keep a sentence from being judged."""
+    block = blocks[0] if blocks else None
+    if block and (block.kind in ("comment", "include") or block.place == FRONT_MATTER):
         return sentence
-    text = _PICTURE.sub("", sentence.text)
-    if blocks[0].kind == "code":
-        return replace(sentence, claim=text.strip(), is_code=True)
-    if blocks[0].kind == "row":
-        rows = " ".join(f"{asserted(in_context(row, ['caption', 'group']))}." for row in blocks)
-        is_contents = _CONTENTS_ROW.match(text)
-        return sentence if is_contents else replace(sentence, claim=rows, is_fragment=True)
-    lead_in, is_item = blocks[0].label("lead_in"), bool(_ITEM.match(text))
-    opening = asserted(lead_in.text) if lead_in and lead_in.text.endswith(":") else ""
-    if not is_claim(text, is_item=is_item and bool(opening)):
+    label = block.label("lead_in") if block else None
+    lead_in = split_sentences(label.text)[-1] if label else ""
+    if block and block.kind == "code":
+        return replace(sentence, claim=block.text, lead_in=_unnumbered(lead_in), is_code=True)
+    if block and block.kind == "row":
+        rows = " ".join(f"{in_context(row, ['caption', 'unit', 'group'])}." for row in blocks)
+        return replace(sentence, claim=rows)
+    written = _unnumbered(sentence.text)
+    claim = _unnumbered(as_read(_REDACTED.sub("it", written), {})).replace("\n", " ")
+    is_short = len(claim.split()) < _WHOLE
+    is_bold = bool(_BOLD.fullmatch(written)) and (is_short or not ends_sentence(claim))
+    is_title = not block or is_bold or claim.endswith((":", "："))
+    if is_short and not is_title and lead_in.endswith(":") and _ITEM.match(sentence.text):
+        claim = f"{lead_in} {claim}"
+    says_enough = len(key_words(claim)) > 1 or any(c.isdigit() or c == "`" for c in claim)
+    is_header = not block and written.startswith("|")
+    if is_header or claim.endswith(("?", "？")) or not says_enough:
         return sentence
-    if is_item and len((claim := asserted(text)).split()) < 5:
-        return replace(sentence, claim=f"{opening} {claim}".strip(), is_fragment=True)
-    return replace(sentence, claim=asserted(text))
+    return replace(sentence, claim=claim, is_title=is_title)
+
+
+def _unnumbered(text: str) -> str:
+    return _MARKERS.sub("", text, count=1).strip()

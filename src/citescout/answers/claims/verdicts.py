@@ -1,35 +1,32 @@
-"""Judges whether a claim follows from some passages, by an exact signal and by entailment."""
+"""Judges whether a claim follows from some passages: by what is exact, and else by one score."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from citescout.answers.claims.assertions import asserted, without_label
-from citescout.answers.claims.case import UNRELATED, Case
+from citescout.answers.claims import remarks, scores
+from citescout.answers.claims.comparison import UNRELATED, Comparison
+from citescout.answers.claims.models import Models
 from citescout.answers.claims.premises import Statement, premise, quoted, share, within
-from citescout.answers.claims.scores import CONTRADICTED, OVERRULES, SAME_SUBJECT, Reading, Signals
+from citescout.answers.claims.scores import Signals
 from citescout.answers.claims.sentences import Sentence
 from citescout.core.claim import FLAGGED, Verdict
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.text.languages import ENGLISH, language_of
+from citescout.text.words import key_words
 
-Read = Callable[[str, str], Reading | None]
-"""Gives the models a premise and a claim. `None` means that they are off, or can't be had."""
-
-PREMISE = 650
-"""Characters. The model's time grows with them, and it reads one premise for each claim."""
-NARROW_PREMISE = 280
-"""For a second reading before a claim is flagged, since a sentence nearby can mislead the model."""
+PREMISE, NARROW_PREMISE = 650, 280
+"""Characters, at the first reading and at the second. The model's time grows with them."""
 LONGEST_CLAIM = 700
 """Characters. More wouldn't fit in the model beside its premise."""
-SHORTEST_PART = 4
-"""Words. A shorter part of a sentence says too little to be judged alone."""
+PLAIN = 3.0
+"""The log-odds from which the entailment model is in no doubt."""
+SAME_SUBJECT = 0.5
+"""The share of a claim's words that a source needs to contradict it, and not just differ."""
+FOREIGN, TOO_LONG = "only English can be judged", "it is too long to judge"
 
-_NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|without|unless|except|only)\b|n['’]t", re.I)
-_CLAUSE_BREAK = re.compile(r"(?:;|, (?:and|but|while)|; and) (?=[^`]*(?:`[^`]*`[^`]*)*$)")
-
-_Ruling = tuple[Verdict, str]
+_RUN_IN_LABEL = re.compile(r"^(?:\S+ ){0,3}\S+(?::| [-–—]) (?=(?:\S+ ){3})")
 
 
 @dataclass(frozen=True)
@@ -38,20 +35,32 @@ class Judgement:
     reason: str
     statements: Sequence[Statement] = ()
     """Those that a person should read to see for themselves."""
+    signals: Signals | None = None
+    """What the score was made of, if the score decided."""
+
+    def counts_for(self, sentence: Sentence) -> bool:
+        return self.verdict in FLAGGED or not sentence.is_title
 
 
 @dataclass(frozen=True)
 class Judge:
-    read: Read | None = None
+    models: Callable[[], Models | None] = lambda: None
+    """Called only when they are needed. `None` means that they are off, or can't be had."""
     question: str = ""
     """A name or a figure that the asker gave is no invention, though the sources lack it."""
-    is_searched: bool = False
-    """Whether a search chose the sources, which may then be about something else."""
     excerpt: Callable[[Passage], Excerpt] = Excerpt.alone
     """Gives a source's blocks, with the labels that they have in its file."""
 
-    def case(self, sentence: Sentence, sources: Sequence[Passage]) -> Case:
-        return Case(sentence, list(map(self.excerpt, sources)), self.question)
+    def compare(self, sentence: Sentence, sources: Sequence[Passage]) -> Comparison:
+        return Comparison(sentence, list(map(self.excerpt, sources)), self.question)
+
+    def asserted(self, sentence: Sentence) -> Sentence:
+        """Without the remarks that open it, or that are all of its code's lead-in."""
+        if not sentence.is_code:
+            return replace(sentence, claim=remarks.without_opening(sentence.claim, self._is_remark))
+        lead_in = remarks.without_opening(sentence.lead_in, self._is_remark)
+        is_empty = len(key_words(lead_in)) < 2 or self._is_remark(lead_in.rstrip(":"))
+        return replace(sentence, lead_in="" if is_empty else lead_in)
 
     def weigh(
         self, sentence: Sentence, marked: Sequence[Passage], pool: Sequence[Passage]
@@ -60,10 +69,10 @@ class Judge:
         if not marked:
             return self.judge(sentence, pool)
         first = self.judge(sentence, marked)
-        if first.verdict == "supported":
+        if first.verdict == "supported" or not first.counts_for(sentence):
             return first
-        own, whole = (self.case(sentence, each) for each in (marked, pool))
-        closest = quoted(sentence.claim, whole.best)
+        own, whole = (self.compare(self.asserted(sentence), each) for each in (marked, pool))
+        closest = quoted(whole.claim, whole.best)
         lacked = own.lacking_names != whole.lacking_names
         if not lacked and all(statement.source in marked for statement in closest):
             return first
@@ -72,104 +81,114 @@ class Judge:
         return second if second.verdict == "supported" or is_better else first
 
     def judge(self, sentence: Sentence, sources: Sequence[Passage]) -> Judgement:
-        case = self.case(sentence, sources)
-        if not case.best:
-            return Judgement("unsupported", "no source was found for it")
-        verdict, reason = _exactly(case) or self._by_meaning(case)
-        return Judgement(verdict, reason, quoted(sentence.claim, within(case.best, PREMISE)))
+        comparison = self.compare(self.asserted(sentence), sources)
+        claim = comparison.sentence.claim
+        exact = _by_what_is_exact(comparison)
+        if sentence.is_title and not self._is_false_title(comparison):
+            return Judgement("unclear", "it only names what follows")
+        judgement = exact or self._by_meaning(comparison)
+        # A remark needs no source, but only one that denies can name what the sources lack.
+        may_be_remark = remarks.is_denial(claim) or not (exact or comparison.lacks_figure)
+        is_in_doubt = judgement.verdict != "supported" and not sentence.is_code
+        if is_in_doubt and may_be_remark and self._asserts_nothing(claim, judgement):
+            return Judgement("unclear", "it reads as a remark, and not as a claim")
+        statements = quoted(comparison.claim, within(comparison.best, PREMISE))
+        return replace(judgement, statements=statements)
 
-    def _by_meaning(self, case: Case) -> _Ruling:
-        claim, shown = case.sentence.claim, premise(within(case.best, PREMISE))
-        if {language_of(claim), language_of(shown)} != {ENGLISH}:
-            return "unclear", "only English can be judged"
-        if len(claim) > LONGEST_CLAIM:
-            return "unclear", "it is too long to judge"
-        if self.read is None or (reading := self.read(shown, claim)) is None:
-            return _by_words(case)
-        signals = Signals(reading, case.shared_words, case.lacks_figure, bool(case.lacking_nouns))
-        again = None
-        if signals.verdict in FLAGGED:
-            again = self.read(premise(within(case.best, NARROW_PREMISE)), claim)
-            if again and again.entails > OVERRULES:
-                signals = replace(signals, reading=again)
-        if (verdict := signals.verdict) == "supported":
-            return verdict, "it follows from the source"
-        if case.is_only_code:
-            return "unclear", "the source has these names, but may not give them this use"
-        is_doubted = verdict == "unclear" or _misleads_model(case, verdict, again)
-        if self.is_searched and verdict == "contradicted" and not _is_met_squarely(case):
-            is_doubted = True
-        if is_doubted or self._passes_in_parts(case):
-            return "unclear", case.gap or "the source is close, but may not say all of this"
-        if verdict == "unsupported":
-            return verdict, case.gap or case.unsaid
-        return verdict, case.conflict(case.misplaced_figures) or case.disagreement
-
-    def _passes_in_parts(self, case: Case) -> bool:
-        """Whether it is only the way in which a claim is put together that the model objects to.
-
-        It takes a label such as "No `uv run`:" for a denial, and can't join two passages.
-        """
-        whole = case.sentence
-        text = without_label(whole.text)
-        is_joined = len({each.source for each in quoted(whole.claim, case.best)}) > 1
-        parts = _CLAUSE_BREAK.split(text) if is_joined else [text]
-        if parts == [whole.text] or any(len(part.split()) < SHORTEST_PART for part in parts):
+    def _is_false_title(self, comparison: Comparison) -> bool:
+        """It needs no support, so it takes a wrong name, a wrong amount or a plain denial."""
+        if not comparison.best:
             return False
-        sources = [each.passage for each in case.sources]
-        judged = (self.judge(Sentence(part, claim=asserted(part)), sources) for part in parts)
-        return all(judgement.verdict not in FLAGGED for judgement in judged)
+        lacks_amount = any(figure.measure for figure in comparison.lacking_figures)
+        if comparison.invented_name or comparison.changed_figure or lacks_amount:
+            return True
+        if len(comparison.claim.split()) < 3 or comparison.shared_words < SAME_SUBJECT:
+            return False
+        signals = self._by_meaning(comparison).signals
+        return signals is not None and signals.contradicts > PLAIN
+
+    def _is_remark(self, text: str) -> bool:
+        models = self.models() if language_of(text) == ENGLISH else None
+        return models is not None and models.remark_odds(text) > 0
+
+    def _asserts_nothing(self, claim: str, judgement: Judgement) -> bool:
+        """The bar is lower than for an opening, since a false flag costs more than a doubt."""
+        if language_of(claim) != ENGLISH or (models := self.models()) is None:
+            return False
+        if models.remark_odds(claim) > -1:
+            return True
+        is_at_stake = judgement.verdict in FLAGGED and remarks.is_denial(claim)
+        return is_at_stake and models.read(claim, remarks.MISSING).entails > 0.5
+
+    def _by_meaning(self, comparison: Comparison) -> Judgement:
+        shown = premise(within(comparison.best, PREMISE))
+        if {language_of(comparison.hypothesis), language_of(shown)} != {ENGLISH}:
+            return Judgement("unclear", FOREIGN)
+        if len(comparison.hypothesis) > LONGEST_CLAIM:
+            return Judgement("unclear", TOO_LONG)
+        if (models := self.models()) is None:
+            return _by_words(comparison)
+        signals = _signals(comparison, models)
+        return replace(_by_score(comparison, signals), signals=signals)
 
 
-def _exactly(case: Case) -> _Ruling | None:
+def _by_what_is_exact(comparison: Comparison) -> Judgement | None:
     """The verdict, where it takes no model to reach one."""
-    if absent := case.lacking_names:
-        reason = f"the source doesn't mention `{absent[0].text}`"
-        if absent[0].is_fixed or case.sentence.is_code:
-            return "unsupported" if absent[0].is_fixed else "unclear", reason
-    if case.sentence.is_code:
-        return "supported", "every name in the code is in the source"
-    if reason := case.conflict(case.lacking_figures):
-        return "contradicted", reason
-    if any(_bare(case.sentence.claim) == _bare(asserted(each.text)) for each in case.best[:3]):
-        return "supported", "the source says so word for word"
+    sentence = comparison.sentence
+    if not comparison.best:
+        return Judgement("unsupported", "no source was found for it")
+    if name := comparison.invented_name:
+        return Judgement("unsupported", f"the source doesn't mention `{name}`")
+    if reason := comparison.changed_figure:
+        return Judgement("contradicted", reason)
+    if sentence.is_code and not comparison.is_copied:
+        if line := comparison.reordered_line:
+            return Judgement("contradicted", f"the source says `{line}`")
+        return Judgement("unclear", comparison.gap or "the source has these names in another order")
+    if comparison.is_copied and not sentence.lead_in:
+        return Judgement("supported", "the source says so word for word")
     return None
 
 
-def _misleads_model(case: Case, verdict: Verdict, again: Reading | None) -> bool:
-    """Whether the claim is of a kind that the model flags though it is true."""
-    if case.lacks_figure:
-        return False
-    if verdict == "unsupported":
-        # The model learnt from sentences, and sees little support for a row or a bare item.
-        return case.sentence.is_fragment and case.shared_words >= UNRELATED
-    if case.conflict(case.misplaced_figures):
-        return case.has_figure_elsewhere
-    # Two values of one option look like a contradiction, so with code both readings must see it.
-    is_unconfirmed = bool(case.code and again and again.contradicts <= CONTRADICTED)
-    return is_unconfirmed or case.uses_askers_name
-
-
-def _is_met_squarely(case: Case) -> bool:
-    """Whether one sentence of the sources is about the same thing, and so could deny it."""
-    return any(
-        share(case.sentence.claim, premise([each])) >= SAME_SUBJECT for each in case.best[:2]
+def _signals(comparison: Comparison, models: Models) -> Signals:
+    claim, best = comparison.hypothesis, comparison.best
+    first = again = models.read(premise(within(best, PREMISE)), claim)
+    if first.entails < PLAIN and (comparison.code or _RUN_IN_LABEL.match(claim)):
+        again = models.read(premise(within(best, NARROW_PREMISE)), _RUN_IN_LABEL.sub("", claim))
+    return Signals(
+        entails=first.entails,
+        entails_again=again.entails,
+        contradicts=max(0.0, min(first.contradicts, again.contradicts)),
+        relevance=first.relevance,
+        new_words=comparison.new_words,
+        lacks_figure=comparison.lacks_figure,
+        lacks_proper_noun=bool(comparison.lacking_nouns),
+        misplaced_value=comparison.misplaced_value.lead,
     )
 
 
-def _by_words(case: Case) -> _Ruling:
+def _by_score(comparison: Comparison, signals: Signals) -> Judgement:
+    """The score alone decides whether a claim is flagged. The rest only words the reason."""
+    score, mix_up = scores.support(signals), comparison.misplaced_value
+    if score > scores.SUPPORTED:
+        return Judgement("supported", "it follows from the source")
+    if score > scores.FLAGGED:
+        return Judgement("unclear", comparison.gap or "the source may not say all of this")
+    if mix_up.is_plain:
+        return Judgement("contradicted", f"the source says {mix_up.rival}, not {mix_up.own}")
+    if signals.contradicts > 0 and comparison.shared_words >= SAME_SUBJECT:
+        return Judgement("contradicted", comparison.disagreement)
+    return Judgement("unsupported", comparison.gap or comparison.unsaid)
+
+
+def _by_words(comparison: Comparison) -> Judgement:
     """What can be said with no model, which is little unless the words are all or none the same."""
-    if case.lacks_figure:
-        return "unsupported", case.gap
-    if case.shared_words < UNRELATED:
-        return "unsupported", case.unsaid
-    claim, closest = case.sentence.claim, case.best[0]
-    agrees = len(_NEGATION.findall(claim)) == len(_NEGATION.findall(closest.text))
-    if agrees and share(claim, premise([closest])) == 1:
-        return "supported", "one sentence of the source has all of its words"
-    return "unclear", case.gap or "it takes the entailment model to judge this"
-
-
-def _bare(text: str) -> str:
-    """Symbols stay, since `>=` isn't `<=`."""
-    return re.sub(r"[\"“”]", "", text).casefold().strip(" .!。")
+    if comparison.lacks_figure:
+        return Judgement("unsupported", comparison.gap)
+    if comparison.shared_words < UNRELATED and comparison.sentence.marks:
+        return Judgement("unsupported", comparison.unsaid)
+    claim, closest = comparison.hypothesis, comparison.best[0]
+    agrees = len(remarks.NEGATION.findall(claim)) == len(remarks.NEGATION.findall(closest.text))
+    if agrees and share(claim, premise([closest])) == 1 and not comparison.misplaced_value.is_plain:
+        return Judgement("supported", "one sentence of the source has all of its words")
+    return Judgement("unclear", comparison.gap or "it takes the entailment model to judge this")
