@@ -39,8 +39,10 @@ from citescout.library import open_library
 from citescout.ranking.encoders import local
 
 CLAIMS = 6
-FALSE_ALARMS = 0.04
+FALSE_ALARMS = 0.035
 """The share of good claims that may be flagged, as a mean over the files that are fitted on."""
+GOOD = 4
+"""How much more a good claim weighs, so that the fit is best where claims are flagged."""
 FILLINGS = 12
 """How many topics each example of remarks.txt gets that has a place for one."""
 
@@ -152,14 +154,20 @@ def judged(row: Row, judge: Judge) -> Judged:
 
 
 def fit_score(sets: Sequence[Sequence[Judged]]) -> Fit:
-    """Each set counts equally, and so does each label within it."""
+    """Each set counts equally. The bias is that of as many good claims as bad."""
+
+    def weight(row: Judged, rows: Sequence[Judged]) -> float:
+        return (GOOD if row.is_good else 1) / sum(each.is_good == row.is_good for each in rows)
+
     examples = [
-        (signals, row.is_good, 1 / (2 * len(sets) * sum(r.is_good == row.is_good for r in rows)))
+        (signals, row.is_good, weight(row, rows) / len(sets))
         for rows in sets
         for row in rows
         if len(row.judgements) == 1 and (signals := row.judgements[0].signals)
     ]
-    weights = Signals(*regression(examples, 0.001).round(2).tolist())
+    found = regression(examples, 0.0004)
+    found[-1] -= np.log(GOOD)
+    weights = Signals(*found.round(2).tolist())
     for fit in (Fit(weights, -step / 20) for step in range(100)):
         alarms = (error_rates(list(map(fit.outcome, rows)))[2] for rows in sets)
         if fmean(alarms) <= FALSE_ALARMS:

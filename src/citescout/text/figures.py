@@ -112,7 +112,7 @@ class Figure:
     @property
     def kind(self) -> str:
         """Only a figure of the same kind could stand in its place."""
-        is_year = len(self.written) == 4 and self.written.startswith(("18", "19", "20"))
+        is_year = len(self.written) == 4 and self.written.startswith(("1", "20"))
         return self.measure or ("year" if is_year and self.written.isdigit() else "number")
 
     def agrees_with(self, source: "Figure") -> bool:
@@ -138,7 +138,13 @@ class Figure:
         if self.measure and other.measure:
             return self.measure == other.measure or bool(self.values & other.values)
         is_beside = _same_word(self.after, other.after) or _same_word(self.before, other.before)
-        return is_beside and self.kind == other.kind
+        return self.kind == other.kind and (is_beside or self._shape == other._shape != "")
+
+    @property
+    def _shape(self) -> str:
+        """That of a version or a code, such as 2.14 or 503. Short numbers and years say little."""
+        is_telling = self.kind == "number" and len(self.written) > 2 and not self.is_spelled
+        return re.sub(r"\d", "0", self.written) if is_telling else ""
 
 
 def claimed(text: str) -> list[Figure]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, product
+from itertools import product
 
 from citescout.answers.claims import names, slots
 from citescout.answers.claims.premises import Statement, quoted, ranked, share, statements_of
@@ -14,7 +14,7 @@ from citescout.documents.readable import plain
 from citescout.evidence.previews import excerpt
 from citescout.text import figures
 from citescout.text.figures import Figure
-from citescout.text.words import FUNCTION_WORDS, holds_phrase, key_words, terms, words
+from citescout.text.words import holds_phrase, key_words, terms, words
 
 UNRELATED = 0.15
 """Sources that have fewer of a claim's words than this are about something else."""
@@ -69,14 +69,6 @@ class Comparison:
     @cached_property
     def shared_words(self) -> float:
         return share(self.hypothesis, self.known)
-
-    @cached_property
-    def new_words(self) -> int:
-        """The most key words in a row that the sources lack. An invented clause has many."""
-        meant = [word for word in words(self.hypothesis) if word not in FUNCTION_WORDS]
-        absent = set(self._lacking(meant))
-        runs = groupby(meant, absent.__contains__)
-        return max((len(list(run)) for is_absent, run in runs if is_absent), default=0)
 
     @cached_property
     def lacking_names(self) -> list[names.Name]:

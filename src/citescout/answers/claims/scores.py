@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-SUPPORTED, FLAGGED = 0.0, -1.5
+SUPPORTED, FLAGGED = 0.0, -1.65
 """Bounds on the log-odds of support. Between them a claim is unclear."""
 
 
@@ -29,18 +29,34 @@ class Reading:
 class Signals(NamedTuple):
     entails: float
     entails_again: float
-    """At a second reading, of fewer sentences, since one nearby can mislead the model."""
+    """At a second reading of fewer sentences, for a claim with code or a label. Else the first."""
     contradicts: float
     """The lower of the two readings', from 0 up."""
     relevance: float
-    new_words: float
+    """Zero for a claim with code, whose names make any passage that has them seem relevant."""
+    length: float
+    """The logarithm of its words. The model is slower to accept a long claim."""
+    flips_denial: float
+    """Whether only one of the claim and its closest statement denies something."""
     lacks_figure: float
     lacks_proper_noun: float
     misplaced_value: float
+    """This and the last count as far as the sources have the claim's words."""
     bias: float = 1.0
 
 
-WEIGHTS = Signals(0.1, 0.26, -0.28, 0.02, 0.01, -1.89, -1.17, -2.6, 0.92)
+WEIGHTS = Signals(
+    entails=0.15,
+    entails_again=0.23,
+    contradicts=-0.18,
+    relevance=0.17,
+    length=0.48,
+    flips_denial=-0.65,
+    lacks_figure=-1.55,
+    lacks_proper_noun=-2.67,
+    misplaced_value=-3.57,
+    bias=-0.78,
+)
 
 
 def support(signals: Signals, weights: Signals = WEIGHTS) -> float:

@@ -1,5 +1,6 @@
 """Judges whether a claim follows from some passages: by what is exact, and else by one score."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -90,7 +91,7 @@ class Judge:
         # A remark needs no source, but only one that denies can name what the sources lack.
         may_be_remark = remarks.is_denial(claim) or not (exact or comparison.lacks_figure)
         is_in_doubt = judgement.verdict != "supported" and not sentence.is_code
-        if is_in_doubt and may_be_remark and self._asserts_nothing(claim, judgement):
+        if is_in_doubt and may_be_remark and self._asserts_nothing(comparison, judgement):
             return Judgement("unclear", "it reads as a remark, and not as a claim")
         statements = quoted(comparison.claim, within(comparison.best, PREMISE))
         return replace(judgement, statements=statements)
@@ -111,14 +112,15 @@ class Judge:
         models = self.models() if language_of(text) == ENGLISH else None
         return models is not None and models.remark_odds(text) > 0
 
-    def _asserts_nothing(self, claim: str, judgement: Judgement) -> bool:
-        """The bar is lower than for an opening, since a false flag costs more than a doubt."""
+    def _asserts_nothing(self, comparison: Comparison, judgement: Judgement) -> bool:
+        """The more of its words the sources have, the plainer a remark it must be."""
+        claim, bar = comparison.sentence.claim, 3 * comparison.shared_words - 2
         if language_of(claim) != ENGLISH or (models := self.models()) is None:
             return False
-        if models.remark_odds(claim) > -1:
+        if models.remark_odds(claim) > bar:
             return True
         is_at_stake = judgement.verdict in FLAGGED and remarks.is_denial(claim)
-        return is_at_stake and models.read(claim, remarks.MISSING).entails > 0.5
+        return is_at_stake and models.read(claim, remarks.MISSING).entails > max(0.5, bar + 1.5)
 
     def _by_meaning(self, comparison: Comparison) -> Judgement:
         shown = premise(within(comparison.best, PREMISE))
@@ -159,11 +161,12 @@ def _signals(comparison: Comparison, models: Models) -> Signals:
         entails=first.entails,
         entails_again=again.entails,
         contradicts=max(0.0, min(first.contradicts, again.contradicts)),
-        relevance=first.relevance,
-        new_words=comparison.new_words,
+        relevance=0.0 if comparison.code else first.relevance,
+        length=math.log1p(len(claim.split())),
+        flips_denial=remarks.is_denial(claim) != remarks.is_denial(best[0].text),
         lacks_figure=comparison.lacks_figure,
-        lacks_proper_noun=bool(comparison.lacking_nouns),
-        misplaced_value=comparison.misplaced_value.lead,
+        lacks_proper_noun=comparison.shared_words * bool(comparison.lacking_nouns),
+        misplaced_value=comparison.shared_words * comparison.misplaced_value.lead,
     )
 
 
