@@ -23,8 +23,9 @@ class LocalModels:
         self._relevance, self._embedder = local.cross_encoder(), local.embeddings()
 
     def read(self, premise: str, claim: str) -> Reading:
-        [logits] = self._entailment.logits([(premise, claim)])
-        return Reading.of(*logits, relevance=self._relevance.score(claim, [premise])[0])
+        [(entails, neutral, contradicts)] = self._entailment.logits([(premise, claim)])
+        [relevance] = self._relevance.score(claim, [premise])
+        return Reading.of(entails, neutral, contradicts, relevance)
 
     def remark_odds(self, text: str) -> float:
         return remarks.log_odds(text, self._embedder.embed_query)

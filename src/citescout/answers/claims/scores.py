@@ -50,12 +50,12 @@ WEIGHTS = Signals(
     entails_again=0.23,
     contradicts=-0.18,
     relevance=0.17,
-    length=0.48,
-    flips_denial=-0.65,
+    length=0.45,
+    flips_denial=-0.67,
     lacks_figure=-1.55,
     lacks_proper_noun=-2.67,
-    misplaced_value=-3.57,
-    bias=-0.78,
+    misplaced_value=-3.24,
+    bias=-0.71,
 )
 
 

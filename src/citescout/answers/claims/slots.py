@@ -29,10 +29,16 @@ class MixUp:
     """From 0 to 1. It is a half if the rival's slot has one more of the claim's words."""
     rival: str = ""
     own: str = ""
+    is_between_cells: bool = False
+    """A table says outright what each value is of, so then it takes no model to be sure."""
 
     @property
     def is_plain(self) -> bool:
         return self.lead >= 0.5
+
+    @property
+    def reason(self) -> str:
+        return f"the source gives {self.rival} for this, not {self.own}"
 
 
 def misplaced_figure(
@@ -44,7 +50,7 @@ def misplaced_figure(
         holders = [slot for slot in slots if any(map(figure.agrees_with, slot.figures))]
         wanted = set(key_terms(claim.replace(figure.written, " ")))
         found += [
-            MixUp(_lead(slot, holders, wanted), other.written, figure.written)
+            MixUp(_lead(slot, holders, wanted), other.written, figure.written, is_cells)
             for slot in (slots if holders else ())
             for is_cells in [slot.is_cell and all(holder.is_cell for holder in holders)]
             for other in slot.figures

@@ -143,6 +143,8 @@ def _by_what_is_exact(comparison: Comparison) -> Judgement | None:
         return Judgement("unsupported", f"the source doesn't mention `{name}`")
     if reason := comparison.changed_figure:
         return Judgement("contradicted", reason)
+    if (mix_up := comparison.misplaced_value).is_between_cells and mix_up.is_plain:
+        return Judgement("contradicted", mix_up.reason)
     if sentence.is_code and not comparison.is_copied:
         if line := comparison.reordered_line:
             return Judgement("contradicted", f"the source says `{line}`")
@@ -178,7 +180,7 @@ def _by_score(comparison: Comparison, signals: Signals) -> Judgement:
     if score > scores.FLAGGED:
         return Judgement("unclear", comparison.gap or "the source may not say all of this")
     if mix_up.is_plain:
-        return Judgement("contradicted", f"the source says {mix_up.rival}, not {mix_up.own}")
+        return Judgement("contradicted", mix_up.reason)
     if signals.contradicts > 0 and comparison.shared_words >= SAME_SUBJECT:
         return Judgement("contradicted", comparison.disagreement)
     return Judgement("unsupported", comparison.gap or comparison.unsaid)
