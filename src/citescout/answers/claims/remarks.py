@@ -19,7 +19,8 @@ Embed = Callable[[str], Sequence[float]]
 MISSING = "Some information is missing."
 """What a remark on the sources entails, in whatever words it is made."""
 NEGATION = re.compile(r"\b(?:no|not|never|none|nothing|neither|cannot|without)\b|n['’]t", re.I)
-_CLAUSE_END = re.compile(r"(?:[,;:!]| [-–—]+|(?P<that> that)) (?:(?:but|and|so|though) )?|—")
+_CLAUSE_END = re.compile(r"(?:[,;:!]| [-–—]+|(?<![Hh]ope)(?P<that> that)) (?:(?:but|and|so) )?|—")
+"""What is hoped is not asserted, so that sentence stays whole."""
 _LONGEST_OPENING = 12
 """Words in a clause."""
 

@@ -74,8 +74,7 @@ def misplaced_code(claim: str, code: Sequence[str], statements: Sequence[Stateme
             for other in slot.code
             if other not in claim and other.startswith("-") == own.startswith("-")
         ]
-        if holders:
-            found.append(max([MixUp(), *rivals], key=lambda each: each.lead))
+        found.append(max([MixUp(), *(rivals if holders else ())], key=lambda each: each.lead))
     return min(found, key=lambda each: each.lead, default=MixUp())
 
 
