@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-SUPPORTED, FLAGGED = 0.0, -1.65
+SUPPORTED, FLAGGED = 0.0, -1.6
 """Bounds on the log-odds of support. Between them a claim is unclear."""
 
 
@@ -47,15 +47,15 @@ class Signals(NamedTuple):
 
 WEIGHTS = Signals(
     entails=0.15,
-    entails_again=0.23,
-    contradicts=-0.18,
+    entails_again=0.22,
+    contradicts=-0.17,
     relevance=0.17,
     length=0.45,
-    flips_denial=-0.67,
+    flips_denial=-0.7,
     lacks_figure=-1.55,
-    lacks_proper_noun=-2.67,
-    misplaced_value=-3.24,
-    bias=-0.71,
+    lacks_proper_noun=-2.66,
+    misplaced_value=-3.13,
+    bias=-0.72,
 )
 
 
