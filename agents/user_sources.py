@@ -56,7 +56,7 @@ def add_retrieved(
         return found
     rankings = [list(found), *theirs]
     leading = fuse(ranking[:_RERANKED] for ranking in rankings)
-    if logits := library.relevance(query, list(map(readable, leading))):
+    if logits := library.logits(query, list(map(readable, leading))):
         rankings.append(best_first(dict(zip(leading, logits, strict=True))))
     return fuse(rankings)
 

@@ -11,19 +11,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.keyless import BUDGET, searched
 from citescout.core.passage import Passage
 from citescout.documents.folder import Folder
 from citescout.evaluation.arms.outcome import ArmResult
 from citescout.evaluation.scoring import Scorer
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.sets.question import Question
-from citescout.evidence.findings import Finding, first_search
-from citescout.evidence.rounds import first_round, next_hop
-from citescout.evidence.shares import consolidate
 from citescout.library import Library
+from citescout.planning.question import read_question
 from citescout.ranking.ranker import Ranking, Stages
 
-BUDGET = 8000
 Arm = Callable[[Library, str], Sequence[Passage]]
 
 
@@ -36,19 +34,7 @@ def searching(ranking: Ranking | Stages) -> Arm:
 def asking(*, width: int = 6, hops: int = 6) -> Arm:
     """The steps of `ask` with no model, up to its evidence."""
 
-    def arm(library: Library, question: str) -> list[Passage]:
-        planned = first_round(library, question, [], width)
-        found = [
-            Finding(query, first_search(library, question, query), is_part=query in planned.parts)
-            for query in planned.queries
-        ]
-        found += [
-            Finding(query, first_search(library, question, query), round=2)
-            for query in next_hop(library, question, found, hops)
-        ]
-        return consolidate(library, found, BUDGET)
-
-    return arm
+    return lambda library, asked: searched(library, read_question(asked), width, hops)[1]
 
 
 SEARCH = {

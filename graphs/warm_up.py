@@ -10,9 +10,10 @@ from threading import Event
 
 from citescout.config.settings import Settings
 from citescout.core.stopping import result_of, stopped_by
-from citescout.evidence.findings import first_search
+from citescout.evidence.findings import finding_for
 from citescout.library import Library
 from citescout.planning.intents import is_small_talk
+from citescout.planning.question import read_question
 from citescout.text.languages import ENGLISH, language_of
 
 
@@ -56,6 +57,7 @@ def _rank(library: Library, question: str, flag: Event) -> None:
         with stopped_by(flag):
             if library.languages()[0] == ENGLISH:
                 library.count_backlog()
-                first_search(library, question, question)
+                read = read_question(question)
+                finding_for(library, read, read.query)
     except Exception:  # the question's own search meets the same fault, and reports it
         logging.getLogger("citescout").debug("The warm-up failed.", exc_info=True)

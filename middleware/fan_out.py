@@ -4,6 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from langchain.agents.middleware import ToolCallRequest
@@ -13,8 +14,7 @@ from langgraph.types import Command
 from pydantic import BaseModel, Field
 
 from citescout.config.settings import Effort
-from citescout.evidence.answerability import settles
-from citescout.evidence.findings import first_search, is_clear
+from citescout.evidence.findings import finding_for, settles
 from citescout.evidence.rounds import Round, distinct, first_round, new_leads, next_hop, too_alike
 from citescout.library import Library
 from citescout.llm.calls import Purpose, call_of, with_purpose
@@ -30,7 +30,8 @@ from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware
 from citescout.middleware.question import current_turn, with_collection
 from citescout.middleware.search import SEARCHER, searcher_numbered
-from citescout.middleware.state import findings_of, queries_of, state_of, update
+from citescout.middleware.state import findings_of, queries_of, question_in, state_of, update
+from citescout.planning.question import Question
 from citescout.prompts import Prompts
 
 _ToolResult = ToolMessage | Command[Any]
@@ -75,7 +76,7 @@ class FanOutMiddleware(StepsMiddleware):
         if reply and _calls_others(reply, request):
             return Outcome(reply)
         turn = current_turn(state_of(request))
-        planned, settled = self._plan(turn["query"], list(_wanted(reply)))
+        planned, settled = self._plan(question_in(turn), list(_wanted(reply)))
         changes = update(
             turn=turn,
             rounds=[planned.queries],
@@ -85,21 +86,22 @@ class FanOutMiddleware(StepsMiddleware):
         )
         return Outcome(_delegation(reply, planned.queries, []), changes)
 
-    def _plan(self, question: str, wanted: list[str]) -> tuple[Round, bool]:
+    def _plan(self, question: Question, wanted: list[str]) -> tuple[Round, bool]:
         """The first round, and whether the answer has plainly been found already."""
-        library = self._library
+        library, asked = self._library, question.query
         try:
-            found = first_search(library, question, question)
+            first = finding_for(library, question, asked)
         except Exception:  # its searcher meets the same fault, and reports it
             logging.getLogger("citescout").debug("The first search failed.", exc_info=True)
-            return Round([question, *distinct(wanted, [question], self._width - 1)], []), False
-        planned = first_round(library, question, wanted, self._width, thorough=self._thorough)
-        if found and settles(library, question, found[0], strictly=True):
+            return Round([asked, *distinct(wanted, [asked], self._width - 1)], []), False
+        planned = first_round(library, question, first, wanted, self._width, self._thorough)
+        if not question.parts and settles(library, first):
             return planned, True
+        if planned.parts:
+            return planned, False
         # A question of one part is closed by any wording of it that plainly finds its answer.
-        rewordings = [] if planned.parts else [q for q in planned.queries[1:] if q in wanted]
-        searches = ((query, first_search(library, question, query)) for query in rewordings)
-        return planned, any(is_clear(library, *search) for search in searches)
+        others = (finding_for(library, question, q) for q in planned.queries[1:] if q in wanted)
+        return planned, any(finding.is_clear for finding in chain([first], others))
 
     def _later_round(self, request: Request) -> Steps[Outcome | None]:
         """The model's answer, or more searches; `None` if nothing is left to search for."""
@@ -114,7 +116,7 @@ class FanOutMiddleware(StepsMiddleware):
         elif len(state["rounds"]) >= _ROUNDS_BY_CODE and not self._thorough:
             return None
         else:
-            question = state["turn"]["query"]
+            question = question_in(state["turn"])
             queries = next_hop(self._library, question, findings_of(state), self._width)
         changes = update(rounds=[*state["rounds"], queries], settled=False)
         return Outcome(_delegation(reply, queries, queries_of(state)), changes) if queries else None

@@ -13,9 +13,17 @@ from citescout.llm.calls import with_purpose
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
 from citescout.middleware.reporting import Warn, report
-from citescout.middleware.state import QuestionState, Update, from_rows, to_rows, update
+from citescout.middleware.state import (
+    QuestionState,
+    Update,
+    from_rows,
+    question_in,
+    to_rows,
+    update,
+)
+from citescout.planning.question import Question
 
-Gather = Callable[[str, Warn], Sequence[Passage]]
+Gather = Callable[[Question, Warn], Sequence[Passage]]
 
 
 class OneSearchMiddleware(StepsMiddleware):
@@ -30,7 +38,7 @@ class OneSearchMiddleware(StepsMiddleware):
         report(Activity(self._node, "search", query))
         warnings: list[str] = []
         named_file = from_rows(state["evidence"])
-        evidence = named_file or self._gather(query, warnings.append)
+        evidence = named_file or self._gather(question_in(state["turn"]), warnings.append)
         report(Activity(self._node, "write", f"{len(evidence)} passages"))
         return update(
             warnings=dict.fromkeys(warnings, True),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, TypeVar, cast
 from uuid import uuid4
 
@@ -15,19 +16,21 @@ from citescout.core.ledger import Turn, work_done
 from citescout.core.queries import checked
 from citescout.evidence.collection import describe_collection
 from citescout.library import Library, no_documents
-from citescout.llm.history import is_question
+from citescout.llm.history import is_question, last_cited
 from citescout.llm.steps import Request
 from citescout.middleware._steps import in_thread
 from citescout.middleware.reporting import progress_reporter
 from citescout.middleware.state import QuestionState, Update, state_of, to_rows, update
-from citescout.planning.follow_ups import standalone
 from citescout.planning.intents import file_evidence, named_file
+from citescout.planning.question import read_question
 from citescout.prompts import Prompts
 from citescout.stores.notices import standing_notices, warnings_of
 
 NOTHING_IN_SCOPE = "No document is within the scope of this question, or of the run that it is in."
 FILE_BUDGET = 12_000
 """Characters of a file that is to be summarised."""
+_THREAD_READ = 10
+"""How many earlier questions a follow-up may lean on."""
 
 _T = TypeVar("_T")
 
@@ -115,8 +118,9 @@ def with_instructions(system: str, state: QuestionState) -> SystemMessage:
 
 def _turn(messages: Sequence[AnyMessage], id: str, started: float) -> Turn:
     *earlier, question = [str(message.text) for message in messages if is_question(message)]
-    question = checked(question)
-    return Turn(id=id, question=question, query=standalone(question, earlier), started=started)
+    asked = checked(question)
+    read = read_question(asked, tuple(earlier[-_THREAD_READ:]), last_cited(messages))
+    return Turn(id=id, question=asked, query=read.query, reading=asdict(read), started=started)
 
 
 def _unmerged(value: _T) -> _T:

@@ -12,8 +12,9 @@ from citescout.config.settings import Effort
 from citescout.core.events import Activity
 from citescout.core.ledger import work_done
 from citescout.core.passage import Passage
-from citescout.evidence.findings import first_search, is_clear
+from citescout.evidence.findings import finding_for, first_search
 from citescout.evidence.previews import results
+from citescout.evidence.score import SURE
 from citescout.library import Library
 from citescout.llm.calls import call_of, with_purpose
 from citescout.llm.faults import NoReplyError, OverBudgetError, describe
@@ -28,6 +29,7 @@ from citescout.middleware.state import (
     from_rows,
     passages_in,
     queries_of,
+    question_in,
     searcher_state_of,
     to_rows,
     update,
@@ -76,14 +78,14 @@ class SearchMiddleware(StepsMiddleware):
 
     def before_agent(self, state: SearcherState, runtime: Runtime[Any]) -> Update:
         if not self._standalone:
-            return self._search(state, state["turn"]["query"], str(state["messages"][-1].text))
-        query = state["turn"]["question"]
+            return self._search(state, str(state["messages"][-1].text))
+        query = state["turn"]["query"]
         sent = searcher_numbered(1) | update(rounds=[[query]])
-        return sent | self._search(cast(SearcherState, {**state, **sent}), query, query)
+        return sent | self._search(cast(SearcherState, {**state, **sent}), query)
 
     abefore_agent = in_thread(before_agent)
 
-    def _search(self, state: SearcherState, question: str, query: str) -> Update:
+    def _search(self, state: SearcherState, query: str) -> Update:
         """Records the results as the searcher's finding, and adds their previews to its task."""
         task, turn, node, started = state["messages"][-1], state["turn"], state["node"], time.time()
         report(Activity(node, "search", query))
@@ -94,17 +96,19 @@ class SearchMiddleware(StepsMiddleware):
             query=query, round=round, passages=[], picked=[], error="", is_part=is_part
         )
         warnings: list[str] = []
+        question = question_in(turn)
         try:
             passages = traced_search(query, lambda: first_search(self._library, question, query))
             passages = self._add_retrieved(query, passages, warnings.append)
+            judged = finding_for(self._library, question, query, passages)
         except Exception as error:  # noqa: BLE001 (the other searchers' work must not be lost)
             found["error"] = describe(error)
             warnings.append(f"The search of {node} failed ({found['error']}).")
             outcome = update(failures={node: f"the search failed ({found['error']})"})
         else:
-            found["passages"] = to_rows(passages)
+            found["passages"], found["probability"] = to_rows(judged.passages), judged.probability
             asked = "" if query == turn["question"] else f"Question: {turn['question']}\n"
-            excerpts = list(map(self._library.reader.excerpt, passages[:PREVIEWS]))
+            excerpts = list(map(self._library.reader.excerpt, judged.passages[:PREVIEWS]))
             shown = results(excerpts, query, self._library.index.description)
             content = f"{asked}Find: {query}\n\n{shown}"
             outcome = update(messages=[task.model_copy(update={"content": content})])
@@ -158,8 +162,7 @@ class SearchMiddleware(StepsMiddleware):
             return False
         is_whole = not state.get("parts") and state.get("number") == 1
         is_lead = is_whole or found.get("is_part", False) or found["round"] > 1  # no mere rewording
-        query, passages = found["query"], from_rows(found["passages"])
-        return is_lead and not (state["settled"] or is_clear(self._library, query, passages))
+        return is_lead and not state["settled"] and found.get("probability", 0) < SURE
 
 
 def _finish(node: str, found: StoredFinding, picked: list[Passage]) -> Outcome:

@@ -19,7 +19,9 @@ from citescout.core.passage import Passage
 from citescout.documents.scope import Scope
 from citescout.documents.web_pages import is_url
 from citescout.evidence.findings import Finding
+from citescout.evidence.score import UNLIKELY
 from citescout.llm.steps import Request
+from citescout.planning.question import Question
 
 Update = dict[str, Any]
 Rows = list[dict[str, Any]]
@@ -27,7 +29,7 @@ Rows = list[dict[str, Any]]
 
 
 class StoredFinding(TypedDict):
-    """A searcher's `Finding`. Runs that the first release paused lack the last two."""
+    """A searcher's `Finding`. Runs that an earlier release paused may lack the last three."""
 
     query: str
     round: int
@@ -36,6 +38,7 @@ class StoredFinding(TypedDict):
     error: str
     is_part: NotRequired[bool]
     declined: NotRequired[bool]
+    probability: NotRequired[float]
 
 
 def _merge(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -144,6 +147,10 @@ def from_rows(rows: Rows) -> list[Passage]:
     return [Passage(**row) for row in rows]
 
 
+def question_in(turn: Turn) -> Question:
+    return Question(**turn["reading"]) if "reading" in turn else Question(turn["query"])
+
+
 def queries_of(state: QuestionState | SearcherState) -> list[str]:
     return [query for queries in state["rounds"] for query in queries]
 
@@ -163,6 +170,7 @@ def findings_of(state: QuestionState) -> list[Finding]:
             round=found["round"],
             is_part=found.get("is_part", False),
             declined=found.get("declined", False),
+            probability=found.get("probability", UNLIKELY),
         )
         for found in state["findings"].values()
     ]

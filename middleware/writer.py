@@ -11,7 +11,7 @@ from citescout.answers.checker import Checker
 from citescout.answers.conclusion import NOT_FOUND, Conclusion, as_edited, written_answer
 from citescout.answers.footnotes import Cited
 from citescout.answers.marks import has_marks
-from citescout.answers.quoting.quoted_answer import quoted_answer
+from citescout.answers.quoting.quoted_answer import quoted_answer, with_closest_places
 from citescout.answers.replies import read_reply
 from citescout.core.answer import Part
 from citescout.core.citation import Citation
@@ -31,11 +31,14 @@ from citescout.middleware.state import (
     QuestionState,
     Update,
     evidence_of,
+    findings_of,
     from_rows,
+    question_in,
     state_of,
     to_rows,
     update,
 )
+from citescout.planning.question import Question
 from citescout.prompts import Prompts
 
 HALVINGS = 3
@@ -188,24 +191,33 @@ class WriterMiddleware(StepsMiddleware):
         return reply
 
     def _check(self, state: QuestionState, text: str, sources: Sequence[Passage]) -> Conclusion:
-        question, evidence, parts = self._grounds(state)
-        progress = progress_reporter()
-        return written_answer(self._checker, question, text, sources, evidence, parts, progress)
+        question, evidence = self._grounds(state)
+        found = state.get("parts_found", {}) if state.get("parts") else {}
+        parts, progress = [Part(*each) for each in found.items()], progress_reporter()
+        own = written_answer(
+            self._checker, question.query, text, sources, evidence, parts, progress
+        )
+        if own.status != "not_found" or own.cited.citations:
+            return own
+        return self._linked(with_closest_places(self._library, question, evidence, own))
 
     def _quote(self, state: QuestionState, in_place_of: Conclusion | None = None) -> Conclusion:
-        quoted = quoted_answer(self._library, *self._grounds(state))
-        cited = replace(quoted.cited, citations=self._checker.linked(quoted.cited.citations))
+        quoted = self._linked(
+            quoted_answer(self._library, *self._grounds(state), findings_of(state))
+        )
         if in_place_of is None:
-            return replace(quoted, cited=cited, extractive=True)
-        warnings = [LEFT_OUT, *in_place_of.cited.warnings, *cited.warnings]
+            return replace(quoted, extractive=True)
+        warnings = [LEFT_OUT, *in_place_of.cited.warnings, *quoted.cited.warnings]
         status = "partial" if quoted.status == "answered" else quoted.status
-        return Conclusion(status, replace(cited, warnings=warnings), quoted.parts, extractive=True)
+        cited = replace(quoted.cited, warnings=warnings)
+        return Conclusion(status, cited, quoted.parts, extractive=True)
 
-    def _grounds(self, state: QuestionState) -> tuple[str, list[Passage], list[Part]]:
-        """The question, its evidence, and its parts if it has several."""
-        found = state.get("parts_found", {}) if state.get("parts") else {}
-        parts = [Part(query, is_found) for query, is_found in found.items()]
-        return current_turn(state)["query"], evidence_of(state, self._library.scope), parts
+    def _linked(self, conclusion: Conclusion) -> Conclusion:
+        citations = self._checker.linked(conclusion.cited.citations)
+        return replace(conclusion, cited=replace(conclusion.cited, citations=citations))
+
+    def _grounds(self, state: QuestionState) -> tuple[Question, list[Passage]]:
+        return question_in(current_turn(state)), evidence_of(state, self._library.scope)
 
 
 def _outcome(

@@ -137,7 +137,7 @@ class Library:
         if not report.passages:
             raise no_documents(self.source, len(report.skipped))
         self.index.within(self.scope, self._filters)  # finds a mistyped filter before it costs
-        self.relevance("", [])  # loads the cross-encoder, so that a failure is in this report
+        self.logits("", [])  # loads the cross-encoder, so that a failure is in this report
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready(progress, limit))
@@ -207,13 +207,23 @@ class Library:
         """`Reader.grep`, in the files that pass the filters of `only`."""
         return self.reader.grep(text, glob, filters=self._filters)
 
-    def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
-        """The cross-encoder's logit for each text, or `None` where the ranking does without it."""
-        return self._models.relevance(query, texts) if self._stages.rerank else None
-
     def logits(self, query: str, texts: Sequence[str]) -> list[float] | None:
-        """`relevance` in any language. To order texts by, since each model has its own scale."""
+        """The cross-encoder's for each text, or `None` where the ranking does without it."""
         return self._models.logits(query, texts) if self._stages.rerank else None
+
+    @property
+    def reranks_locally(self) -> bool:
+        """Whether the cross-encoder has the last word on the order, and no user's reranker."""
+        own = self._models.own_reranker
+        return bool(self._stages.rerank) and (own is None or bool(own.trouble))
+
+    def is_name(self, word: str, query: str) -> bool:
+        """Whether a word of the query is no everyday one. Without the cross-encoder, none is."""
+        return bool(self._stages.rerank) and self._models.is_name(word, query)
+
+    def is_english(self, query: str) -> bool:
+        """Whether the query and the documents both are, so that the English models serve."""
+        return self._models.is_english(query)
 
     def get_ready_for(self, query: str, progress: Progress = unwatched) -> tuple[str, ...]:
         """After `refresh`, load what the query's language needs. Returns notices about that."""

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from citescout.answers.footnotes import cite_written
 from citescout.answers.marks import renumbered
 from citescout.answers.quoting.quotations import cite_quoted
-from citescout.answers.quoting.quotes import Quote
 from citescout.core.passage import Passage
+from citescout.evidence.quotes import Quote
 
 KEYS = Passage(
     "keys.md",

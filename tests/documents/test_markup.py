@@ -8,8 +8,8 @@ import pytest
 
 from citescout import Scout
 from citescout.answers.quoting.quotations import cite_quoted
-from citescout.answers.quoting.quotes import Quote
 from citescout.documents.formats import read_document
+from citescout.evidence.quotes import Quote
 from tests.support.indexed import Indexed, passages
 
 NAMES = ("Model", "Weight", "Flow")

@@ -7,11 +7,11 @@ import pytest
 import yaml
 
 from citescout.answers.quoting.quotations import cite_quoted
-from citescout.answers.quoting.quotes import Quote
 from citescout.documents.formats import read_document
 from citescout.documents.formats.keys import Keys
 from citescout.documents.scope import Scope
 from citescout.documents.structure.splitting import split
+from citescout.evidence.quotes import Quote
 from tests.support.indexed import Indexed
 
 WRITERS = {

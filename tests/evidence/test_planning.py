@@ -2,10 +2,11 @@ from itertools import combinations
 
 import pytest
 
-from citescout.evidence.findings import Finding, first_search
+from citescout.evidence.findings import finding_for
 from citescout.evidence.rounds import first_round, next_hop, too_alike
-from citescout.planning.questions import parts
+from citescout.planning.question import read_question
 from tests.conftest import HANDBOOK
+from tests.evidence.test_shares import found_for
 
 CHAIN = {
     "checkout.md": "# Checkout\n\nThe checkout service is maintained by Team Osprey.",
@@ -16,12 +17,19 @@ CHAIN = {
 }
 
 
+def round_for(library, asked, wanted, width, **options):
+    question = read_question(asked)
+    first = finding_for(library, question, question.query)
+    return first_round(library, question, first, wanted, width, **options)
+
+
 def variants_of(library, question, width=3, wanted=(), **options):
-    return first_round(library, question, wanted, width, **options).queries[1:]
+    return round_for(library, question, wanted, width, **options).queries[1:]
 
 
-def findings(library, question, queries):
-    return [Finding(query, first_search(library, question, query)) for query in queries]
+def hop_after(library, asked, queries):
+    question = read_question(asked)
+    return next_hop(library, question, [finding_for(library, question, q) for q in queries], 3)
 
 
 @pytest.mark.parametrize(
@@ -44,6 +52,14 @@ def findings(library, question, queries):
             "Acme setup: rotate the keys, restore a backup, and pay invoices",
             ["rotate the keys", "restore a backup", "pay invoices"],
         ),
+        (
+            "What is the rent for Pier Four and Ferry Lane?",
+            ["What is the rent for Pier Four", "What is the rent for Ferry Lane?"],
+        ),
+        (
+            "how does storage differ between gold and iron",
+            ["how does storage differ between gold", "how does storage differ between iron"],
+        ),
         ("In the vault, how are keys rotated?", []),
         ("Are keys red, green, and blue?", []),
         ("What are the terms and conditions?", []),
@@ -51,8 +67,8 @@ def findings(library, question, queries):
         ("What changed in v3.11.2 of config.Loader?", []),
     ],
 )
-def test_parts_of_a_question(library_of, question, expected):
-    assert parts(library_of(HANDBOOK), question) == expected
+def test_parts_of_a_question(question, expected):
+    assert list(read_question(question).parts) == expected
 
 
 @pytest.mark.parametrize("width", [1, 2, 3])
@@ -73,7 +89,7 @@ def test_width_follows_the_question(library_of):
 
 def test_a_models_other_wording_is_not_taken_for_a_part(library_of):
     wanted = ["rotate keys", "replace credentials", "when invoices are sent"]
-    planned = first_round(library_of(HANDBOOK), "Rotate keys; when are invoices sent?", wanted, 6)
+    planned = round_for(library_of(HANDBOOK), "Rotate keys; when are invoices sent?", wanted, 6)
     assert (planned.queries[1:], planned.parts) == (wanted, [wanted[0], wanted[2]])
 
 
@@ -93,19 +109,18 @@ def test_hops_follow_names_along_a_chain(library_of):
     question = "Where is the office of the manager who maintains the checkout service?"
     [first_hop] = variants_of(library, question, 2)
     assert "Team Osprey" in first_hop
-    found = findings(library, question, [question, first_hop])
-    [second_hop] = next_hop(library, question, found, 3)
-    assert first_search(library, question, second_hop)[0].path == "dana.md"
+    [second_hop] = hop_after(library, question, [question, first_hop])
+    assert found_for(library, second_hop)[0].path == "dana.md"
 
 
 def test_a_settled_question_takes_no_second_hop(library_of):
     library, question = library_of(CHAIN), "Who maintains the checkout service?"
     queries = [question, *variants_of(library, question)]
-    assert next_hop(library, question, findings(library, question, queries), 3) == []
+    assert hop_after(library, question, queries) == []
 
 
 def test_a_part_left_over_is_searched_in_the_second_round(library_of):
     library = library_of(HANDBOOK)
     question = "How do I revoke a key at once? When are invoices sent?"
-    found = findings(library, question, ["How do I revoke a key at once?"])
-    assert next_hop(library, question, found, 3) == ["When are invoices sent?"]
+    searched = ["How do I revoke a key at once?"]
+    assert hop_after(library, question, searched) == ["When are invoices sent?"]

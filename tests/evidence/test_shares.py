@@ -1,12 +1,15 @@
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
 
 from citescout import Part
+from citescout.answers.quoting.quoted_answer import quoted_answer
 from citescout.core.passage import Passage
-from citescout.evidence.findings import Finding, first_search, parts_found
+from citescout.evidence.findings import Finding, finding_for, parts_found
 from citescout.evidence.rounds import first_round
 from citescout.evidence.shares import consolidate
+from citescout.planning.question import read_question
 from tests.conftest import HANDBOOK
 
 PADDING = "Nothing here concerns anybody at all, and it goes on for a good while. " * 4
@@ -17,16 +20,28 @@ TABLE = "# Sizes\n\n| Class | Memory |\n|---|---|\n" + "".join(
 )
 
 
-def findings_for(library, question, wanted=()):
-    planned = first_round(library, question, wanted, 6)
+def found_for(library, query):
+    return finding_for(library, read_question(query), query).passages
+
+
+def findings_for(library, asked, wanted=()):
+    question = read_question(asked)
+    first = finding_for(library, question, question.query)
+    planned = first_round(library, question, first, wanted, 6)
     return [
-        Finding(query, first_search(library, question, query), is_part=query in planned.parts)
+        replace(finding_for(library, question, query), is_part=query in planned.parts)
         for query in planned.queries
     ]
 
 
 def evidence_for(library, question, budget=8000):
     return consolidate(library, findings_for(library, question), budget)
+
+
+def quoted(library, asked):
+    findings = findings_for(library, asked)
+    evidence = consolidate(library, findings, 8000)
+    return quoted_answer(library, read_question(asked), evidence, findings)
 
 
 def size(evidence):
@@ -47,7 +62,7 @@ def test_each_part_gets_its_share(library_of):
     fillers = {f"x{n}.md": f"Invoices, page {n}." for n in range(60)}
     library = library_of(crowd | fillers)
     question = "How do I rotate signing keys in the vault, and which page has invoices?"
-    assert not any("Invoices" in p.text for p in first_search(library, question, question))
+    assert not any("Invoices" in p.text for p in found_for(library, question))
     assert any("Invoices" in p.text for p in evidence_for(library, question, budget=200))
 
 
@@ -60,25 +75,26 @@ def test_five_parts_each_get_their_best_before_any_gets_a_second(library_of):
 
 
 def test_an_easy_question_leaves_budget_unused_where_tokens_count(library_of):
-    library = library_of({f"{n}.md": f"The quota is {n}. {PADDING}" for n in range(40)})
-    findings = findings_for(library, "What is the quota?")
+    pages = {f"{n}.md": f"Disk {n} is full. {PADDING}" for n in range(40)}
+    library = library_of(pages | {"quota.md": "The disk quota is 40."})
+    findings = findings_for(library, "What is the disk quota?")
     assert size(consolidate(library, findings, 4000)) > 3600
     assert size(consolidate(library, findings, 4000, thrifty=True)) < 2000
 
 
 def test_picks_replace_the_other_hits_but_never_the_best_of_the_question(library_of):
     library, question = library_of(HANDBOOK), "How do I rotate keys?"
-    asked, pick = first_search(library, question, question), library.reader.lines("billing.txt")
+    asked, pick = found_for(library, question), library.reader.lines("billing.txt")
     assert len(asked) > 1
     assert consolidate(library, [Finding(question, asked, (pick,))], 8000) == [pick, asked[0]]
 
 
 def test_a_part_that_a_searcher_declined_shows_nothing_and_is_not_found(library_of):
     library = library_of(HANDBOOK)
-    keys, backups = (first_search(library, query, query) for query in ("rotate keys", "backups"))
+    keys, backups = (found_for(library, query) for query in ("rotate keys", "backups"))
     findings = [
         Finding("rotate keys and encrypt backups", keys),
-        Finding("rotate keys", keys, is_part=True),
+        Finding("rotate keys", keys, is_part=True, probability=0.9),
         Finding("encrypt backups", backups, is_part=True, declined=True),
     ]
     assert {passage.path for passage in consolidate(library, findings, 8000)} == {keys[0].path}

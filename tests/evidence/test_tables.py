@@ -5,6 +5,7 @@ import pytest
 from citescout.answers.quoting.extractive import extract
 from citescout.evidence.findings import Finding
 from citescout.evidence.shares import consolidate
+from citescout.planning.question import read_question
 from tests.answers.test_extractive import cited_answer
 from tests.evidence.test_shares import evidence_for
 from tests.support.samples import docx, table
@@ -85,7 +86,9 @@ def test_a_header_may_begin_with_an_empty_cell(library_of):
 def test_other_records_are_no_sure_answer(library_of, order, status):
     library = library_of({"a.csv": "order,total\nORD-7,10\nORD-8,99\n"})
     question = f"What is the total of order {order}?"
-    assert extract(library, question, evidence_for(library, question)).status == status
+    assert (
+        extract(library, read_question(question), evidence_for(library, question)).status == status
+    )
 
 
 @pytest.mark.parametrize("name", ["comma.csv", "titled.csv", "bare-cr.csv", "bars.md"])

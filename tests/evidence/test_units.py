@@ -3,7 +3,7 @@
 import pytest
 
 from citescout.evidence.units import Evidence
-from citescout.planning.questions import Topic
+from citescout.planning.topic import Topic
 from tests.evidence.test_shares import CODE, PADDING, PAGE, TABLE, evidence_for
 
 ITEMS = "".join(f"- Option{n} changes how the run behaves in case {n}.\n" for n in range(200))

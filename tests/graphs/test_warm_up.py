@@ -4,9 +4,10 @@ import pytest
 
 from citescout.config.settings import Settings
 from citescout.documents.folder import Folder
-from citescout.evidence.findings import first_search
+from citescout.evidence.findings import finding_for
 from citescout.graphs.warm_up import warming_up
 from citescout.library import Library
+from citescout.planning.question import read_question
 from tests.conftest import HANDBOOK
 from tests.support.checks import QUESTION
 
@@ -25,7 +26,7 @@ def test_the_first_search_finds_its_scores_ready(scored, library_of):
         pass
     ready = set(scored)
     library.refresh()
-    assert first_search(library, QUESTION, QUESTION)
+    assert finding_for(library, read_question(QUESTION), QUESTION).is_clear
     assert set(scored) == ready
 
 

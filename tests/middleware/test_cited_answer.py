@@ -33,7 +33,9 @@ def test_an_answer_that_nothing_supports_gives_way_to_quotations(docs, model):
 def test_the_model_says_how_far_it_got(docs, model, written, status, text):
     model.script = by_role(coordinator=[None, Reply(written)])
     answer = Scout(docs, model).ask(QUESTION)
-    assert (answer.status, answer.text) == (status, text)
+    own, _, places = answer.text.partition("\n\nThe closest places are:")
+    assert (answer.status, own) == (status, text)
+    assert bool(places) == (status == "not_found")
 
 
 def test_a_question_that_matches_nothing_is_not_found(docs):

@@ -30,7 +30,7 @@ def test_what_a_searcher_finds_with_its_tools_reaches_the_evidence(docs, model):
 def test_effort_decides_when_searchers_call_the_model(
     docs, model, monkeypatch, effort, sure, calls
 ):
-    monkeypatch.setattr("citescout.middleware.search.is_clear", lambda *arguments: sure)
+    monkeypatch.setattr("citescout.evidence.judge.Judge.probability", float(sure))
     Scout(docs, model, effort=effort).ask(QUESTION)
     assert len(model.requests("searcher")) == calls
 

@@ -117,8 +117,10 @@ def test_a_refusal_keeps_only_the_citations_that_pass(docs, model, written, show
     answer = Scout(docs, model).ask(
         QUESTION, "rag", response_format={"title": "T", "type": "object"}
     )
-    assert (answer.status, answer.text) == ("not_found", f"{REFUSAL} {shown}")
+    own, _, places = answer.text.partition("\n\nThe closest places are:")
+    assert (answer.status, own) == ("not_found", f"{REFUSAL} {shown}")
+    assert bool(places) == ("supported" not in verdicts)
     assert [claim.verdict for claim in answer.claims] == verdicts
-    assert len(answer.citations) == verdicts.count("supported")
+    assert sum(len(claim.citations) for claim in answer.claims) == verdicts.count("supported")
     assert len(answer.warnings) == verdicts.count("contradicted")
     assert len(model.requests()) == 1, "it is neither mended nor put into the schema"

@@ -2,6 +2,7 @@ import pytest
 
 from citescout.answers.quoting.quoted_answer import quoted_answer
 from citescout.planning.intents import HELP, direct_reply, file_evidence, named_file
+from citescout.planning.question import read_question
 
 FILES = {
     "plans/offsite-plan.md": "## Venue\n\nThe old mill.\n\n## Food\n\nA cold buffet.\n",
@@ -36,7 +37,7 @@ def test_a_file_is_named_by_its_path_or_its_name(library_of, question, path):
 def test_a_long_file_is_shown_by_how_its_sections_open(library_of):
     library = library_of(FILES)
     found = quoted_answer(
-        library, "Summarise long.md", file_evidence(library, "long.md", 20000), []
+        library, read_question("Summarise long.md"), file_evidence(library, "long.md", 20000), []
     )
     assert found.status == "partial"
     assert all(f"Opening {n}" in found.cited.text for n in range(9))

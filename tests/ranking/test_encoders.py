@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from citescout.core.stopping import Stopped, stopped_by
-from citescout.evidence.findings import first_search, is_clear
+from citescout.evidence.findings import finding_for
+from citescout.planning.question import read_question
 from citescout.ranking.encoders.download import _reporting_to
 from tests.conftest import HANDBOOK
 
@@ -108,7 +109,7 @@ def test_hybrid_ranking_needs_no_shared_word_and_explains_itself(encoders, libra
 )
 def test_a_search_is_sure_only_of_a_plain_answer(encoders, library_of, query, sure):
     library = library_of(HANDBOOK, "hybrid")
-    assert is_clear(library, query, first_search(library, query, query)) is sure
+    assert finding_for(library, read_question(query), query).is_clear is sure
 
 
 def test_keyword_ranking_imports_no_model(docs):

@@ -3,10 +3,10 @@
 import pytest
 
 from citescout.core.errors import EncoderError
-from citescout.evidence.answerability import answerability
 from citescout.library import Library
-from citescout.planning.questions import Topic
+from citescout.planning.topic import Topic
 from citescout.ranking.encoders import local
+from tests.evidence.test_shares import quoted
 
 ENGLISH = {"cars.md": "An automobile needs fuel.", "pets.md": "A hound needs walks."}
 GERMAN = {"cars.md": "Ein Auto muss tanken.", "pets.md": "Mit den Hunden muss man laufen."}
@@ -17,17 +17,20 @@ class StandIn:
     """Both an embedder and a cross-encoder, which knows of dogs by the names given."""
 
     def __init__(self, *names):
-        self.names, self.read = names, []
+        self.names, self.read = [name.lower() for name in names], []
 
     def embed_query(self, text):
-        return [0.1, float(any(name in text for name in self.names))]
+        return [0.1, float(any(name in text.lower() for name in self.names))]
 
     def embed_documents(self, texts):
         return list(map(self.embed_query, texts))
 
+    def knows(self, word):
+        return True
+
     def score(self, query, texts):
         self.read += texts
-        return [14 * self.embed_query(query)[1] * self.embed_query(text)[1] - 7 for text in texts]
+        return [18 * self.embed_query(query)[1] * self.embed_query(text)[1] - 11 for text in texts]
 
 
 @pytest.fixture
@@ -58,7 +61,7 @@ def test_english_loads_no_multilingual_model(library_of, loaded):
 def test_german_docs_load_no_english_model(library_of, loaded):
     library = library_of(GERMAN, "hybrid")
     assert found(library, "What does a hound need?")[0].path == "pets.md"
-    assert library.relevance("What does a hound need?", []) is None
+    assert not library.is_english("What does a hound need?")
     assert library.coverage() == (2, 2)
     assert loaded.keys() == {"multilingual_embeddings", "multilingual_cross_encoder"}
 
@@ -71,7 +74,7 @@ def test_a_german_question_is_judged_by_a_model_that_reads_it(
     library_of, loaded, pages, question, status
 ):
     library = library_of(pages, "hybrid")
-    assert answerability(library, question, found(library, question)) == status
+    assert quoted(library, question).status == status
     assert not loaded.get("cross_encoder", StandIn()).read
 
 

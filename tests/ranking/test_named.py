@@ -1,7 +1,6 @@
 import pytest
 
-from citescout.answers.quoting.quoted_answer import quoted_answer
-from tests.evidence.test_shares import evidence_for
+from tests.evidence.test_shares import quoted
 
 PAGE = "The team discussed the largest upload."
 PATHS = ["v1.0/a.md", "version-1.1/a.md", "3.0/a.md", "d/2025-04-14.md", "d/2025-02-04.md"]
@@ -34,5 +33,5 @@ def test_a_days_page_answers_though_no_page_spells_its_month(library_of):
         library_of(dict.fromkeys(PATHS, PAGE)),
         "What did the team discuss on 14 April?",
     )
-    found = quoted_answer(library, question, evidence_for(library, question), [])
+    found = quoted(library, question)
     assert [citation.path for citation in found.cited.citations] == ["d/2025-04-14.md"]

@@ -1,7 +1,7 @@
 """The ledger that a thread keeps of each question, model call and search."""
 
 import time
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 from uuid import uuid4
 
 from typing_extensions import TypedDict  # the one that Studio can draw a schema of
@@ -38,6 +38,8 @@ class Turn(TypedDict):
     question: str
     query: str
     """The question with what it assumes from earlier ones."""
+    reading: NotRequired[dict[str, Any]]
+    """The fields of its `Question`. A run that was paused by an earlier release lacks them."""
     started: float
 
 

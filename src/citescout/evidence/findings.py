@@ -5,23 +5,22 @@ from dataclasses import dataclass
 
 from citescout.core.answer import Part
 from citescout.core.passage import Passage
-from citescout.documents.readable import readable
+from citescout.evidence.judge import Judge
+from citescout.evidence.score import SURE, UNLIKELY
 from citescout.library import Library
-from citescout.planning.questions import Topic
-from citescout.ranking.ranker import SHORTLIST
+from citescout.planning.question import Question
+from citescout.planning.topic import Topic
+from citescout.ranking.fusion import fuse
+from citescout.ranking.named import named_first
+from citescout.ranking.ranker import CANDIDATES
 
 FOUND = 20
 """How many passages a searcher starts with."""
 
-_VARIANT_SHORTLIST = 16
-"""Only a variant's first few passages reach the evidence, so the cross-encoder reads few."""
+_FROM_CITED = 3
+_MOST_OF_IT = 0.7
 _REWORDS = 0.6
 """How much of a part a query must share to count as other words for it."""
-_JUDGED = 3
-_PER_WORDS = 6.0
-"""What holding all of a query's words is worth, in the cross-encoder's logits."""
-_CLEAR, _LIKELY = 6.0, 0.0
-_CLEAR_BY_WORDS, _LIKELY_BY_WORDS = 0.8, 0.4
 
 
 @dataclass(frozen=True)
@@ -36,24 +35,48 @@ class Finding:
     """Whether its query is one of the question's parts, and not just other words for one."""
     declined: bool = False
     """Whether a model looked, and said that nothing answers."""
+    probability: float = 0.0
+    """That the best text among its passages answers its query."""
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the search plainly found its answer, so that a model need not look it over."""
+        return self.probability >= SURE
+
+    @property
+    def is_found(self) -> bool:
+        """A model's word counts if there is one."""
+        return bool(self.picked) or (not self.declined and self.probability >= UNLIKELY)
 
 
-def first_search(library: Library, question: str, query: str) -> tuple[Passage, ...]:
-    """What a searcher starts with, when sent after `query` on behalf of `question`."""
-    shortlist = SHORTLIST if query == question else _VARIANT_SHORTLIST
-    return tuple(hit.passage for hit in library.search([query], FOUND, shortlist=shortlist))
+def first_search(library: Library, question: Question, query: str) -> list[Passage]:
+    """What a searcher starts with. The cross-encoder has yet to read them.
+
+    A follow-up is also sought, in its own words, in the files that were just cited.
+    """
+    found = [hit.passage for hit in library.search([query], FOUND, shortlist=0)]
+    if query != question.query or not question.cited:
+        return found
+    own = (hit.passage for hit in library.search([question.text], CANDIDATES, shortlist=0))
+    return fuse([found, [p for p in own if p.path in question.cited][:_FROM_CITED]])[:FOUND]
 
 
-def is_clear(library: Library, query: str, passages: Sequence[Passage]) -> bool:
-    """Whether a search plainly found its answer, so that a model need not look it over."""
-    return _reaches(library, query, passages, _CLEAR, _CLEAR_BY_WORDS)
+def finding_for(
+    library: Library, question: Question, query: str, passages: Sequence[Passage] | None = None
+) -> Finding:
+    """Judges the passages of a first search, and moves up those with the best texts."""
+    passages = first_search(library, question, query) if passages is None else passages
+    judge = Judge(library, question, query, passages)
+    if library.reranks_locally:
+        best = dict.fromkeys([*(passages[each.place] for each in judge.ranked), *passages])
+        passages = named_first(fuse([best, passages]), query)
+    return Finding(query, tuple(passages), probability=judge.probability)
 
 
-def is_found(library: Library, finding: Finding) -> bool:
-    """A model's word counts if there is one. Otherwise only a plain miss is not found."""
-    if finding.picked or finding.declined:
-        return bool(finding.picked)
-    return _reaches(library, finding.query, finding.passages, _LIKELY, _LIKELY_BY_WORDS)
+def settles(library: Library, finding: Finding) -> bool:
+    """Whether it is clear, and leaves too little of its query for a hop to follow."""
+    topic = Topic.of(library, finding.query)
+    return finding.is_clear and topic.covered_by(finding.passages[0]) >= _MOST_OF_IT
 
 
 def by_part(
@@ -77,17 +100,6 @@ def parts_found(library: Library, findings: Sequence[Finding]) -> list[Part]:
     """A question that asks one thing is its own one part."""
     parts, whole = by_part(library, findings)
     return [
-        Part(group[0].query, any(is_found(library, finding) for finding in group))
+        Part(group[0].query, any(finding.is_found for finding in group))
         for group in parts or filter(None, [whole])
     ]
-
-
-def _reaches(
-    library: Library, query: str, passages: Sequence[Passage], bar: float, bar_by_words: float
-) -> bool:
-    if not (leading := passages[:_JUDGED]):
-        return False
-    coverage = max(map(Topic.of(library, query).covered_by, leading))
-    if logits := library.relevance(query, list(map(readable, leading))):
-        return max(logits) + _PER_WORDS * coverage >= bar or coverage == 1
-    return coverage >= bar_by_words

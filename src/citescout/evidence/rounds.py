@@ -7,11 +7,13 @@ from itertools import chain
 
 from citescout.core.passage import Passage
 from citescout.documents.readable import readable
-from citescout.evidence.answerability import settles
-from citescout.evidence.findings import Finding, first_search, is_clear
+from citescout.evidence.findings import Finding, settles
 from citescout.library import Library
+from citescout.planning.acronyms import acronyms_in
 from citescout.planning.hops import hop_query
-from citescout.planning.questions import Topic, parts, scene_of, terms_of
+from citescout.planning.parts import asks, scene_of
+from citescout.planning.question import Question
+from citescout.planning.topic import Topic, terms_of
 from citescout.ranking.fusion import best_first
 from citescout.text.stems import stem
 from citescout.text.words import key_terms, key_words
@@ -34,35 +36,44 @@ class Round:
 
 
 def first_round(
-    library: Library, question: str, wanted: Sequence[str], width: int, *, thorough: bool = False
+    library: Library,
+    question: Question,
+    first: Finding,
+    wanted: Sequence[str],
+    width: int,
+    thorough: bool = False,
 ) -> Round:
     """The question as asked, a query for each part, and other wordings if it is left open.
 
-    A model's `wanted` queries come first. Code splits the question if they don't. With
-    `thorough`, even a question that seems settled gets other wordings.
+    `first` is what the question as asked has found. A model's `wanted` queries come before those
+    of code. With `thorough`, even a question that seems settled gets other wordings.
     """
-    queries = distinct(wanted, [question], width - 1)
-    pieces, named = parts(library, question), _parts_among(library, question, queries)
+    asked, pieces = question.query, question.parts
+    queries = distinct(wanted, [asked], width - 1)
+    named = _parts_among(library, asked, queries)
     if pieces and not named:
-        named = distinct(pieces, [question], len(pieces))  # any beyond the width wait a round
-        queries = distinct([*named, *queries], [question], width - 1)
+        named = distinct(pieces, [asked], len(pieces))  # any beyond the width wait a round
+        queries = distinct([*named, *queries], [asked], width - 1)
         named = named if len(named) > 1 else []
     elif pieces:
-        asked = {term for query in wanted for term in key_terms(query)}
-        forgotten = [p for p in pieces if p.endswith("?") and asked.isdisjoint(key_terms(p))]
-        added = distinct(forgotten, [question, *queries], width - 1 - len(queries))
+        covered = {term for query in wanted for term in key_terms(query)}
+        forgotten = [p for p in pieces if asks(p) and covered.isdisjoint(key_terms(p))]
+        added = distinct(forgotten, [asked, *queries], width - 1 - len(queries))
         queries, named = [*queries, *added], [*named, *added]
     if not pieces and (room := min(width - 1 - len(queries), _WORDINGS)):
-        found = first_search(library, question, question)
-        is_open = bool(found) and not settles(library, question, found[0])
-        hops = _hops(library, question, found) if is_open else ()
-        rewords = bool(found) and not queries and (is_open or thorough)
-        wordings = chain(hops, _wordings(library, question, found) if rewords else ())
-        queries += distinct(wordings, [question, *queries], room)
-    return Round([question, *queries], named)
+        found = first.passages
+        is_open = bool(found) and not settles(library, first)
+        spelt_out = (each.in_other_words(asked) for each in acronyms_in(asked, found))
+        hops = _hops(library, asked, found) if is_open else ()
+        rewords = bool(found) and not queries and (thorough or not first.is_clear)
+        wordings = chain(spelt_out, hops, _wordings(library, asked, found) if rewords else ())
+        queries += distinct(wordings, [asked, *queries], room)
+    return Round([asked, *queries], named)
 
 
-def next_hop(library: Library, question: str, findings: Sequence[Finding], count: int) -> list[str]:
+def next_hop(
+    library: Library, question: Question, findings: Sequence[Finding], count: int
+) -> list[str]:
     """Up to `count` queries for what the findings leave open; none if they leave nothing."""
     return distinct(_sequels(library, question, findings), [f.query for f in findings], count)
 
@@ -114,20 +125,20 @@ def _anchors(topic: Topic, found: Sequence[Passage]) -> list[Passage]:
     return [found[0], *(holders or found[1:])[:1]]
 
 
-def _sequels(library: Library, question: str, findings: Sequence[Finding]) -> Iterator[str]:
+def _sequels(library: Library, question: Question, findings: Sequence[Finding]) -> Iterator[str]:
     if not findings or not findings[0].passages:
         return
     leaders = [finding.passages[0] for finding in findings if finding.passages]
-    if pieces := parts(library, question):
-        scene = " ".join(key_words(scene_of(question))) if scene_of(question) else ""
-        searched = {finding.query: finding.passages for finding in findings}
-        for part in pieces:
+    if question.parts:
+        scene = " ".join(key_words(scene_of(question.text)))
+        searched = {finding.query: finding for finding in findings}
+        for part in question.parts:
             if part not in searched:
                 yield part
-            elif scene and not is_clear(library, part, searched[part]):
+            elif scene and not searched[part].is_clear:
                 yield f"{part.rstrip('?.')} {scene}"
-    elif not settles(library, question, leaders[0]):
-        topic = Topic.of(library, question)
+    elif not settles(library, findings[0]):
+        topic = Topic.of(library, question.query)
         others = [next((p for p in f.passages if p != leaders[0]), None) for f in findings[1:]]
         trails = [[leaders[0], other] for other in dict.fromkeys(others) if other]
         yield from filter(None, (hop_query(library, topic, trail) for trail in trails[:2]))

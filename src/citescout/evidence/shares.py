@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citescout.core.passage import Passage
-from citescout.evidence.answerability import settles
-from citescout.evidence.findings import Finding, by_part, is_clear
+from citescout.evidence.findings import Finding, by_part, settles
 from citescout.evidence.units import Evidence
 from citescout.library import Library
-from citescout.planning.questions import Topic
+from citescout.planning.topic import Topic
 from citescout.ranking.fusion import best_first
 
 _EASY_SHARE = 0.35
@@ -49,7 +48,7 @@ def consolidate(
     """
     parts, whole = by_part(library, findings)
     groups = parts or [whole]
-    if thrifty and all(_is_easy(library, group) for group in groups):
+    if thrifty and all(map(_is_easy, groups)):
         budget = min(budget, int(budget * _EASY_SHARE * len(groups)))
     context = whole[0].passages if parts and whole else ()
     shares = [_Share(_queue(library, part, context)) for part in parts]
@@ -74,8 +73,8 @@ def consolidate(
     return evidence.passages
 
 
-def _is_easy(library: Library, group: Sequence[Finding]) -> bool:
-    return any(f.picked or f.declined or is_clear(library, f.query, f.passages) for f in group)
+def _is_easy(group: Sequence[Finding]) -> bool:
+    return any(f.picked or f.declined or f.is_clear for f in group)
 
 
 def _queue(
@@ -87,7 +86,7 @@ def _queue(
     """
     lead = group[0]
     is_chosen = any(finding.picked or finding.declined for finding in group)
-    is_settled = bool(lead.passages) and settles(library, lead.query, lead.passages[0])
+    is_settled = settles(library, lead)
     votes: defaultdict[Passage, float] = defaultdict(float)
     topics: dict[Passage, Topic] = {}
     for finding in group:

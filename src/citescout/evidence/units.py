@@ -10,7 +10,7 @@ from citescout.documents.structure.blocks import Block, Span
 from citescout.documents.structure.implied import leads_in
 from citescout.documents.structure.rendering import in_context
 from citescout.library import Library
-from citescout.planning.questions import Topic
+from citescout.planning.topic import Topic
 from citescout.text.words import terms
 
 _LONGEST_FUNCTION = 4000
@@ -51,8 +51,9 @@ class Evidence:
         if any(_repeats(found, other) for other in (*self._shown, *self.passages)):
             return 0
         before, excerpt = self.size, self._reader.excerpt(found)
+        asked = " ".join(topic.spellings.values())
         for unit in [excerpt] if found.origin else _units(excerpt, topic, limit, prune):
-            pieces = [unit, *map(self._reader.excerpt, self._reader.included(unit.passage))]
+            pieces = [unit, *map(self._reader.excerpt, self._reader.included(unit.passage, asked))]
             new = [p for p in pieces if not any(_repeats(p.passage, s) for s in self._shown)]
             joined = _joined(self._excerpts, new)
             if _size(joined) - before <= room:

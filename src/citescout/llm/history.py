@@ -65,6 +65,14 @@ def condensed(messages: Sequence[Any]) -> list[AnyMessage]:
     ]
 
 
+def last_cited(messages: Sequence[AnyMessage]) -> tuple[str, ...]:
+    """The files that the answer before the question in hand drew on."""
+    earlier = (m.response_metadata for m in reversed(messages[: turn_start(messages)]))
+    answer = next((notes["answer"] for notes in earlier if "answer" in notes), None)
+    citations = answer["citations"] if answer and answer["status"] != "not_found" else ()
+    return tuple(dict.fromkeys(citation["path"] for citation in citations))
+
+
 def in_scope(messages: Sequence[AnyMessage], scope: str) -> list[AnyMessage]:
     """With every answer blanked that was given under another scope."""
     return [AIMessage("") if _is_from_other_scope(m, scope) else m for m in messages]

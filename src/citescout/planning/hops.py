@@ -11,7 +11,7 @@ from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
 from citescout.library import Library
-from citescout.planning.questions import Topic, terms_of
+from citescout.planning.topic import Topic, terms_of
 from citescout.ranking.fusion import best_first
 from citescout.ranking.ranker import Stages
 from citescout.text.words import FUNCTION_WORDS, holds_phrase, key_terms, terms, words

@@ -8,23 +8,31 @@ from citescout.core.passage import Passage
 from citescout.documents.structure.document import FRONT_MATTER
 from citescout.documents.structure.splitting import split
 from citescout.library import Library
-from citescout.text.words import words
+from citescout.text.words import FUNCTION_WORDS, words
 
 HELP = 'Ask a question about your documents, or ask "Which documents are there?"'
 _LISTED = 40
 
-_SMALL_TALK = re.compile(
-    r"(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|thanks|thank you|many thanks|thx|cheers"
-    r"|ok|okay|great|cool|perfect|got it|that help(?:s|ed)|bye|goodbye|how are you"
-    r"|that ?(?:s|is|was) (?:helpful|great|useful|perfect|all))"
-    r"(?: (?:there|again|a lot|so much|very much|for (?:the|your) help))* ?)+"
+_GREETING = (
+    r"(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: (?:there|again|all|everyone|team))?"
 )
+_THANKS = r"(?:many thanks|thanks|thank you|thx|cheers)(?: a lot| so much| very much| in advance)?"
+_SMALL_TALK = re.compile(
+    rf"(?:(?:{_GREETING}|{_THANKS}|ok|okay|great|cool|perfect|got it|that help(?:s|ed)|bye|goodbye"
+    r"|how are you|that ?(?:s|is|was) (?:helpful|great|useful|perfect|all))"
+    r"(?: again| for (?:the|your) help)* ?)+"
+)
+_OPENING = re.compile(
+    rf"(?:{_GREETING}|{_THANKS}|(?P<plain>please|quick question))\b"
+    r"(?P<pause>\s*[,.!:;–—-]+\s|\n)?\s*",
+    re.I,
+)
+_CLOSING = re.compile(rf"(?:,?\s+(?:{_THANKS}|please|pls))+[\s.!?]*$", re.I)
 _FILES = r"(?:documents|docs|files|pages|notes)"
 _WHICH_FILES = re.compile(
-    r"(?:(?:hi|hello|hey|thanks) )?(?:please |can you )?"
-    rf"(?:(?:list|show)(?: me)?(?: all)?(?: of)?(?: the| my| your)? {_FILES}"
+    rf"(?:can you )?(?:(?:list|show)(?: me)?(?: all)?(?: of)?(?: the| my| your)? {_FILES}"
     rf"|(?:which|what|how many) {_FILES} (?:are (?:there|here|available|indexed)"
-    r"|(?:do|can) (?:you|i|we) (?:have|see|search|read)))(?: please)?"
+    r"|(?:do|can) (?:you|i|we) (?:have|see|search|read)))"
 )
 _ABOUT_A_FILE = re.compile(
     r"(?:please |can you |could you )?(?:summari[sz]e|(?:give me )?(?:an? )?(?:summary|overview) of"
@@ -42,11 +50,20 @@ def is_small_talk(message: str) -> bool:
     return bool(_SMALL_TALK.fullmatch(" ".join(words(message))))
 
 
+def without_small_talk(message: str) -> str:
+    """Less its greeting and thanks. In "hello world", the first word is part of a name."""
+    while (opening := _OPENING.match(message)) and (rest := words(message[opening.end() :])):
+        if not (opening["plain"] or opening["pause"] or rest[0] in FUNCTION_WORDS):
+            break
+        message = message[opening.end() :]
+    return _CLOSING.sub("", message)
+
+
 def direct_reply(library: Library, message: str) -> str | None:
     """The whole answer, if it takes neither a search nor a model."""
     if is_small_talk(message):
         return HELP
-    if not _WHICH_FILES.fullmatch(" ".join(words(message))):
+    if not _WHICH_FILES.fullmatch(" ".join(words(without_small_talk(message)))):
         return None
     count, paths = library.sample()
     shown = sorted(paths)[:_LISTED]

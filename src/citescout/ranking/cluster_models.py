@@ -13,7 +13,7 @@ from citescout.core.protocols import Embeddings, Reranker
 from citescout.documents.filters import Filters
 from citescout.documents.readable import readable
 from citescout.ranking.kept_vectors import Shortfall
-from citescout.ranking.models import Models
+from citescout.ranking.models import Models, as_encoded
 from citescout.stores.opensearch.bulk import Action, send_all
 from citescout.stores.opensearch.connection import Json
 from citescout.stores.opensearch.globs import path_queries
@@ -64,7 +64,7 @@ class ClusterModels(Models):
         if self._lack or not self._index.state.probe:
             return None
         with self._lack.noting_trouble():
-            vector = self._embedder_for(self._index.state).query(query).tolist()
+            vector = self._embedder_for(self._index.state).query(as_encoded(query)).tolist()
             found = self._knn(vector, limit, path_queries(within or ()), within)
             if others := [passage.id for passage in also if passage not in found]:
                 found |= self._knn(vector, len(others), [{"terms": {"id": others}}], within)

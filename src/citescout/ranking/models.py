@@ -14,11 +14,13 @@ from citescout.ranking.kept_vectors import KeptVectors, Shortfall
 from citescout.ranking.reranker import OwnReranker
 from citescout.stores.tantivy.index import Index
 from citescout.text.languages import ENGLISH, is_foreign_to, language_of
+from citescout.text.stems import stem
 
 EMBED_ACROSS_LANGUAGES = 2_000
 """The most passages that a question waits for when its words can't be found in the docs."""
 _MULTILINGUAL_READING = 400
 """Bytes, which go with tokens in any script, for each place in a shortlist."""
+_END_MARKS = " ?.!…？。！؟"
 
 
 class Models(ABC):
@@ -54,11 +56,12 @@ class Models(ABC):
     def logits(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """For each text, from the cross-encoder that reads the language. Repeats cost nothing."""
         cross_encoder = self._defaults(query).cross_encoder()
-        return cross_encoder.score(query, texts) if cross_encoder else None
+        return cross_encoder.score(as_encoded(query), texts) if cross_encoder else None
 
-    def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
-        """`logits` for English alone, since each cross-encoder has a scale of its own."""
-        return self.logits(query, texts) if self.is_english(query) else None
+    def is_name(self, word: str, query: str) -> bool:
+        """The English cross-encoder's vocabulary serves as a dictionary of everyday words."""
+        cross_encoder = self._english.cross_encoder() if self.is_english(query) else None
+        return cross_encoder is not None and not any(map(cross_encoder.knows, (word, stem(word))))
 
     def shortlist(self, query: str, order: list[Passage], places: int) -> list[Passage]:
         """The first passages, up to `places` of them, to rerank. The multilingual model is slow."""
@@ -112,6 +115,11 @@ class Models(ABC):
         return self._english if self.is_english(query) else self._multilingual
 
 
+def as_encoded(query: str) -> str:
+    """Its capitals and its end mark would move an encoder's scores, and mean nothing."""
+    return query.lower().rstrip(_END_MARKS).lstrip("¿¡") or query
+
+
 class LocalModels(Models):
     """Keeps the vectors beside the index. Someone's own embedder is trusted with any language."""
 
@@ -134,7 +142,7 @@ class LocalModels(Models):
         self._idle.postpone()
         if not self._shortfall(query):
             self.get_ready_for(query, unwatched)
-        return self._kept(query).nearest(query, limit, within, also)
+        return self._kept(query).nearest(as_encoded(query), limit, within, also)
 
     def embed(self, progress: Progress, limit: int | None) -> None:
         usual, other = self._kept(""), self._multilingual_vectors

@@ -5,22 +5,11 @@ number once, and others may cite it many times.
 """
 
 import re
-from calendar import month_name
 from collections.abc import Callable, Sequence
 
 from citescout.core.passage import Passage
+from citescout.documents.dates import dates_in
 
-_MONTHS = {name[:3].lower(): number for number, name in enumerate(month_name) if name}
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in month_name if name) + "|sept"
-_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?:,? (?P<year>\d{4}))?"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"\b(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)\b",
-        rf"\b{_DAY} (?:of )?(?P<month>{_MONTH})\b\.?{_YEAR}",
-        rf"\b(?P<month>{_MONTH})\.? {_DAY}\b{_YEAR}",
-    )
-]
 _VERSION = re.compile(r"\b(?:v|version |release )(\d+(?:\.\d+)*)\b|\b(\d+(?:\.\d+)+)\b", re.I)
 _PART = r"(?i:(?:sub-?)?(?:clause|section|paragraph)|article|rule|item|§)\s?"
 _CLAUSE = re.compile(rf"(?<!\w){_PART}(\d+(?:\.\d+)*)\b")
@@ -48,12 +37,6 @@ def _counter(query: str) -> Callable[[Passage], int]:
     )
 
 
-def without_dates(query: str) -> str:
-    for pattern in _DATES:
-        query = pattern.sub(" ", query)
-    return query
-
-
 def with_dates_as_filed(query: str) -> str:
     """Adds `2025-04-14` to "14 April 2025", so that keywords find that day's file."""
     filed = (f"{year}-{month:02}-{day:02}".lstrip("-") for year, month, day in _dates(query))
@@ -61,11 +44,8 @@ def with_dates_as_filed(query: str) -> str:
 
 
 def _dates(query: str) -> list[tuple[str, int, int]]:
-    def number(month: str) -> int:
-        return int(month) if month.isdigit() else _MONTHS[month[:3].lower()]
-
-    found = (date for pattern in _DATES for date in pattern.finditer(query))
-    return [(date["year"] or "", number(date["month"]), int(date["day"])) for date in found]
+    found = dates_in(query).values()
+    return [(str(date.year or ""), date.month, date.day) for date in found if date.day]
 
 
 def _days(query: str) -> list[re.Pattern[str]]:

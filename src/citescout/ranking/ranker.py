@@ -77,7 +77,10 @@ class Ranker:
         within: object = None,
         shortlist: int = SHORTLIST,
     ) -> list[Hit]:
-        """The best `k` passages for all the queries together."""
+        """The best `k` passages for all the queries together.
+
+        The cross-encoder reads the first `shortlist`. A user's own reranker reads `SHORTLIST`.
+        """
         results = [self._rank(q, k, stages, within, shortlist) for q in queries if q.strip()]
         fused = fuse(order for order, _ in results)
         if len(results) > 1 and stages.demote_copies:
@@ -112,9 +115,9 @@ class Ranker:
         if stages.demote_copies:
             order = originals_first(order, max(k, SHORTLIST))
         head, own = self._models.shortlist(query, order, shortlist), self._models.own_reranker
-        if stages.rerank and own and (chosen := own.scores(query, order[:shortlist])):
+        if stages.rerank and own and (chosen := own.scores(query, order[:SHORTLIST])):
             signals["rerank"] = chosen
-            order[:shortlist] = exact_first(best_first(chosen))
+            order[:SHORTLIST] = exact_first(best_first(chosen))
         elif stages.rerank and (logits := self._models.logits(query, list(map(readable, head)))):
             signals["rerank"] = dict(zip(head, logits, strict=True))
             final = {p: scores[p] + stages.rerank * signals["rerank"][p] for p in head}

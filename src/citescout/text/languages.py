@@ -45,12 +45,14 @@ def language_of(text: str) -> str:
     """Of a question or a passage. Code, names and a few bare words pass for English."""
     text = unicodedata.normalize("NFC", text[:_READ])
     found = _WORD.findall(_NOT_PROSE.sub(" ", text))
+    if not any(word.islower() for word in found):  # so the capitals mark nothing
+        found = [word.lower() for word in found]
     # Further on, a capital marks a name, as in "Notre Dame".
     prose = [w.lower() for n, w in enumerate(found) if w.islower() or (not n and w.istitle())]
     english = [word for word in prose if word in ENGLISH_WORDS]
     if not text.isascii() and (language := _by_script(text, len(english))):
         return language
-    return _by_words(set(prose), set(english), asks=text.rstrip().endswith("?"))
+    return _by_words(set(prose), set(english), opening="".join(found[:1]).lower())
 
 
 def languages_of(passages: Sequence[str]) -> tuple[str, ...]:
@@ -95,7 +97,7 @@ def _by_script(text: str, english: int) -> str | None:
     return Counter(script for _, script in letters if script).most_common(1)[0][0]
 
 
-def _by_words(prose: set[str], english: set[str], *, asks: bool) -> str:
+def _by_words(prose: set[str], english: set[str], *, opening: str) -> str:
     accented = {word for word in prose if not word.isascii() and not script_language(word)}
     unborrowed = {w for w in accented if any(c > "z" and c not in _IN_LOAN_WORDS for c in w)}
     common = {
@@ -109,7 +111,7 @@ def _by_words(prose: set[str], english: set[str], *, asks: bool) -> str:
     best = max(common, key=lambda k: len(common[k]) + len(prose & TELLING_WORDS[k]), default=OTHER)
     own = common.get(best, set())
     signs, against = len((own | accented) - english), len(english - own)
-    return best if signs > 2 * against and (signs > 1 or asks) else ENGLISH
+    return best if signs > 2 * against and (signs > 1 or opening in own) else ENGLISH
 
 
 @cache

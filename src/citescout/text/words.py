@@ -44,7 +44,7 @@ _SHARP = re.compile(r"#(?<=\b[CFcf]#)(?!\w)")
 _PART = re.compile(r"(?:[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+)(?:\d+(?=[A-Z]))?")
 _COMPOUND = re.compile(r"[^\W_]+(?:\\?(?:[-_./@]+|::?)[^\W_]+)*")
 _FILLER = re.compile(
-    r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b\w+n['’]t\b|\b[Hh]ow (?:many|much|long|often)\b"
+    r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b\w+n['’]t\b|\bhow (?:many|much|long|often)\b", re.IGNORECASE
 )
 _MARKED_AS_NAME = re.compile(r"`[^`\s]+`|(?<!\w)--?\w+")
 _BETWEEN_WORDS = re.compile(r"[-\s.,;:!?¿¡؟،'’\"“”«»()]+")

@@ -2,62 +2,120 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from citescout.answers.quoting import selection
-from citescout.answers.quoting.candidates import candidates_in
-from citescout.answers.quoting.confidence import answers_part, status_of
-from citescout.answers.quoting.missing import is_about_the_missing, missing_words
-from citescout.answers.quoting.quotes import Candidate, Quote
-from citescout.answers.quoting.scoring import ranked
-from citescout.core.answer import Status
+from citescout.answers.quoting.editions import with_other_edition
+from citescout.answers.quoting.openings import from_the_answer_on
+from citescout.core.answer import Part, Status
 from citescout.core.passage import Passage
-from citescout.evidence.answerability import answerability
+from citescout.evidence.candidates import candidates_in, is_counter_example
+from citescout.evidence.findings import Finding
+from citescout.evidence.judge import Judge
+from citescout.evidence.quotes import Candidate, Quote
+from citescout.evidence.score import SURE, UNLIKELY
 from citescout.library import Library
-from citescout.planning.questions import Topic, parts
+from citescout.planning.parts import asks
+from citescout.planning.question import Question
+from citescout.planning.topic import Topic
 from citescout.ranking.named import only_named
-from citescout.text.words import parse
+from citescout.text.words import Phrase
 
 _OVERVIEW = 2000
 """Characters."""
+_NAMES_A_SIDE = 0.5
+"""The share of its words."""
 
 
 @dataclass(frozen=True)
 class Extract:
     status: Status
-    quotes: tuple[Quote, ...] = ()
-    """In reading order. Each is one unbroken stretch of a file, with its own lines."""
-    missing: tuple[str, ...] = ()
-    """The names in the question that no document mentions."""
+    quotes: Sequence[Quote] = ()
+    """In reading order, each one unbroken stretch of a file. If it is not found, the nearest."""
+    parts: Sequence[Part] = ()
+    """Empty if the question asks one thing."""
+    lacking: Sequence[Phrase] = ()
+    """The question's words that the documents don't have."""
 
 
-def extract(library: Library, question: str, evidence: Sequence[Passage]) -> Extract:
-    """The candidate that answers each part of the question, whole."""
-    pieces, lacking = parts(library, question), missing_words(library, question)
-    missing = tuple(each.word for each in lacking)
-    if not evidence or is_about_the_missing(pieces, lacking):
-        return Extract("not_found", missing=missing)
-    evidence = evidence if pieces else only_named(evidence, question)
-    places = candidates_in(library.reader, evidence)
-    whole = ranked(library, question, question, places, evidence)
-    likelihood = answerability(library, question, evidence, [s.candidate.words for s in whole[:2]])
-    if likelihood == "not_found" or not places:
-        return Extract("not_found", missing=missing)
+def extract(
+    library: Library,
+    question: Question,
+    evidence: Sequence[Passage],
+    findings: Sequence[Finding] = (),
+) -> Extract:
+    """The text that answers each part of the question, whole. The score gives the status."""
+    evidence = evidence if question.parts else only_named(evidence, question.text)
+    whole = Judge(library, question, question.query, evidence)
+    own = {p: evidence_for_part(library, question, p, evidence, findings) for p in question.parts}
+    judges = {part: Judge(library, question, part, passages) for part, passages in own.items()}
+    found = [judge for judge in judges.values() if judge.probability >= UNLIKELY]
+    # Beside a part that asks, one that doesn't may only set the scene.
+    wanted = {
+        p: j for p, j in judges.items() if j in found or asks(p) or not any(map(asks, judges))
+    }
+    parts = [Part(part, judge in found) for part, judge in wanted.items()]
+    lacking = whole.query.lacking
+    if not found and whole.probability < UNLIKELY:
+        return Extract("not_found", [each.candidate.core for each in whole.ranked], parts, lacking)
 
-    known = [part for part in pieces if not any(name in part for name in missing)]
-    by_part = [ranked(library, question, part, places, evidence) for part in known]
-    chosen = list(chain(*selection.completed([whole, *filter(answers_part, by_part)], places)))
-    topic = Topic.of(library, question)
-    if not pieces:
-        chosen += selection.links(topic, chosen, places)
-        chosen += selection.rivals(whole, topic, parse(question).compounds, chosen)
-    status = status_of(question, topic, likelihood, whole, by_part, chosen)
-    if status == "not_found":
-        return Extract(status, missing=missing)
-    quotes = selection.citing_header(
-        topic, whole[0].candidate.core, selection.in_reading_order(chosen)
+    chosen = _for_parts(library, whole, found) if found else _for_one(library, whole)
+    quotes = selection.in_reading_order(chosen)
+    quotes = selection.citing_header(whole.query.topic, whole.ranked[0].candidate.core, quotes)
+    is_sure = min(_trust(judge, whole) for judge in wanted.values() or [whole]) >= SURE
+    is_wrong_way = all(is_counter_example(each.core.blocks) and not each.after for each in chosen)
+    return Extract(
+        "answered" if is_sure and not is_wrong_way else "partial", quotes, parts, lacking
     )
-    return Extract("partial" if missing else status, tuple(quotes), missing)
+
+
+def _for_one(library: Library, judge: Judge) -> list[Candidate]:
+    if editions := with_other_edition(library.reader, judge):
+        return editions
+    chosen = selection.completed(judge, from_the_answer_on(library.reader, judge), selection.ROOM)
+    chosen += selection.links(judge, chosen)
+    return chosen + selection.rivals(judge.ranked, chosen)
+
+
+def _for_parts(library: Library, whole: Judge, found: Sequence[Judge]) -> list[Candidate]:
+    """The best for the question as a whole comes too, if it is likelier than some part's."""
+    is_likelier = whole.probability >= min(judge.probability for judge in found)
+    judges = [*found, whole] if is_likelier else found
+    room = selection.ROOM // len({judge.ranked[0].candidate.section for judge in judges})
+    return [
+        candidate
+        for judge in judges
+        for candidate in with_other_edition(library.reader, judge)
+        or selection.completed(judge, from_the_answer_on(library.reader, judge), room)
+    ]
+
+
+def _trust(part: Judge, whole: Judge) -> float:
+    """A part that leads to the same section as the whole question is as sure as that is."""
+    sections = {judge.ranked[0].candidate.section for judge in (part, whole) if judge.ranked}
+    is_same = len(sections) == 1 and part.probability >= UNLIKELY
+    return max(part.probability, whole.probability * is_same)
+
+
+def evidence_for_part(
+    library: Library,
+    question: Question,
+    part: str,
+    evidence: Sequence[Passage],
+    findings: Sequence[Finding],
+) -> list[Passage]:
+    """As the part's own search found them. One side of a comparison gets only what names it."""
+    if side := question.side(part):
+        named = Topic.of(library, side)
+        shares = {passage: named.covered_by(passage) for passage in evidence}
+        evidence = [p for p in evidence if shares[p] == max(shares.values()) >= _NAMES_A_SIDE]
+    found = next((finding.passages for finding in findings if finding.query == part), ())
+    topic = Topic.of(library, part)
+
+    def order(passage: Passage) -> tuple[int, float]:
+        ranks = (rank for rank, other in enumerate(found) if other.overlaps(passage))
+        return next(ranks, len(found)), -topic.covered_by(passage)
+
+    return sorted(evidence, key=order)
 
 
 def overview(library: Library, path: str, evidence: Sequence[Passage]) -> Extract:

@@ -9,13 +9,13 @@ from itertools import groupby
 from citescout.answers.claims.sentences import Sentence
 from citescout.answers.footnotes import Cited, Footnotes, with_marks
 from citescout.answers.marks import disarmed
-from citescout.answers.quoting.quotes import Quote
 from citescout.core.passage import Passage
-from citescout.documents.formats.kinds import is_source
+from citescout.documents.formats.kinds import Kind, is_source, kind_of
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.reader import Reader
 from citescout.documents.structure.blocks import Block, Label
 from citescout.documents.structure.rendering import rendered
+from citescout.evidence.quotes import Quote
 
 CUT = "… This is cut short. For all of it, run"
 
@@ -55,7 +55,8 @@ def cite_quoted(quotes: Sequence[Quote], evidence: Sequence[Passage], reader: Re
     current = (quote for quote in followed if notes.is_current(source_of(quote.stretch)))
     for (path, subject), group in groupby(current, lambda q: (q.stretch.path, q.subject)):
         section = list(group)
-        paragraphs += [_title(subject)] if subject and not is_source(path) else []
+        shown = () if is_source(path) and kind_of(path) is not Kind.DATA else subject
+        paragraphs += filter(None, [_title(shown, section[0].edition)])
         paragraphs.append(set_out(section))
         paragraphs += dict.fromkeys(_rest(quote.cut_from) for quote in section if quote.cut_from)
     return Cited("\n\n".join(paragraphs), notes.citations(), notes.warnings)
@@ -90,12 +91,13 @@ def _with_included(
     return followed
 
 
-def _title(subject: Sequence[Label]) -> str:
+def _title(subject: Sequence[Label], edition: str = "") -> str:
     """Its terms, under the last headings, which say what "this option" or "step 2" is about."""
     terms = sum(label.kind != "heading" for label in subject)
     titles = " › ".join(label.text for label in subject[-max(2, terms + 1) :])
+    titles = f"{titles} ({edition})".lstrip() if edition else titles
     escaped = _IN_TITLE.sub(lambda found: found[1] or f"\\{found[0]}", titles)
-    return f"**{disarmed(escaped)}**"
+    return f"**{disarmed(escaped)}**" if titles else ""
 
 
 def _rest(whole: Passage) -> str:

@@ -1,80 +1,91 @@
-"""Chooses the candidates to quote: the best for each part, and only what completes or rivals it."""
+"""Chooses what to quote: the text that answers, and only what completes or rivals it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
-from citescout.answers.quoting.candidates import has_steps
-from citescout.answers.quoting.quotes import Candidate, Quote
-from citescout.answers.quoting.scoring import Scored
 from citescout.core.passage import Passage
 from citescout.documents.formats.kinds import is_source
-from citescout.planning.questions import Topic, terms_of
+from citescout.evidence.candidates import has_steps
+from citescout.evidence.judge import Judge, Judged
+from citescout.evidence.quotes import Candidate, Quote
+from citescout.evidence.score import SURE
+from citescout.planning.topic import Topic, terms_of
 from citescout.ranking.duplicates import are_copies
-from citescout.ranking.fusion import best_first
-from citescout.text.words import Phrase, holds_phrase, terms, words
+from citescout.text.words import holds_phrase, terms, words
 
-_ROOM = 1500
-"""Characters. Only the best candidate for each part may run over."""
-_SHORT_SECTION = 1500
-"""Characters. An author who wrote no more under a heading meant it to be read together."""
-_MOST_RIVALS = 3
-_NEIGHBOUR = 0.6
-_RIVAL, _RIVAL_ROW = 0.55, 0.7
-"""How far below the best a candidate may score: next to it, elsewhere, and if it is a row."""
-_LINK, _LINK_BY_ROW = 0.2, 0.1
-"""How much more of the question a candidate must hold to be added for that alone."""
-
-
-def completed(
-    rankings: Sequence[Sequence[Scored]], places: Mapping[Candidate, int]
-) -> list[list[Candidate]]:
-    """For each ranking its best, with the neighbours that go on with it while they fit."""
-    groups = [[ranking[0].candidate] for ranking in rankings]
-    offers = [_continuations(ranking, places) for ranking in rankings]
-    while offers and any(nexts := [next(offer, None) for offer in offers]):
-        for group, candidate in zip(groups, nexts, strict=True):
-            if candidate and size([*chain(*groups), candidate]) <= _ROOM:
-                group.append(candidate)
-    return groups
+ROOM = 900
+"""Characters for the answer to one question. The best text itself may run over."""
+_ROOM_WITH_OTHERS = 1400
+_CLOSE, _CLOSE_IF_UNSURE = 1.0, 1.8
+"""A text whose merit is this near the best may as well be the answer."""
+_MOST_RIVALS = 2
+_ECHOED = 4
+"""Words in a row, which a question has from a message only if it was pasted."""
+_LINK = 0.15
+"""How much more of the question a text must hold to be added for that alone."""
+_LINKED_PLACES = 6
+_BLANK_LINES = 6
 
 
-def rivals(
-    ranking: Sequence[Scored], topic: Topic, names: Sequence[Phrase], chosen: Sequence[Candidate]
-) -> list[Candidate]:
-    """Candidates that score so nearly as well as the best that the reader should see them too."""
-    best, found = ranking[0], list[Candidate]()
-    for other in ranking[1:]:
+def completed(judge: Judge, best: Candidate, room: int) -> list[Candidate]:
+    """The best candidate, as it is to be shown, and what goes on from it while there is room.
+
+    Other texts of its section are added only if they may as well be the answer.
+    """
+    first = judge.ranked[0]
+    if best.core.is_row or is_source(best.words.path):
+        return [best]
+    section = [c for c in judge.places if c.section == best.section and not c.core.is_row]
+    section.sort(key=lambda each: each.core.span)
+    close = {each.candidate for each in judge.ranked if each.merit >= first.merit - _CLOSE}
+    chosen, following = [best], _after(first.candidate, section)
+    if following and _echoes(best, judge.query.text):  # the asker wants its remedy
+        remedy = following.pop(0)
+        chosen = [best, remedy] if size([best]) <= room / 2 else [remedy]
+    for other in following:
+        is_needed = bool(best.section[1]) or other in close or has_steps(other.core.blocks)
+        if not is_needed or size([*chosen, other]) > room:
+            break
+        chosen.append(other)
+    for other in section if first.candidate in chosen else ():
+        if other in close and other not in chosen and size([*chosen, other]) <= room:
+            chosen.append(other)
+    return chosen
+
+
+def rivals(ranked: Sequence[Judged], chosen: Sequence[Candidate]) -> list[Candidate]:
+    """Rows, and texts of other sections, so nearly as good that the reader should see them too."""
+    best, found = ranked[0], list[Candidate]()
+    least = best.merit - (_CLOSE if best.probability >= SURE else _CLOSE_IF_UNSURE)
+    for other in (each for each in ranked[1:] if each.merit >= least):
+        candidate = other.candidate
         if (
-            other.score >= best.score - (_RIVAL_ROW if other.candidate.core.is_row else _RIVAL)
-            and not _is_lesser_row(names, topic, other.candidate.core, best.candidate.core)
-            and not any(_repeats(other.candidate.core, b.core) for b in (*chosen, *found))
-            and size([*chosen, *found, other.candidate]) <= _ROOM
+            (candidate.section != best.candidate.section or candidate.core.is_row)
+            and not _is_lesser_row(other, best)
+            and not any(_repeats(candidate.core, each.core) for each in (*chosen, *found))
+            and size([*chosen, *found, candidate]) <= _ROOM_WITH_OTHERS
         ):
-            found.append(other.candidate)
+            found.append(candidate)
     return found[:_MOST_RIVALS]
 
 
-def links(
-    topic: Topic, chosen: Sequence[Candidate], places: Mapping[Candidate, int]
-) -> list[Candidate]:
-    """Candidates that hold what those chosen lack, as the steps of a chained question do."""
-    found: list[Candidate] = []
-    for _ in range(2):
-        held = [candidate.words for candidate in (*chosen, *found)]
-        worth = {
-            candidate: gain + 0.2 * _is_named_in(candidate.words, held[-1]) - 0.02 * place
-            for candidate, place in places.items()
-            if place < 6
-            and (gain := topic.covered_by(*held, candidate.words) - topic.covered_by(*held))
-            and gain >= (_LINK_BY_ROW if candidate.core.is_row else _LINK)
-            and size([*chosen, *found, candidate]) <= 2 * _ROOM
-            and any(_are_linked(topic, candidate.core, other) for other in held)
-        }
-        if not worth:
-            break
-        found.append(best_first(worth)[0])
-    return found
+def links(judge: Judge, chosen: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Texts that hold what those chosen lack, as the steps of a chained question do.
+
+    A text that shares one word with the question does so by chance.
+    """
+    topic, held = judge.query.topic, list(chosen)
+    leading = (each for each in judge.ranked if each.place < _LINKED_PLACES)
+    for other in sorted(leading, key=lambda each: not _is_named_in(each.candidate, chosen)):
+        candidate, said = other.candidate, [each.words for each in held]
+        if (
+            topic.covered_by(*said, candidate.words) - topic.covered_by(*said) >= _LINK
+            and not other.signals.code
+            and (_is_named_in(candidate, held) or len(topic.held_in(terms_of(candidate.words))) > 1)
+            and size([*held, candidate]) <= 2 * _ROOM_WITH_OTHERS
+        ):
+            held.append(candidate)
+            yield candidate
 
 
 def in_reading_order(candidates: Sequence[Candidate]) -> list[Quote]:
@@ -111,60 +122,35 @@ def citing_header(topic: Topic, best: Quote, quotes: Sequence[Quote]) -> list[Qu
     return [replace(quote, cites_header=quote.header == best.header) for quote in quotes]
 
 
-def _continuations(
-    ranking: Sequence[Scored], places: Mapping[Candidate, int]
-) -> Iterator[Candidate]:
-    """Outwards from the best candidate, for as long as its section keeps to the subject."""
-    best = ranking[0].candidate
-    if best.core.is_row or is_source(best.words.path):
-        return
-    section = [b for b, place in places.items() if place == places[best] and not b.core.is_row]
-    at, scores = section.index(best), {each.candidate: each.score for each in ranking}
-    is_short = bool(best.words.heading) and size(section) <= _SHORT_SECTION
-
-    def goes_on(candidate: Candidate, previous: Candidate) -> bool:
-        is_example = previous is best and has_steps(candidate.core.blocks) > has_steps(
-            best.core.blocks
-        )
-        is_close = candidate in scores and scores[candidate] >= scores[best] - _NEIGHBOUR
-        is_table = any(quote.is_row for quote in candidate.after)
-        return (
-            (is_short and not is_table)
-            or is_close
-            or (is_example and section.index(candidate) > at)
-        )
-
-    for side in (section[at + 1 :], section[:at][::-1]):
-        for previous, candidate in zip([best, *side], side, strict=False):
-            if not goes_on(candidate, previous):
-                break
-            yield candidate
+def _after(best: Candidate, section: Sequence[Candidate]) -> list[Candidate]:
+    """Those that follow it without a break. The evidence may have only some of the section."""
+    found = [best]
+    for other in section[section.index(best) + 1 :]:
+        if other.core.stretch.first_line > found[-1].core.stretch.last_line + _BLANK_LINES:
+            break
+        found.append(other)
+    return found[1:]
 
 
-def _is_lesser_row(names: Sequence[Phrase], topic: Topic, quote: Quote, best: Quote) -> bool:
+def _echoes(best: Candidate, query: str) -> bool:
+    """Whether it ends in a message that the question quotes."""
+    last, asked = best.core.blocks[-1], words(query)
+    runs = (" ".join(asked[n : n + _ECHOED]) for n in range(len(asked) - _ECHOED + 1))
+    shown = " ".join(words(last.text)) if last.kind == "code" else ""
+    return any(run in shown for run in runs)
+
+
+def _is_lesser_row(row: Judged, best: Judged) -> bool:
     """Rows of one table share so many words that a small difference between them is the point."""
-
-    def fit(row: Passage) -> tuple[float, int]:
-        # `us-east` is not `ap-east`, though `us` is filler.
-        return topic.covered_by(row), sum(holds_phrase(row.text, name) for name in names)
-
-    if best.header is None or not quote.is_row:
-        return best.header is not None and quote.stretch.path == best.stretch.path
-    if quote.stretch.path != best.stretch.path or quote.blocks[0].columns != best.blocks[0].columns:
-        return False
-    return fit(quote.words) < fit(best.words)
+    ours, theirs = row.signals, best.signals
+    is_same_table = ours.row and theirs.row and row.candidate.section == best.candidate.section
+    return is_same_table and (ours.covered, ours.phrases) < (theirs.covered, theirs.phrases)
 
 
-def _are_linked(topic: Topic, quote: Quote, other: Passage) -> bool:
-    """One word in common is more often chance than a step. In a manual, even several are."""
-    is_manual = "`" in quote.text + other.text and not quote.is_row
-    shares_words = not is_manual and len(topic.held_in(terms_of(quote.words))) > 1
-    return shares_words or _is_named_in(quote.words, other)
-
-
-def _is_named_in(passage: Passage, other: Passage) -> bool:
-    title = tuple(words(passage.heading.rpartition(" > ")[2]))
-    return bool(title) and passage.heading != other.heading and holds_phrase(other.text, title)
+def _is_named_in(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    title = tuple(words(candidate.words.heading.rpartition(" > ")[2]))
+    elsewhere = (other for other in others if other.section != candidate.section)
+    return bool(title) and any(holds_phrase(other.core.text, title) for other in elsewhere)
 
 
 def _repeats(quote: Quote, other: Quote) -> bool:

@@ -4,7 +4,7 @@ from citescout.evaluation.arms.grep import Grep
 from citescout.evaluation.arms.outcome import ArmResult, Attempt, Event
 from citescout.evaluation.sets.question import Question
 from citescout.library import Library
-from citescout.planning.follow_ups import standalone
+from citescout.planning.question import read_question
 
 
 def grep_arm(library: Library, depth: int) -> Attempt:
@@ -30,4 +30,4 @@ def ranking_arm(library: Library, depth: int) -> Attempt:
 def query_for(question: Question) -> str:
     """A follow-up is completed just as `ask` completes it, so that no arm has an edge."""
     earlier = [said.text for said in question.history if said.role == "user"]
-    return standalone(question.question, earlier)
+    return read_question(question.question, tuple(earlier)).query

@@ -102,6 +102,10 @@ class CrossEncoder:
         except CancelledError:  # another question wanted the same pair, and was stopped
             return self.logits(pairs)
 
+    def knows(self, word: str) -> bool:
+        """Whether its vocabulary has the word as one token."""
+        return self.encoder.inputs(word)["ids"].size == self.encoder.inputs("a")["ids"].size
+
     def forget(self) -> None:
         """Drop the remembered pairs, as a measurement of speed must."""
         with self._lock:

@@ -24,6 +24,8 @@ class Quote:
     """Whether the header is itself what answers, as a first row that was taken for one may be."""
     cut_from: Passage | None = None
     """The whole, if that is too long to quote."""
+    edition: str = ""
+    """Its document's date or version, where another edition says otherwise."""
 
     @classmethod
     def of(cls, page: Page, blocks: Sequence[Block], cut_from: Passage | None = None) -> Self:
@@ -83,3 +85,7 @@ class Candidate:
     @property
     def words(self) -> Passage:
         return self.core.words
+
+    @property
+    def section(self) -> tuple[str, str]:
+        return self.core.stretch.path, self.core.stretch.heading

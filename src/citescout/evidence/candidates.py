@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from citescout.answers.quoting.quotes import Candidate, Quote
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.formats.kinds import is_source
@@ -15,6 +14,7 @@ from citescout.documents.structure.implied import leads_in
 from citescout.documents.structure.outline import subject_of
 from citescout.documents.structure.page import Page
 from citescout.documents.structure.parts import joined
+from citescout.evidence.quotes import Candidate, Quote
 
 _LONGEST_PROSE = 1500
 _LONGEST_STEPS = 2500
@@ -53,6 +53,11 @@ def candidates_in(reader: Reader, evidence: Sequence[Passage]) -> dict[Candidate
 def has_steps(unit: Unit) -> bool:
     """Whether it has code or a numbered list, and so shows how a thing is done."""
     return any(b.kind == "code" or (b.kind == "item" and b.marker[:1].isdigit()) for b in unit)
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it makes no sense without the one before."""
+    return bool(_DEPENDENT.match(sentence))
 
 
 def is_counter_example(unit: Unit) -> bool:
@@ -166,7 +171,7 @@ def _companions(units: Sequence[Unit], n: int) -> tuple[list[Unit], list[Unit]]:
     before = [
         other
         for other in near(units[max(0, n - 1) : n])
-        if _DEPENDENT.match(own[0].text) or _is_warning(other) or _is_warning(own)
+        if leans_back(own[0].text) or _is_warning(other) or _is_warning(own)
     ]
     after = [
         other

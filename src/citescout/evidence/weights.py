@@ -1,0 +1,65 @@
+"""The weights of the score, as `benchmarks/answer_score.py` prints them."""
+
+from citescout.evidence.score import Fit
+
+WITH_CROSS_ENCODER = Fit(
+    merits={
+        "logit": 0.39,
+        "covered": 0.35,
+        "phrases": 1.63,
+        "title": 0.84,
+        "around": 0.92,
+        "setting": 10.55,
+        "context": 1.17,
+        "entry": 4.22,
+        "rank": -0.79,
+        "row": -0.71,
+        "row_covered": 5.17,
+    },
+    trusts={
+        "logit": 0.18,
+        "strong_logit": 0.16,
+        "lead": 0.46,
+        "covered": -0.59,
+        "phrases": 1.29,
+        "lacks_the_rare": -6.73,
+        "unknown_names": -2.24,
+        "unknown_words": 0.46,
+        "length": 1.37,
+        "size": -0.62,
+        "code": 0.58,
+        "multilingual": 1.11,
+        "foreign": -0.77,
+        "constant": -1.57,
+    },
+    least_rival=-2.92,
+)
+BY_WORDS = Fit(
+    merits={
+        "covered": 5.46,
+        "phrases": 2.83,
+        "title": 2.45,
+        "around": 1.07,
+        "setting": 9.77,
+        "context": 4.93,
+        "entry": 4.03,
+        "rank": -0.81,
+        "row": -0.68,
+        "row_covered": 4.85,
+    },
+    trusts={
+        "lead": 0.61,
+        "covered": 2.04,
+        "phrases": 1.88,
+        "lacks_the_rare": -3.87,
+        "unknown_names": -5.97,
+        "unknown_words": -0.35,
+        "length": 2.38,
+        "size": -0.52,
+        "code": 0.13,
+        "multilingual": 1.29,
+        "foreign": 0.02,
+        "constant": -3.11,
+    },
+    least_rival=1.58,
+)
