@@ -34,7 +34,7 @@ def test_the_end_mark_capitals_and_a_greeting_change_no_status(encoders, write_d
     for question in QUESTIONS:
         statuses.add(status := scout.ask(f"{question}?").status)
         for _ in range(5):
-            greeting = pick(["", "Hi, ", "hello ", "Good morning! ", "Hey there. "])
+            greeting = pick(["", "Hi, ", "hello ", "Good morning! ", "Hey there. ", "Hi folks, "])
             typed = pick([str, str.lower, str.upper, str.title])(greeting + question)
             typed += pick(["", ".", "??", "!", " ?", "? Thanks!"])
             assert scout.ask(typed).status == status, typed
@@ -99,7 +99,28 @@ def test_editions_that_disagree_are_both_shown_the_later_first(ask):
     places = [text.index(each) for each in ("(2024)", "25 pounds", "(2021)", "10 pounds")]
     assert places == sorted(places)
     assert ask(files, "Are towels free?").cited.text.count("Towels are free") == 1
-    assert "25 pounds" not in ask(files, "What was the locker deposit in 2021?").cited.text
+    text = ask(files, "What was the locker deposit in 2021?").cited.text
+    assert text.index("10 pounds") < text.index("25 pounds")
+
+
+def test_what_a_later_edition_lacks_is_shown_with_its_date_and_alone(ask):
+    files = {
+        "fees-2021.md": "# Fees\n\n## Sauna\n\nThe sauna costs 6 pounds.",
+        "fees-2024.md": "# Fees\n\n## Towels\n\nTowels cost 2 pounds.",
+    }
+    text = ask(files, "What does the sauna cost?").cited.text
+    assert text == "**Fees › Sauna (2021)**\n\nThe sauna costs 6 pounds [1]."
+
+
+def test_one_of_two_things_that_the_docs_lack_is_named(ask):
+    found = ask({}, "How long are backups and tickets kept?")
+    assert (found.status, "never mention `tickets`" in found.cited.text) == ("partial", True)
+
+
+def test_a_new_question_in_a_thread_is_not_answered_by_the_last_answer(encoders, docs):
+    scout = Scout(docs, "none", ranking="hybrid")
+    assert scout.ask("How long are backups kept?", thread="t").status == "answered"
+    assert scout.ask("Where is the gym?", thread="t").status != "answered"
 
 
 def test_an_acronym_that_only_the_glossary_spells_out_is_followed(ask):

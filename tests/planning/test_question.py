@@ -36,6 +36,7 @@ def test_a_follow_up_keeps_its_own_words_and_gains_context(asked, earlier, conte
         ("Hi there! How do I pay? Thanks in advance.", "How do I pay?"),
         ("hello how do I pay please", "how do I pay"),
         ("Good morning, quick question: `pay` fails", "`pay` fails"),
+        ("Hey guys! How do I pay? Thanks for the help, all", "How do I pay?"),
         ("hello world example", "hello world example"),
         ("History of the hive", "History of the hive"),
         ("Thanks", "Thanks"),

@@ -15,6 +15,7 @@ from citescout.core.claim import Claim
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.documents.excerpts import Excerpt
+from citescout.text.escapes import as_text
 from citescout.text.words import key_terms, terms
 
 NOT_FOUND = "The documents don't seem to answer this."
@@ -122,7 +123,8 @@ def with_missing_parts(conclusion: Conclusion, missing: Sequence[Part]) -> Concl
     """Ends the answer with a line that names these parts, unless it has found nothing at all."""
     if not missing or not conclusion.cited.citations or conclusion.status == "not_found":
         return conclusion
-    line = disarmed(f"{MISSING} {'; '.join(part.query.rstrip('.?') for part in missing)}.")
+    named = (as_text(part.query.rstrip(".?")) for part in missing)
+    line = disarmed(f"{MISSING} {'; '.join(named)}.")
     cited = replace(conclusion.cited, text=f"{conclusion.cited.text}\n\n{line}")
     return replace(conclusion, status="partial", cited=cited)
 

@@ -72,9 +72,15 @@ class Judge:
         return self.query.signals(quote, self._passages[place], place)
 
     def _read(self, quotes: Sequence[Quote], signals: list[Signals]) -> list[Signals]:
-        logits = self._library.logits(self.query.text, list(map(self.query.as_read, quotes)))
-        if logits is None:
+        texts = list(map(self.query.as_read, quotes))
+        if (logits := self._library.logits(self.query.text, texts)) is None:
             return signals
+        if self.query.own_words:
+            # The last answer still matches the context. Only a text that has some of the
+            # follow-up's own words may be judged by the better reading.
+            alone = self._library.logits(self.query.own_words, texts) or logits
+            choices = zip(signals, logits, alone, strict=True)
+            logits = [(max if each.covered else min)(both) for each, *both in choices]
         return [replace(each, logit=logit) for each, logit in zip(signals, logits, strict=True)]
 
 

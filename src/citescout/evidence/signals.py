@@ -12,11 +12,12 @@ from citescout.evidence.previews import excerpt
 from citescout.evidence.quotes import Quote
 from citescout.library import Library
 from citescout.planning.acronyms import acronyms_in
+from citescout.planning.hops import ONLY_ASKING
 from citescout.planning.question import Question
 from citescout.planning.topic import Topic, terms_of
 from citescout.text.languages import is_foreign_to
 from citescout.text.stems import stem
-from citescout.text.words import holds_phrase, key_terms, parse, terms, words
+from citescout.text.words import FUNCTION_WORDS, holds_phrase, key_terms, parse, terms, words
 
 _READ = 600
 """The characters of a text that the cross-encoder reads."""
@@ -81,6 +82,9 @@ class Query:
         wording = parse(own)
         self.topic = Topic.of(library, own)
         self.text = self.topic.corrected(query)
+        has_own = own != query and not FUNCTION_WORDS.issuperset(wording.words)
+        self.own_words = self.topic.corrected(own) if has_own else ""
+        """Of a follow-up that has more to it than "Why?"."""
         self._setting = Topic.of(library, "" if own == question.text else question.text)
         self._context = Topic.of(library, question.context)
         self._cited = question.cited
@@ -100,7 +104,8 @@ class Query:
         identifiers = parse(_HYPHENATED.sub(" ", own)).compounds
         absent = [name for name in identifiers if _is_absent(name, passages)]
         self._unknown_names = {*rare, *(stem(word) for name in absent for word in name)}
-        self.lacking = [*absent, *((spellings[t],) for t in spellings if t in self._unknown)]
+        unknown = (word for term, word in spellings.items() if term in self._unknown)
+        self.lacking = [*absent, *((word,) for word in unknown if word not in ONLY_ASKING)]
         """The words and names of the query that the documents don't have."""
 
     def as_read(self, quote: Quote) -> str:

@@ -19,7 +19,7 @@ from citescout.text.words import FUNCTION_WORDS, holds_phrase, key_terms, terms,
 _NAME = re.compile(
     r"`[^`\n]{3,60}`|\b(?:[A-ZÀ-Þ][\w-]+(?:(?: of| de)? [A-ZÀ-Þ][\w-]+)*|[a-z]+(?:_[a-z\d]+)+)"
 )
-_ONLY_ASKING = frozenset(words("between difference get happen happens mean means see use way"))
+ONLY_ASKING = frozenset(words("between difference get happen happens mean means see use way"))
 """Words that a passage can answer without, so that no chain is left to follow."""
 _NAMES_TRIED = 12
 _NAMES_FOLLOWED = 2
@@ -31,7 +31,7 @@ def hop_query(library: Library, topic: Topic, trail: Sequence[Passage]) -> str |
     anchor = trail[-1]
     covered = {term for passage in trail for term in terms_of(passage)}
     rest = [word for term, word in topic.spellings.items() if term not in covered]
-    if all(word in _ONLY_ASKING or word.isdigit() for word in rest):
+    if all(word in ONLY_ASKING or word.isdigit() for word in rest):
         return None
     left = Topic.of(library, " ".join(rest))
     promise = {}

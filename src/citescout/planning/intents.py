@@ -8,26 +8,30 @@ from citescout.core.passage import Passage
 from citescout.documents.structure.document import FRONT_MATTER
 from citescout.documents.structure.splitting import split
 from citescout.library import Library
+from citescout.text.escapes import as_code
 from citescout.text.words import FUNCTION_WORDS, words
 
 HELP = 'Ask a question about your documents, or ask "Which documents are there?"'
 _LISTED = 40
 
-_GREETING = (
-    r"(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: (?:there|again|all|everyone|team))?"
-)
+_HELLO = r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening|day))"
+_GREETING = rf"{_HELLO}(?: (?:there|again|all|everyone|team))?"
 _THANKS = r"(?:many thanks|thanks|thank you|thx|cheers)(?: a lot| so much| very much| in advance)?"
 _SMALL_TALK = re.compile(
     rf"(?:(?:{_GREETING}|{_THANKS}|ok|okay|great|cool|perfect|got it|that help(?:s|ed)|bye|goodbye"
     r"|how are you|that ?(?:s|is|was) (?:helpful|great|useful|perfect|all))"
     r"(?: again| for (?:the|your) help)* ?)+"
 )
+_PAUSE = r"(?:\s*[,.!:;–—-]+\s|\n)"
 _OPENING = re.compile(
-    rf"(?:{_GREETING}|{_THANKS}|(?P<plain>please|quick question))\b"
-    r"(?P<pause>\s*[,.!:;–—-]+\s|\n)?\s*",
+    rf"(?:(?P<plain>{_HELLO}(?! world) \w+(?={_PAUSE})|please|quick question)"
+    rf"|{_GREETING}|{_THANKS})\b(?P<pause>{_PAUSE})?\s*",
     re.I,
 )
-_CLOSING = re.compile(rf"(?:,?\s+(?:{_THANKS}|please|pls))+[\s.!?]*$", re.I)
+_CLOSING = re.compile(
+    rf"(?:(?<=[.?!\n])\s*{_THANKS}\b(?:,? \w+){{,4}}|(?:,?\s+(?:{_THANKS}|please|pls))+)[\s.!?]*$",
+    re.I,
+)
 _FILES = r"(?:documents|docs|files|pages|notes)"
 _WHICH_FILES = re.compile(
     rf"(?:can you )?(?:(?:list|show)(?: me)?(?: all)?(?: of)?(?: the| my| your)? {_FILES}"
@@ -67,7 +71,7 @@ def direct_reply(library: Library, message: str) -> str | None:
         return None
     count, paths = library.sample()
     shown = sorted(paths)[:_LISTED]
-    lines = [f"- {_as_code(path)}" for path in shown]
+    lines = [f"- {as_code(path)}" for path in shown]
     lines += [f"- and {count - len(shown):,} more"] * (count > len(shown))
     opening = "There is one document:" if count == 1 else f"There are {count:,} documents:"
     return "\n".join([opening, "", *lines])
@@ -103,10 +107,3 @@ def file_evidence(library: Library, path: str, budget: int) -> list[Passage]:
             kept.add(passage)
             budget -= len(passage.text)
     return [passage for passage in passages if passage in kept]
-
-
-def _as_code(path: str) -> str:
-    """So that no name is read as markup, or adds a line."""
-    ticks = "`" * (1 + max(map(len, re.findall("`+", path)), default=0))
-    padding = " " * (len(ticks) > 1)
-    return f"{ticks}{padding}{' '.join(path.split())}{padding}{ticks}"

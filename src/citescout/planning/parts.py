@@ -1,6 +1,7 @@
 """Splits a question into the things that it asks, without a model."""
 
 import re
+from itertools import pairwise
 
 from citescout.text.words import FUNCTION_WORDS, key_words, words
 
@@ -64,6 +65,12 @@ def scene_of(question: str) -> str:
 
 def asks(clause: str) -> bool:
     return bool(_ASKS.search(clause))
+
+
+def is_one_of_several(word: str, question: str) -> bool:
+    """Whether it stands next to an "and" or the like, and so is one of the things asked about."""
+    ends = (words(piece) for piece in _CONJUNCTION.split(question))
+    return any(word in (*one[-1:], *other[:1]) for one, other in pairwise(ends))
 
 
 def points_back(text: str) -> bool:

@@ -8,33 +8,35 @@ from citescout.evidence.judge import Judge
 from citescout.evidence.quotes import Candidate
 from citescout.text.words import words
 
+_COMPARABLE = 3.0
+"""How far below the best a text's merit may be, for it to be about the same under another name."""
+
 
 def with_other_edition(reader: Reader, judge: Judge) -> list[Candidate]:
-    """The best candidate and its counterpart, each with its date, the later first.
+    """The best candidate and its counterparts, each with its date, the later first.
 
-    The counterpart is of the latest other edition among the passages, under the same heading if it
-    has that. Nothing, if there is no other edition or it says the same. A question that names the
-    year or the version of one gets that alone.
+    They are those of the editions that the question names, which then lead, and of the latest
+    other one. Nothing, if there is no other edition among the passages or it says the same.
     """
-    best = judge.ranked[0].candidate
-    if (own := _edition(reader, best)) is None:
+    best = judge.ranked[0]
+    if (own := _edition(reader, best.candidate)) is None:
         return []
-    others = {
-        candidate: edition
-        for candidate in dict.fromkeys([*(each.candidate for each in judge.ranked), *judge.places])
-        if (edition := _edition(reader, candidate))
-        and edition.series == own.series
-        and edition.order != own.order
-    }
-    if not others:
+    near = [each.candidate for each in judge.ranked if each.merit >= best.merit - _COMPARABLE]
+    ranked = [*(each.candidate for each in judge.ranked), *judge.places]
+    editions = {c: e for c in ranked if (e := _edition(reader, c)) and e.series == own.series}
+    if all(edition.order == own.order for edition in editions.values()):
         return []
-    other = max(others, key=lambda each: (others[each].order, _title(each) == _title(best)))
-    if words(other.core.text) == words(best.core.text):
+    counterparts = {own: best.candidate}
+    for candidate in (*(c for c in ranked if _title(c) == _title(best.candidate)), *near):
+        if candidate in editions:
+            counterparts.setdefault(editions[candidate], candidate)
+    if len({tuple(words(c.core.text)) for c in counterparts.values()}) == 1 < len(counterparts):
         return []
-    both = sorted([(own, best), (others[other], other)], key=lambda p: p[0].order, reverse=True)
-    asked = words(judge.query.text)
-    named = [pair for pair in both if words(pair[0].label)[-1] in asked]
-    return [_dated(candidate, edition.label) for edition, candidate in named or both]
+    latest_first = sorted(counterparts, key=lambda edition: edition.order, reverse=True)
+    named = [each for each in latest_first if words(each.label)[-1] in words(judge.query.text)]
+    others = [each for each in latest_first if each != own][:1]
+    shown = [*named, *(each for each in latest_first if each in (own, *others))]
+    return [_dated(counterparts[edition], edition.label) for edition in dict.fromkeys(shown)]
 
 
 def _edition(reader: Reader, candidate: Candidate) -> Edition | None:

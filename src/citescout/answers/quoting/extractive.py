@@ -14,7 +14,7 @@ from citescout.evidence.judge import Judge
 from citescout.evidence.quotes import Candidate, Quote
 from citescout.evidence.score import SURE, UNLIKELY
 from citescout.library import Library
-from citescout.planning.parts import asks
+from citescout.planning.parts import asks, is_one_of_several
 from citescout.planning.question import Question
 from citescout.planning.topic import Topic
 from citescout.ranking.named import only_named
@@ -22,8 +22,8 @@ from citescout.text.words import Phrase
 
 _OVERVIEW = 2000
 """Characters."""
-_NAMES_A_SIDE = 0.5
-"""The share of its words."""
+_NAMES_A_SIDE, _NAMES_A_ROW = 0.5, 0.75
+"""The share of a side's words that a passage needs, and a row."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,18 @@ def extract(
     quotes = selection.in_reading_order(chosen)
     quotes = selection.citing_header(whole.query.topic, whole.ranked[0].candidate.core, quotes)
     is_sure = min(_trust(judge, whole) for judge in wanted.values() or [whole]) >= SURE
-    is_wrong_way = all(is_counter_example(each.core.blocks) and not each.after for each in chosen)
-    return Extract(
-        "answered" if is_sure and not is_wrong_way else "partial", quotes, parts, lacking
+    is_whole = not any(is_one_of_several(name[0], question.text) for name in lacking) and all(
+        _has_its_side(library, question.side(part), judge) for part, judge in wanted.items()
     )
+    is_wrong_way = all(is_counter_example(each.core.blocks) and not each.after for each in chosen)
+    status: Status = "answered" if is_sure and is_whole and not is_wrong_way else "partial"
+    return Extract(status, quotes, parts, lacking)
+
+
+def _has_its_side(library: Library, side: str, judge: Judge) -> bool:
+    """A table may have all of a side's words, and yet no row for it."""
+    best = [each.candidate.words for each in judge.ranked[:1] if each.signals.row]
+    return not (side and best) or Topic.of(library, side).covered_by(*best) >= _NAMES_A_ROW
 
 
 def _for_one(library: Library, judge: Judge) -> list[Candidate]:

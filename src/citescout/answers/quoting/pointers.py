@@ -6,6 +6,7 @@ from citescout.answers.footnotes import Cited, Footnotes
 from citescout.answers.marks import disarmed
 from citescout.documents.reader import Reader
 from citescout.evidence.quotes import Quote
+from citescout.text.escapes import as_text
 
 CLOSEST = "The closest places are:"
 _MOST = 3
@@ -18,8 +19,8 @@ def closest_places(reader: Reader, quotes: Sequence[Quote]) -> Cited:
         section = stretch.path, stretch.heading
         if len(lines) < _MOST and section not in lines and notes.is_current(stretch):
             name = " › ".join(stretch.heading.split(" > ")[-2:]) or stretch.path
-            lines[section] = (
-                f"- {disarmed(' '.join(name.split()))} [{notes.add(stretch, [stretch])}]"
-            )
+            is_taken = any(heading == stretch.heading != "" for _, heading in lines)
+            name = f"{name}, in {stretch.path}" if is_taken else name
+            lines[section] = f"- {disarmed(as_text(name))} [{notes.add(stretch, [stretch])}]"
     text = "\n".join([CLOSEST, "", *lines.values()]) if lines else ""
     return Cited(text, notes.citations(), notes.warnings)
