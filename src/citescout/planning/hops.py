@@ -19,7 +19,7 @@ from citescout.text.words import FUNCTION_WORDS, holds_phrase, key_terms, terms,
 _NAME = re.compile(
     r"`[^`\n]{3,60}`|\b(?:[A-ZÀ-Þ][\w-]+(?:(?: of| de)? [A-ZÀ-Þ][\w-]+)*|[a-z]+(?:_[a-z\d]+)+)"
 )
-ONLY_ASKING = frozenset(words("between difference get happen happens mean means see use way"))
+ONLY_ASKING = frozenset(words("between difference get happen happens mean means see use vs way"))
 """Words that a passage can answer without, so that no chain is left to follow."""
 _NAMES_TRIED = 12
 _NAMES_FOLLOWED = 2

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from citescout.core.passage import Passage
 from citescout.documents.formats.kinds import is_source
+from citescout.documents.structure.implied import leads_in
 from citescout.evidence.candidates import has_steps
 from citescout.evidence.judge import Judge, Judged
 from citescout.evidence.quotes import Candidate, Quote
@@ -47,6 +48,8 @@ def completed(judge: Judge, best: Candidate, room: int) -> list[Candidate]:
         if not is_needed or size([*chosen, other]) > room:
             break
         chosen.append(other)
+    if len(chosen) > 1 and leads_in(chosen[-1].quotes[-1].blocks[-1]):  # to what isn't shown
+        chosen.pop()
     for other in section if first.candidate in chosen else ():
         if other in close and other not in chosen and size([*chosen, other]) <= room:
             chosen.append(other)
