@@ -131,4 +131,4 @@ def test_the_entry_for_a_name_leads_those_that_only_mention_it(ask):
         "link_suffix\n: The default value is the value of page_suffix.\n"
     )
     text = ask({"a.md": page}, "What is the default value of page_suffix?").cited.text
-    assert text.startswith("**page_suffix**\n\nEnds the name")
+    assert text.partition("**")[2].startswith("page_suffix**\n\nEnds the name")

@@ -150,8 +150,10 @@ def test_names_in_camel_case_count_by_their_parts():
 
 
 def test_low_effort_reads_less(write_docs, provider):
-    docs = write_docs({f"{n}.md": f"Key {n}: " + f"{n}.0.1, " * 15 for n in range(10, 70)})
-    low, medium = (Scout(docs, SONNET, effort=e).ask("key").evidence for e in ("low", "medium"))
+    pages = {f"{n}.md": f"Key {n}: " + f"{n}.0.1, " * 15 for n in range(10, 70)}
+    docs = write_docs(pages | {"spare.md": "The spare key is in the safe."})
+    scouts = (Scout(docs, SONNET, effort=effort) for effort in ("low", "medium"))
+    low, medium = (scout.ask("spare key").evidence for scout in scouts)
     assert 0 < len(low) < len(medium)
 
 

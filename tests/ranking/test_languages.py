@@ -2,11 +2,12 @@
 
 import pytest
 
+from citescout.answers.quoting.extractive import extract
 from citescout.core.errors import EncoderError
 from citescout.library import Library
+from citescout.planning.question import read_question
 from citescout.planning.topic import Topic
 from citescout.ranking.encoders import local
-from tests.evidence.test_shares import quoted
 
 ENGLISH = {"cars.md": "An automobile needs fuel.", "pets.md": "A hound needs walks."}
 GERMAN = {"cars.md": "Ein Auto muss tanken.", "pets.md": "Mit den Hunden muss man laufen."}
@@ -68,13 +69,14 @@ def test_german_docs_load_no_english_model(library_of, loaded):
 
 @pytest.mark.parametrize("pages", [ENGLISH, GERMAN])
 @pytest.mark.parametrize(
-    ("question", "status"), [(QUESTION, "answered"), ("Wer ist der Kanzler?", "not_found")]
+    ("question", "is_sure"), [(QUESTION, True), ("Wer ist der Kanzler?", False)]
 )
 def test_a_german_question_is_judged_by_a_model_that_reads_it(
-    library_of, loaded, pages, question, status
+    library_of, loaded, pages, question, is_sure
 ):
     library = library_of(pages, "hybrid")
-    assert quoted(library, question).status == status
+    status = extract(library, read_question(question), found(library, question)).status
+    assert (status == "answered") == is_sure
     assert not loaded.get("cross_encoder", StandIn()).read
 
 

@@ -12,7 +12,7 @@ from citescout.evidence.signals import Signals
 
 SURE = 0.5
 """From here a question is `answered`, and a searcher has no need of its model."""
-UNLIKELY = 0.1
+UNLIKELY = 0.07
 """Below this a question, or a part of one, is not found."""
 
 _STRONG_LOGIT = 3.0

@@ -35,6 +35,8 @@ _IN_LOAN_WORDS = "àâäçèéêëîïñôöûüµ"
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_PROSE = re.compile(r'`[^`]*`|"[^"\n]*"|“[^”\n]*”|(?<!\w)[-.]+\w+|\w+(?:[./_=]\w+)+')
 _READ = 1000  # characters
+_BRIEF = 6
+"""Words. In so few, as in a question, one sign of another language is enough."""
 _MOSTLY = 2 / 3
 _PRESENT = 0.1
 """The share of the passages from which a language counts as one of the documents'."""
@@ -52,7 +54,7 @@ def language_of(text: str) -> str:
     english = [word for word in prose if word in ENGLISH_WORDS]
     if not text.isascii() and (language := _by_script(text, len(english))):
         return language
-    return _by_words(set(prose), set(english), opening="".join(found[:1]).lower())
+    return _by_words(set(prose), set(english), is_brief=len(found) <= _BRIEF)
 
 
 def languages_of(passages: Sequence[str]) -> tuple[str, ...]:
@@ -97,7 +99,7 @@ def _by_script(text: str, english: int) -> str | None:
     return Counter(script for _, script in letters if script).most_common(1)[0][0]
 
 
-def _by_words(prose: set[str], english: set[str], *, opening: str) -> str:
+def _by_words(prose: set[str], english: set[str], *, is_brief: bool) -> str:
     accented = {word for word in prose if not word.isascii() and not script_language(word)}
     unborrowed = {w for w in accented if any(c > "z" and c not in _IN_LOAN_WORDS for c in w)}
     common = {
@@ -111,7 +113,7 @@ def _by_words(prose: set[str], english: set[str], *, opening: str) -> str:
     best = max(common, key=lambda k: len(common[k]) + len(prose & TELLING_WORDS[k]), default=OTHER)
     own = common.get(best, set())
     signs, against = len((own | accented) - english), len(english - own)
-    return best if signs > 2 * against and (signs > 1 or opening in own) else ENGLISH
+    return best if signs > 2 * against and (signs > 1 or is_brief) else ENGLISH
 
 
 @cache
