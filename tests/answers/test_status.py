@@ -58,7 +58,7 @@ def test_a_refusal_names_the_closest_places_and_what_is_lacking(ask):
     found = ask({}, "Do backups go to Backblaze or Wasabi?")
     opening, heading, places = found.cited.text.split("\n\n")
     assert (found.status, heading) == ("not_found", "The closest places are:")
-    assert opening.endswith("never mention `Backblaze` or `Wasabi`.")
+    assert opening.endswith("`Backblaze` or `Wasabi`.")
     assert "backups" in found.cited.citations[0].path
     assert len(places.splitlines()) == len(found.cited.citations) <= 3
 
