@@ -19,7 +19,7 @@ from citescout.core.passage import Passage
 from citescout.documents.scope import Scope
 from citescout.documents.web_pages import is_url
 from citescout.evidence.findings import Finding
-from citescout.evidence.score import UNLIKELY
+from citescout.evidence.score import UNLIKELY_PART
 from citescout.llm.steps import Request
 from citescout.planning.question import Question
 
@@ -170,7 +170,7 @@ def findings_of(state: QuestionState) -> list[Finding]:
             round=found["round"],
             is_part=found.get("is_part", False),
             declined=found.get("declined", False),
-            probability=found.get("probability", UNLIKELY),
+            probability=found.get("probability", UNLIKELY_PART),
         )
         for found in state["findings"].values()
     ]

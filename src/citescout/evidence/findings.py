@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from citescout.core.answer import Part
 from citescout.core.passage import Passage
 from citescout.evidence.judge import Judge
-from citescout.evidence.score import SURE, UNLIKELY
+from citescout.evidence.score import SURE, UNLIKELY, UNLIKELY_PART
 from citescout.library import Library
 from citescout.planning.question import Question
 from citescout.planning.topic import Topic
@@ -46,7 +46,8 @@ class Finding:
     @property
     def is_found(self) -> bool:
         """A model's word counts if there is one."""
-        return bool(self.picked) or (not self.declined and self.probability >= UNLIKELY)
+        least = UNLIKELY_PART if self.is_part else UNLIKELY
+        return bool(self.picked) or (not self.declined and self.probability >= least)
 
 
 def first_search(library: Library, question: Question, query: str) -> list[Passage]:

@@ -12,8 +12,8 @@ from citescout.evidence.signals import Signals
 
 SURE = 0.5
 """From here a question is `answered`, and a searcher has no need of its model."""
-UNLIKELY = 0.07
-"""Below this a question, or a part of one, is not found."""
+UNLIKELY, UNLIKELY_PART = 0.07, 0.1
+"""Below these a question is not found, and a part of one. Refusing it all is the worse error."""
 
 _STRONG_LOGIT = 3.0
 _WIDEST_LEAD = 3.0

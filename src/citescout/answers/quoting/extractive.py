@@ -12,7 +12,7 @@ from citescout.evidence.candidates import candidates_in, is_counter_example
 from citescout.evidence.findings import Finding
 from citescout.evidence.judge import Judge
 from citescout.evidence.quotes import Candidate, Quote
-from citescout.evidence.score import SURE, UNLIKELY
+from citescout.evidence.score import SURE, UNLIKELY, UNLIKELY_PART
 from citescout.library import Library
 from citescout.planning.parts import asks, is_one_of_several
 from citescout.planning.question import Question
@@ -48,7 +48,7 @@ def extract(
     whole = Judge(library, question, question.query, evidence)
     own = {p: evidence_for_part(library, question, p, evidence, findings) for p in question.parts}
     judges = {part: Judge(library, question, part, passages) for part, passages in own.items()}
-    found = [judge for judge in judges.values() if judge.probability >= UNLIKELY]
+    found = [judge for judge in judges.values() if judge.probability >= UNLIKELY_PART]
     # Beside a part that asks, one that doesn't may only set the scene.
     wanted = {
         p: j for p, j in judges.items() if j in found or asks(p) or not any(map(asks, judges))
@@ -100,7 +100,7 @@ def _for_parts(library: Library, whole: Judge, found: Sequence[Judge]) -> list[C
 def _trust(part: Judge, whole: Judge) -> float:
     """A part that leads to the same section as the whole question is as sure as that is."""
     sections = {judge.ranked[0].candidate.section for judge in (part, whole) if judge.ranked}
-    is_same = len(sections) == 1 and part.probability >= UNLIKELY
+    is_same = len(sections) == 1 and part.probability >= UNLIKELY_PART
     return max(part.probability, whole.probability * is_same)
 
 

@@ -118,9 +118,8 @@ def size(candidates: Sequence[Candidate]) -> int:
 
 def citing_header(topic: Topic, best: Quote, quotes: Sequence[Quote]) -> list[Quote]:
     """Cites the header too, if that is where the question's words are."""
-    if not best.header or topic.covered_by(best.header, best.stretch) > topic.covered_by(
-        best.header
-    ):
+    in_header = set(topic.held_in(terms(best.header.text))) if best.header else set()
+    if not in_header or not in_header.issuperset(topic.held_in(terms(best.stretch.text))):
         return list(quotes)
     return [replace(quote, cites_header=quote.header == best.header) for quote in quotes]
 
