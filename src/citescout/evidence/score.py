@@ -34,7 +34,7 @@ def merit_features(signals: Signals) -> Features:
         "entry": signals.entry,
         "rank": signals.rank,
         "row": signals.row,
-        "row_covered": signals.row * signals.covered,
+        "row_covered": signals.in_row,
     }
 
 

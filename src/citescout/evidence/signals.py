@@ -53,6 +53,8 @@ class Signals:
     rank: float
     """The logarithm of its passage's rank."""
     row: bool
+    in_row: float
+    """The share that a row adds to its section's heading, which every row has."""
     code: bool
     size: float
     """The logarithm of its length, beside a usual one."""
@@ -119,6 +121,8 @@ class Query:
         held = {*said, *terms(stretch.path)}
         around = held | terms_of(passage)
         title = set(key_terms(stretch.heading.rpartition(" > ")[2]))
+        own_terms = set(terms(self._glossed(quote.text))) if quote.is_row else set()
+        subject = set(terms(quote.subject[-1].text)) if quote.is_row and quote.subject else set()
         labelled = topic.share(set(terms(f"{stretch.path} {stretch.heading}")))
         size, left = max(1, len(topic.weights)), 1 - labelled
         by_count = 0 if self._is_foreign else len(topic.held_in(around)) / size
@@ -133,6 +137,7 @@ class Query:
             entry=self._entry(quote),
             rank=math.log1p(rank),
             row=quote.is_row,
+            in_row=topic.share(own_terms - subject) if quote.is_row else 0.0,
             code=any(block.has_code for block in quote.blocks),
             size=math.log((20 + len(quote.text)) / _USUAL_SIZE),
             lacks_the_rare=by_count and by_count - topic.share(around),
