@@ -91,6 +91,27 @@ def test_an_empty_scope_finds_nothing(docs, monkeypatch):
     assert Scout(docs).search("quota") == []
 
 
+@pytest.mark.parametrize("scope", [["public/*", "staff/**"], "public/*", []])
+def test_each_method_takes_a_scope_that_narrows_the_scouts_own(docs, scope):
+    scout = Scout(docs, "none", scope=["public/**", "e.md"])
+    search, read, grep = scout.as_tools(scope=scope)
+    claims = " ".join(f"The quota for each team is one {mark} a day." for mark in MARKS.values())
+    shown = [
+        scout.search("quota", scope=scope),
+        [claim.citations for claim in scout.check(claims, scope=scope)],
+        search.invoke({"queries": ["quota"]}),
+        read.invoke({"ids": list(MARKS)}),
+        grep.invoke({"text": "quota"}),
+        scout.as_retriever(scope=scope).invoke("quota"),
+        scout.as_subagent(scope=scope)["runnable"].invoke({"messages": [QUESTION]}),
+    ]
+    for each in shown:
+        assert [mark for mark in MARKS.values() if mark in str(each)] == ["aardwolf"] * bool(scope)
+    assert "echidna" in scout.read("e.md").text
+    with pytest.raises(UsageError, match="not one of the documents"):
+        scout.read("e.md", scope=scope)
+
+
 def test_a_file_outside_looks_as_if_it_did_not_exist(docs):
     scout = Scout(docs, scope=["public/**"])
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from citescout.agents.extensions import Extensions
 from citescout.config.loading import load_settings, refused_models
+from citescout.config.settings import Settings
 from citescout.core.answer import Answer
 from citescout.core.approval import Approve, AsyncApprove
 from citescout.core.claim import Claim
@@ -38,10 +39,10 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.dependencies import Graph
-    from citescout.answers.checker import Passages
     from citescout.graphs.runner import QuestionRun, Runner
 
 StrPath = str | PathLike[str]
+Globs = str | Sequence[str]
 
 
 class Scout:
@@ -109,33 +110,49 @@ class Scout:
         return index_fully(self._library, progress, embed=embed)
 
     def search(
-        self, query: str | Sequence[str], k: int = 10, *, paths: str | Sequence[str] = ()
+        self,
+        query: str | Sequence[str],
+        k: int = 10,
+        *,
+        paths: Globs = (),
+        scope: Globs | None = None,
     ) -> list[Passage]:
         """The best `k` passages for a query, or for several fused. No language model is called.
 
-        `paths` are globs such as `guides/**`. Warnings go to the `citescout` logger, once each.
+        `paths` are globs such as `guides/**`. Here and in every method, a `scope` narrows the
+        Scout's own. Warnings go to the `citescout` logger, once each.
         """
         queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
-        self._refresh()
+        library = self._seen(scope)
+        self._log(warnings_of(library.refresh()))
         self._log([notice for query in queries for notice in self._library.get_ready_for(query)])
         within = self._settings.updated({"paths": paths or None}).paths
-        hits = self._seen().search(queries, k, within)
+        hits = library.search(queries, k, within)
         for query in queries:
             self._log(self._library.notices(query, of_backlog=not hits))
         return [hit.passage for hit in hits]
 
-    def read(self, path: str, first_line: int = 1, last_line: int | None = None) -> Passage:
+    def read(
+        self,
+        path: str,
+        first_line: int = 1,
+        last_line: int | None = None,
+        *,
+        scope: Globs | None = None,
+    ) -> Passage:
         """Lines of a document as it is now, numbered as citations number them."""
-        return self._seen().reader.lines(path, first_line, last_line)
+        return self._seen(scope).reader.lines(path, first_line, last_line)
 
     def check(
         self,
         text: str,
         passages: str | Passage | Sequence[str | Passage] | None = None,
         *,
+        scope: Globs | None = None,
         progress: Progress = unwatched,
+        on_warning: Callable[[str], None] | None = None,
     ) -> list[Claim]:
         """A verdict for each claim in anyone's text. No language model is called.
 
@@ -143,15 +160,21 @@ class Scout:
             text: Markdown or plain text. A mark such as `[2]` means the second of the `passages`.
             passages: What the text should follow from. If omitted, the docs are searched for
                 each claim.
+            scope: All that may be searched.
             progress: Is told of the claims, and of the entailment model's first download.
+            on_warning: Is given each warning. They also go to the `citescout` logger, once each.
 
         Raises:
             CitescoutError: A claim needs the entailment model, and that can't be had.
-
-        Warnings go to the `citescout` logger, once each.
         """
-        claims, _ = self._check(text, passages, progress)
-        return claims
+        from citescout.answers.checker import Checker
+
+        library = self._seen(scope)
+        if passages is None:
+            self._log(warnings_of(library.refresh()), on_warning)
+        result = Checker(library, self._settings).check(text, passages, progress=progress)
+        self._log(result.warnings, on_warning)
+        return result.claims
 
     def ask(
         self,
@@ -247,55 +270,52 @@ class Scout:
         )
         return graph.copy(update={"checkpointer": checkpointer})
 
-    def as_tools(self) -> "list[BaseTool]":
+    def as_tools(self, *, scope: Globs | None = None) -> "list[BaseTool]":
         """`search_docs`, `read_docs` and `grep_docs`, for any LangChain agent."""
         from citescout.agents.interop import standalone_tools
 
-        return standalone_tools(self._library.only(self._settings.paths), self._refresh)
+        return standalone_tools(self._within(scope).only(self._settings.paths), self._refresh)
 
-    def as_retriever(self, k: int = 4, *, paths: str | Sequence[str] = ()) -> "BaseRetriever":
+    def as_retriever(
+        self, k: int = 4, *, paths: Globs = (), scope: Globs | None = None
+    ) -> "BaseRetriever":
         """`search` as a LangChain retriever. A document's metadata has the passage's fields."""
         from citescout.agents.interop import PassageRetriever
 
-        return PassageRetriever(search=partial(self.search, k=k, paths=paths))
+        return PassageRetriever(search=partial(self.search, k=k, paths=paths, scope=_globs(scope)))
 
     def as_subagent(
         self,
         name: str = "docs",
         description: str = "Answers one whole question from the documentation, with citations.",
+        *,
+        scope: Globs | None = None,
     ) -> "CompiledSubAgent":
         """`ask` as one of the `subagents` of a deep agent. It never uses the web."""
         from citescout.agents.interop import answering_runnable
 
-        runnable = answering_runnable(partial(self.ask, web=False), partial(self.aask, web=False))
+        fixed: dict[str, Any] = {"web": False, "scope": _globs(scope)}
+        runnable = answering_runnable(partial(self.ask, **fixed), partial(self.aask, **fixed))
         return {"name": name, "description": description, "runnable": runnable}
 
-    def _check(
-        self, text: str, passages: "Passages | None" = None, progress: Progress = unwatched
-    ) -> tuple[list[Claim], list[str]]:
-        """With the warnings, for an MCP client, which never sees the log."""
-        from citescout.answers.checker import Checker
+    def _within(self, scope: Globs | None) -> Library:
+        return self._library.within(_globs(scope))
 
-        library = self._seen()
-        warnings = warnings_of(library.refresh()) if passages is None else []
-        self._log(warnings)
-        checked_text = Checker(library, self._settings).check(text, passages, progress=progress)
-        self._log(checked_text.warnings)
-        return checked_text.claims, [*warnings, *checked_text.warnings]
-
-    def _seen(self) -> Library:
+    def _seen(self, scope: Globs | None = None) -> Library:
         """As far as the LangGraph run that this is called from may see. Most calls are in none."""
         if "langchain_core.runnables" not in sys.modules:
-            return self._library
+            return self._within(scope)
         from citescout.agents.access import scope_of_run
 
-        return self._library.within(scope_of_run())
+        return self._within(scope).within(scope_of_run())
 
     def _refresh(self) -> None:
         self._log(warnings_of(self._library.refresh()))
 
-    def _log(self, warnings: Sequence[str]) -> None:
+    def _log(self, warnings: Sequence[str], listener: Callable[[str], None] | None = None) -> None:
         for warning in warnings:
+            if listener:
+                listener(warning)
             if warning not in self._warned:
                 self._warned.add(warning)
                 logging.getLogger("citescout").warning(warning)
@@ -320,3 +340,7 @@ class Scout:
         with self._lock:
             self._started = self._started or Runner(self._library, self._settings, self._extensions)
             return self._started
+
+
+def _globs(scope: Globs | None) -> tuple[str, ...] | None:
+    return Settings().updated({"scope": scope}).scope

@@ -55,8 +55,10 @@ def create_server(scout: Scout) -> MCPServer[Any]:
     @tool
     async def check(text: str) -> str:
         """Say whether each claim in a text follows from the docs."""
+        warnings: list[str] = []
         try:
-            return check_briefing(*await asyncio.to_thread(scout._check, text))
+            claims = await asyncio.to_thread(scout.check, text, on_warning=warnings.append)
+            return check_briefing(claims, warnings)
         except CitescoutError as error:
             raise ToolError(str(error)) from error
 
