@@ -43,3 +43,10 @@ def test_refresh_follows_the_folder(library, docs, write_docs):
 def test_an_empty_folder_is_refused(write_docs):
     with pytest.raises(UsageError, match="no readable documents"):
         Library(Folder([write_docs({})]), ranking="keyword").refresh()
+
+
+def test_one_file_is_searched_alone_whatever_its_name(library_of):
+    text = "Rent is due monthly.\n"
+    library = library_of({"a [1].md": text, "old/a [1].md": text, "a 1.md": text})
+    assert [p.path for p in library.search_file("a [1].md", "rent", 5)] == ["a [1].md"]
+    assert library.within(["old"]).search_file("a [1].md", "rent", 5) == []

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Self
 from citescout.config.address import Address
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
+from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings, Reranker
+from citescout.documents.filters import passing
 from citescout.documents.folder import Folder
 from citescout.documents.formats.kinds import NO_DOCUMENT
 from citescout.documents.reader import Match, Reader
@@ -109,6 +111,10 @@ class Library:
         """Those in the scope that pass the filters of `only`."""
         return allowed(self.scope, self._filters, paths)
 
+    def passing(self, paths: Iterable[str]) -> list[str]:
+        """As `allowed`, for files of which it is no mistake that none passes."""
+        return passing(self._filters, filter(self.scope.allows, paths))
+
     def sample(self) -> tuple[int, list[str]]:
         """How many files can be searched, and their paths; of a shared index, only some."""
         return self.index.sample(self.scope, self._filters)
@@ -190,18 +196,16 @@ class Library:
         shortlist: int = SHORTLIST,
     ) -> list[Hit]:
         """The best `k` passages, none of them from a file that has changed since indexing."""
-        stages = stages_of(ranking or self._stages)
-        index, view = self.index, self.only(paths)
-        within = index.within(self.scope, view._filters)
+        within = self.index.within(self.scope, self.only(paths)._filters)
         if within is not None and not within:
             return []
+        return self._ranked(queries, k, stages_of(ranking or self._stages), within, shortlist)
 
-        def search() -> list[Hit]:
-            is_fresh = index.freshness()
-            hits = Ranker(index.store, self._models).rank(queries, k, stages, within, shortlist)
-            return [h for h in hits if self.scope.allows(h.passage.path) and is_fresh(h.passage)]
-
-        return index.guarded(search)
+    def search_file(self, path: str, query: str, k: int) -> list[Passage]:
+        """The best `k` passages of one file. The cross-encoder has yet to read them."""
+        stages = replace(self._stages, file=0, demote_copies=False)
+        hits = self._ranked([query], k, stages, self.index.within_file(path), 0)
+        return [hit.passage for hit in hits if hit.passage.path == path]
 
     def grep(self, text: str, glob: str = "") -> Iterator[Match]:
         """`Reader.grep`, in the files that pass the filters of `only`."""
@@ -232,6 +236,18 @@ class Library:
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready_for(query, progress))
         return self.notices(query)
+
+    def _ranked(
+        self, queries: Sequence[str], k: int, stages: Stages, within: object, shortlist: int
+    ) -> list[Hit]:
+        index = self.index
+
+        def search() -> list[Hit]:
+            is_fresh = index.freshness()
+            hits = Ranker(index.store, self._models).rank(queries, k, stages, within, shortlist)
+            return [h for h in hits if self.scope.allows(h.passage.path) and is_fresh(h.passage)]
+
+        return index.guarded(search)
 
     def _embed(self, progress: Progress, limit: int | None) -> None:
         if self._stages.vectors:

@@ -183,6 +183,10 @@ class Settings:
     )
     fanout: int = _setting(6, _number(int, 1, 6), "the most searchers in a round, from 1 to 6")
     evidence_chars: int = _setting(8000, _number(int, 500), "characters of evidence to answer from")
+    concurrency: int = _setting(8, _number(int, 1), "how many documents a survey reads at once")
+    survey_limit: int = _setting(
+        100, _number(int, 0), "the most documents that a question may survey; 0 for none"
+    )
     entailment: bool = _setting(True, _switch, "judge claims with the local entailment model")
     max_tokens: int | None = _setting(None, _number(int, 0), "the most tokens for one question")
     max_cost: float | None = _setting(None, _number(float, 0), "the most dollars for one question")

@@ -38,11 +38,13 @@ class Usage:
     @classmethod
     def of(cls, entries: Iterable[Entry], thread: "Usage | None" = None) -> Self:
         entries = list(entries)
-        names = sorted({entry["node"] for entry in entries}, key=_in_order)
+        by_node: dict[str, list[Entry]] = {}
+        for entry in entries:
+            by_node.setdefault(entry["node"], []).append(entry)
         return cls(
             total_tokens=sum(entry["input_tokens"] + entry["output_tokens"] for entry in entries),
             cost=_cost(entries),
-            nodes=[_node(name, [e for e in entries if e["node"] == name]) for name in names],
+            nodes=[_node(name, by_node[name]) for name in sorted(by_node, key=_in_order)],
             estimated=any(entry["estimated"] for entry in entries),
             thread=thread,
         )

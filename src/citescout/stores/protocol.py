@@ -78,6 +78,12 @@ class DocumentIndex(Protocol):
     def within(self, scope: Scope, filters: Filters) -> Sequence[object] | None:
         """That part of the docs, as the store takes it. `None` is all, and an empty one nothing."""
 
+    def within_file(self, path: str) -> Sequence[object]:
+        """`within` for one file, in a time that doesn't grow with the docs. It may let in more."""
+
+    def paths(self) -> list[str]:
+        """Every indexed file, in order."""
+
     def sample(self, scope: Scope, filters: Filters) -> tuple[int, list[str]]:
         """How many files that part has, and their paths, or some of them."""
 

@@ -1,5 +1,6 @@
 """The `DocumentIndex` in a cluster, which many machines share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -62,6 +63,12 @@ class ClusterIndex:
             if not self.cluster.search(self.address.passages, body)["hits"]["total"]["value"]:
                 raise nothing_matches(globs)
         return filters or None
+
+    def within_file(self, path: str) -> Filters:
+        return [["/" + re.sub(r"[^\w./-]", "?", path)]]
+
+    def paths(self) -> list[str]:
+        return sorted(record.path for record in records(self.cluster, having("edition")))
 
     def sample(self, scope: Scope, filters: Filters) -> tuple[int, list[str]]:
         """No list of all the files is fetched."""

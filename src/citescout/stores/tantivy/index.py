@@ -88,6 +88,9 @@ class Index:
     def within(self, scope: Scope, filters: Filters) -> list[str] | None:
         return allowed(scope, filters, self.paths()) if scope.is_limited or filters else None
 
+    def within_file(self, path: str) -> list[str]:
+        return [path]
+
     def sample(self, scope: Scope, filters: Filters) -> tuple[int, list[str]]:
         paths = passing(filters, filter(scope.allows, self.paths()))
         return len(paths), paths
