@@ -17,6 +17,7 @@ from citescout.middleware.prompt_caching import PromptCachingMiddleware
 from citescout.middleware.question import QuestionMiddleware
 from citescout.middleware.search import SEARCHER
 from citescout.middleware.thread_summary import ThreadSummaryMiddleware
+from citescout.middleware.tool_evidence import ToolEvidenceMiddleware
 from citescout.middleware.usage import UsageMiddleware
 from citescout.middleware.writer import WriterMiddleware
 
@@ -51,6 +52,8 @@ def create_coordinator(deps: Dependencies) -> Graph:
             FanOutMiddleware(library, prompts, width, effort),
             # Turns what comes back into numbered evidence.
             EvidenceMiddleware(library, deps.evidence_chars, deps.evidence_tokens, effort),
+            # Does the same for what any other tool of ours returns.
+            ToolEvidenceMiddleware(),
             # Has the answer written, checked and mended. Failing a model, it quotes.
             WriterMiddleware(library, deps.checker, prompts, deps.redaction, deps.evidence_chars),
             *deps.extensions.middleware,

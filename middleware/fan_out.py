@@ -29,6 +29,7 @@ from citescout.llm.history import (
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware
 from citescout.middleware.question import current_turn, with_collection
+from citescout.middleware.reporting import announce
 from citescout.middleware.search import SEARCHER, searcher_numbered
 from citescout.middleware.state import findings_of, queries_of, question_in, state_of, update
 from citescout.planning.question import Question
@@ -64,7 +65,7 @@ class FanOutMiddleware(StepsMiddleware):
 
     def steps(self, request: Request) -> Steps[Outcome]:
         state = state_of(request)
-        if not state["rounds"] and not state["evidence"]:  # which a file that it names would be
+        if not state["rounds"] and not state["evidence"]:  # as from a named file, or a tool
             return (yield from self._first_round(request))
         is_open = 0 < len(state["rounds"]) < self._rounds
         if is_open and (outcome := (yield from self._later_round(request))):
@@ -74,7 +75,7 @@ class FanOutMiddleware(StepsMiddleware):
     def _first_round(self, request: Request) -> Steps[Outcome]:
         reply = yield from self._ask_model(request, "search")
         if reply and _calls_others(reply, request):
-            return Outcome(reply)
+            return Outcome(announce("coordinator", reply))
         turn = current_turn(state_of(request))
         planned, settled = self._plan(question_in(turn), list(_wanted(reply)))
         changes = update(
@@ -110,7 +111,7 @@ class FanOutMiddleware(StepsMiddleware):
             reply = yield from self._ask_model(request, "search_or_answer")
         is_answer = reply and not reply.tool_calls and not reply.invalid_tool_calls
         if reply and (is_answer or _calls_others(reply, request)):
-            return Outcome(reply)
+            return Outcome(announce("coordinator", reply))
         if wanted := list(_wanted(reply)):
             queries = new_leads(wanted, queries_of(state), self._width)
         elif len(state["rounds"]) >= _ROUNDS_BY_CODE and not self._thorough:
@@ -152,7 +153,7 @@ def _taking_a_query(tool: BaseTool | dict[str, Any]) -> BaseTool | dict[str, Any
 
 
 def _calls_others(reply: AIMessage, request: Request) -> bool:
-    """Whether it calls only tools that the user's middleware brought, as it may a few times."""
+    """Whether it calls only tools other than `task`, as it may a few times."""
     theirs = {tool.name for tool in request.tools if isinstance(tool, BaseTool)} - {"task"}
     calls = {call["name"] for call in reply.tool_calls}
     return bool(calls) and calls <= theirs and len(replies_in(request.messages)) < _MOST_STEPS
@@ -200,7 +201,7 @@ def _delegation(reply: AIMessage | None, queries: list[str], earlier: list[str])
 def _what_became_of(searched: Sequence[str], call: ToolCall) -> str:
     """The result of a call that has no searcher of its own."""
     if call["name"] != "task":
-        return "Not run: only `task` is run in a round of searches."
+        return "Not run: only `task` is run in a round of searches. Call it again, alone."
     if not (query := _query_in(call)):
         return "Not run: `description` must be a query."
     if same := next((other for other in searched if too_alike(query, other)), None):

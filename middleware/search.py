@@ -38,7 +38,7 @@ from citescout.middleware.state import (
 from citescout.prompts import Prompts
 
 SEARCHER = "searcher"
-SEARCHED = "Searched."
+SEARCHED = "Its passages are in the last result."
 PREVIEWS = 6
 _NONE = re.compile(r"\bNONE\b|^\W*None\W*$")
 MAX_CALLS = {"low": 0, "medium": 3, "high": 5}
