@@ -1,11 +1,12 @@
 """Says which texts of some passages answer a query, and how probably."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from citescout.core.passage import Passage
+from citescout.documents.reader import Reader
 from citescout.evidence.candidates import candidates_in
 from citescout.evidence.quotes import Candidate, Quote
 from citescout.evidence.score import Fit
@@ -28,18 +29,28 @@ class Judged:
     merit: float
     probability: float
 
+    @property
+    def probability_alone(self) -> float:
+        """With no rival, as within one document, whose other sections may well say the same."""
+        return _fit(self.signals).probability(self.signals, -math.inf)
+
 
 class Judge:
     """Of the question itself, or of one `query` that was made for it. The passages are in order."""
 
     def __init__(
-        self, library: Library, question: Question, query: str, passages: Sequence[Passage]
+        self,
+        library: Library,
+        question: Question,
+        query: str,
+        passages: Sequence[Passage],
+        divide: Callable[[Reader, Sequence[Passage]], dict[Candidate, int]] = candidates_in,
     ) -> None:
         self._library = library
         self._passages = passages[:_PASSAGES]
         self._most = _READ if query == question.query else _READ_FOR_A_VARIANT
         self.query = Query(library, question, query, self._passages)
-        self.places = candidates_in(library.reader, self._passages)
+        self.places = divide(library.reader, self._passages)
 
     @cached_property
     def ranked(self) -> list[Judged]:
