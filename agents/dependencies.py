@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from langchain_core.tools import BaseTool, tool
@@ -11,7 +11,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from citescout.agents.extensions import Extensions
 from citescout.agents.tools import doc_tools
-from citescout.agents.user_sources import add_retrieved, citable
+from citescout.agents.user_sources import citable
 from citescout.answers.checker import Checker
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
@@ -64,7 +64,7 @@ class Dependencies:
         theirs = [t if isinstance(t, BaseTool) else tool(t) for t in self.extensions.tools]
         tools = [
             *doc_tools(self.library, self.add_retrieved),
-            *(c for t in theirs for c in citable(self.library, t)),
+            *(citable(self.library, each) for each in theirs),
         ]
         if repeated := [n for n, count in Counter(t.name for t in tools).items() if count > 1]:
             raise UsageError(f"There is a tool called {repeated[0]} already. Rename yours.")
@@ -72,7 +72,7 @@ class Dependencies:
 
     @property
     def add_retrieved(self) -> AddRetrieved:
-        return partial(add_retrieved, self.library, self.extensions.retrievers)
+        return self.library.add_retrieved
 
     @property
     def prices(self) -> Prices:

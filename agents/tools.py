@@ -10,6 +10,7 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
 from citescout.core.passage import Passage
+from citescout.core.workers import in_worker
 from citescout.evidence.previews import one_line, preview, results, tagged
 from citescout.evidence.units import widened
 from citescout.library import Library
@@ -129,8 +130,12 @@ def as_tool(function: Callable[..., Output], *, reports_outages: bool = False) -
                 raise
             raise ToolException(one_line(str(error))) from error
 
+    @wraps(function)
+    async def arun(*args: Any, **kwargs: Any) -> Output:
+        return await in_worker(run, *args, **kwargs)
+
     return StructuredTool.from_function(
-        run, response_format="content_and_artifact", handle_tool_error=True
+        run, arun, response_format="content_and_artifact", handle_tool_error=True
     )
 
 

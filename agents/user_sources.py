@@ -3,118 +3,110 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from langchain_core.documents import Document
 from langchain_core.messages import ToolCall, ToolMessage
-from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableConfig
-from langchain_core.tools import BaseTool, StructuredTool, Tool, ToolException
-from langchain_core.utils.pydantic import get_fields
+from langchain_core.tools import BaseTool, InjectedToolCallId, Tool, ToolException
+from langchain_core.tools.base import get_all_basemodel_annotations
+from langgraph.types import Command
 from langsmith import tracing_context
 from pydantic import BaseModel
 
-from citescout.agents.tools import READ_CHARS, Output, first_chars
+from citescout.agents.tools import READ_CHARS, first_chars
 from citescout.core.passage import Passage
 from citescout.documents.formats.markdown import read_markdown
-from citescout.documents.readable import readable
+from citescout.documents.scope import Scope
 from citescout.documents.structure.splitting import split
+from citescout.documents.web_pages import is_url
 from citescout.evidence.previews import one_line, tagged
 from citescout.library import Library
-from citescout.llm.faults import describe
 from citescout.llm.history import call_id
-from citescout.middleware.reporting import Warn
 from citescout.middleware.state import artifact
-from citescout.ranking.fusion import best_first, fuse
 
-_RERANKED = 8
-"""From each ranking."""
+_METADATA = ("source", "url", "title")
 
 
 class _OneString(BaseModel):
     tool_input: str
 
 
-def add_retrieved(
-    library: Library,
-    retrievers: Sequence[BaseRetriever],
-    query: str,
-    found: Sequence[Passage],
-    warn: Warn,
-) -> Sequence[Passage]:
-    """What was `found` in the folder, in one ranking with what the retrievers find."""
-    theirs = []
-    for retriever in retrievers:
-        try:
-            with _unwatched_if_scoped(library) as config:
-                documents = retriever.invoke(query, config)
-        except Exception as error:  # noqa: BLE001 (the folder's results must not be lost)
-            warn(f"The retriever {retriever.get_name()} failed ({describe(error)}).")
-        else:
-            theirs.append(_passages(library, documents, retriever.get_name()))
-    if not any(theirs):
-        return found
-    rankings = [list(found), *theirs]
-    leading = fuse(ranking[:_RERANKED] for ranking in rankings)
-    if logits := library.logits(query, list(map(readable, leading))):
-        rankings.append(best_first(dict(zip(leading, logits, strict=True))))
-    return fuse(rankings)
-
-
-def citable(library: Library, tool: BaseTool) -> list[BaseTool]:
-    """The same tool, with what it returns shown as passages that can be picked and cited.
-
-    Only the graph can call one that takes its state or runtime. That is left as it is, or left
-    out if a scope doesn't name it.
-    """
+def citable(library: Library, tool: BaseTool) -> BaseTool:
+    """The same tool, with what it returns shown as passages that can be picked and cited."""
     is_bare = isinstance(tool, Tool) and tool.args_schema is None  # which takes one string
-    schema = _OneString if is_bare else tool.tool_call_schema
-    if not (is_bare or isinstance(schema, dict)) and len(tool.args) != len(
-        get_fields(tool.get_input_schema())
-    ):
-        return [tool] if library.scope.allows(tool.name) else []
-
-    def given(arguments: dict[str, Any]) -> Any:
-        call = ToolCall(name=tool.name, args=arguments, id=call_id(), type="tool_call")
-        return call if tool.response_format == "content_and_artifact" else arguments
-
-    def run(**arguments: Any) -> Output:
-        with _unwatched_if_scoped(library) as config:
-            return _shown(library, tool.invoke(given(arguments), config), tool.name)
-
-    async def arun(**arguments: Any) -> Output:
-        with _unwatched_if_scoped(library) as config:
-            return _shown(library, await tool.ainvoke(given(arguments), config), tool.name)
-
-    wrapped = StructuredTool(
+    return _Citable(
         name=tool.name,
         description=tool.description,
-        args_schema=schema,
-        func=run,
-        coroutine=arun,
+        args_schema=_OneString if is_bare else tool.tool_call_schema,
         response_format="content_and_artifact",
         handle_tool_error=True,
+        library=library,
+        theirs=tool,
     )
-    return [wrapped]
+
+
+class _Citable(BaseTool):
+    """What the graph injects, such as the runtime with its context, is handed on with the rest."""
+
+    library: Library
+    theirs: BaseTool
+
+    @property
+    def func(self) -> Any:
+        """The graph reads this and the schema to learn what to inject."""
+        return getattr(self.theirs, "func", None) or getattr(self.theirs, "coroutine", None)
+
+    def get_input_schema(self, config: RunnableConfig | None = None) -> Any:
+        return _OneString if self.args_schema is _OneString else self.theirs.get_input_schema()
+
+    def _filter_injected_args(self, tool_input: dict[str, Any]) -> dict[str, Any]:
+        return self.theirs._filter_injected_args(tool_input)
+
+    def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> Any:
+        """Their tool checks its own arguments."""
+        call = ToolCall(
+            name=self.name, args=tool_input, id=tool_call_id or call_id(), type="tool_call"
+        )
+        return (call,), {}
+
+    def _run(self, call: ToolCall) -> Any:
+        with unwatched_if_scoped(self.library.scope) as config:
+            return _shown(self.library, self.theirs.invoke(self._given(call), config), self.name)
+
+    async def _arun(self, call: ToolCall) -> Any:
+        with unwatched_if_scoped(self.library.scope) as config:
+            result = await self.theirs.ainvoke(self._given(call), config)
+        return _shown(self.library, result, self.name)
+
+    def _given(self, call: ToolCall) -> Any:
+        """Given a whole call, a tool turns any documents that it returns into a string."""
+        hints = get_all_basemodel_annotations(self.get_input_schema()).values()
+        marks = [mark for hint in hints for mark in get_args(hint)]
+        takes_id = any(m is InjectedToolCallId or isinstance(m, InjectedToolCallId) for m in marks)
+        has_artifact = self.theirs.response_format == "content_and_artifact"
+        return call if takes_id or has_artifact else call["args"]
 
 
 @contextmanager
-def _unwatched_if_scoped(library: Library) -> Iterator[RunnableConfig | None]:
+def unwatched_if_scoped(scope: Scope) -> Iterator[RunnableConfig | None]:
     """Callbacks and traces would see what is returned before the scope has been applied."""
-    if not library.scope.is_limited:
+    if not scope.is_limited:
         yield None
         return
     with tracing_context(enabled=False):
         yield {"callbacks": []}
 
 
-def _shown(library: Library, result: Any, name: str) -> Output:
+def _shown(library: Library, result: Any, name: str) -> Any:
+    if isinstance(result, Command):  # a change to the state, which is left as it is
+        return (result, None) if library.scope.allows(name) else ("No matches.", artifact())
     if isinstance(result, ToolMessage):
         if result.status == "error":
             raise ToolException(result.text)
         result = result.artifact if _documents(result.artifact) else result.text
     # Plain text has the tool's name for its source, so a scope must name the tool to allow it.
-    passages = _passages(library, _documents(result) or [Document(str(result or ""))], name)
+    passages = passages_of(_documents(result) or [Document(str(result or ""))], name, library.scope)
     shown, rest = first_chars(passages, READ_CHARS)
     rows = [tagged(passage, library.reader.excerpt(passage).text) for passage in shown]
     rows += [f"Cut at {READ_CHARS} characters."] * bool(rest)
@@ -135,17 +127,16 @@ def _documents(value: Any) -> list[Document]:
     return [document for item in items for document in _documents(item)]
 
 
-def _passages(library: Library, documents: Sequence[Document], name: str) -> list[Passage]:
-    """Those whose `source` is in the scope."""
+def passages_of(documents: Sequence[Document], name: str, scope: Scope) -> list[Passage]:
+    """Of those whose `source` is in the scope. Lines count from the start of each one's text."""
     passages: list[Passage] = []
     for document in documents:
-        source = one_line(str(document.metadata.get("source") or document.id or name))
-        if library.scope.allows(source):
-            passages += _split(document.page_content, source, name)
+        about = {key: one_line(str(document.metadata.get(key) or "")) for key in _METADATA}
+        source = about["source"] or one_line(document.id or name)
+        if not scope.allows(source):
+            continue
+        url = next(filter(is_url, [about["url"], source]), "")
+        for each in split(read_markdown(source, document.page_content.replace("\r\n", "\n"))):
+            heading, place = each.heading or about["title"], f"as returned by {name}"
+            passages.append(replace(each, heading=heading, place=place, origin=name, url=url))
     return passages
-
-
-def _split(text: str, source: str, name: str) -> list[Passage]:
-    """Lines count from the start of the text."""
-    passages = split(read_markdown(source, text.replace("\r\n", "\n")))
-    return [replace(passage, place=f"as returned by {name}", origin=name) for passage in passages]

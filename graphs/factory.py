@@ -48,6 +48,8 @@ def create_graph(deps: Dependencies) -> Graph:
         raise UsageError(
             f"The mode {mode} needs a model. Give one with --model, or use the mode fanout or rag."
         )
+    if mode == "files":
+        deps.library.require_documents()
     if mode == "files" and not deps.library.source.has_files:
         raise UsageError(
             "The mode files explores a folder, so it can't use a shared index. "

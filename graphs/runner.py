@@ -2,7 +2,7 @@
 
 import json
 from asyncio import AbstractEventLoop
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -51,6 +51,7 @@ class QuestionRun:
     """Held from the first step to the last."""
     approve: AsyncApprove | None = None
     response_format: Any = None
+    context: Any = None
 
     def answer(self) -> Answer:
         *_, answer = self.events(QUIET)
@@ -61,20 +62,22 @@ class QuestionRun:
 
     def events(self, options: Mapping[str, Any] = STREAMING) -> Iterator[Event]:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
+        graph = self._graph_for(options)
         with self.turn:
             while run.is_due:
-                stream = self._graph_for(options).stream(run.input, run.config, **options)
+                stream = graph.stream(run.input, run.config, context=self.context, **options)
                 with closing(interruptible(stream)) as parts:
                     for part in parts:
                         yield from translator.events(part)
                 run.resume(translator.take_interrupts())
         yield self._finished(translator.answer())
 
-    async def aevents(self, options: Mapping[str, Any] = STREAMING) -> AsyncIterator[Event]:
+    async def aevents(self, options: Mapping[str, Any] = STREAMING) -> AsyncGenerator[Event, None]:
         run, translator = Resumption(self.input, self.config, self.approve), Translator()
+        graph = self._graph_for(options)
         async with self.turn:
             while run.is_due:
-                stream = self._graph_for(options).astream(run.input, run.config, **options)
+                stream = graph.astream(run.input, run.config, context=self.context, **options)
                 async with aclosing(ainterruptible(stream)) as parts:
                     async for part in parts:
                         for event in translator.events(part):
@@ -118,7 +121,8 @@ class Runner:
                     extensions = replace(self._extensions, response_format=options.response_format)
                     deps = create_dependencies(self._library.within(scope), settings, extensions)
                     built = create_graph(deps), deps.library.scope
-                    self._graphs = [(wanted, built), *self._graphs][:GRAPHS_KEPT]
+                others = (each for each in self._graphs if each[1] is not built)
+                self._graphs = [(wanted, built), *others][:GRAPHS_KEPT]
                 return built
 
         return PerRunGraph.shaped_like(build(Scope())[0], build)
@@ -151,7 +155,9 @@ class Runner:
             )
         graph = graph.copy(update={"checkpointer": saver})
         config = with_lean_trace(merge_configs(options.config, own), settings.mode)
-        return QuestionRun(graph, messages, config, held, approve, options.response_format)
+        return QuestionRun(
+            graph, messages, config, held, approve, options.response_format, options.context
+        )
 
     @cached_property
     def _threads(self) -> ThreadStore:
@@ -164,7 +170,7 @@ def _in_threads_scope(threads: ThreadStore, thread: str, options: AskOptions) ->
         return options
     stored = threads.latest(thread)
     scope = json.loads(str(stored.metadata.get(_SCOPE, "null"))) if stored else None
-    return replace(options, settings={**options.settings, "scope": scope})
+    return replace(options, others={**options.others, "scope": scope})
 
 
 def _scope_of(options: AskOptions) -> str:

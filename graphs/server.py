@@ -4,7 +4,7 @@ This module must not postpone its annotations: the server reads them to call the
 """
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache, partial
 from pathlib import Path
@@ -25,10 +25,12 @@ from citescout.graphs.permissions import settings_for
 from citescout.graphs.tracing import with_lean_trace
 from citescout.library import Library, open_library
 from citescout.llm.models import ASSUMED_WINDOW, Model, choose_model
+from citescout.middleware.state import QuestionState
 
 _Build = Callable[[Dependencies], Graph]
 
 _OUTPUT = ["messages", "answer", "usage"]
+_OURS = QuestionState.__annotations__.keys()
 _standalone_searcher = partial(create_searcher, standalone=True)
 
 
@@ -78,6 +80,27 @@ async def searcher(runtime: ServerRuntime[Context]) -> Graph:
     return await _serve(runtime, _standalone_searcher)
 
 
+@dataclass(frozen=True)
+class ScopeContext:
+    """All that a caller may set for a run of someone's own `Scout`."""
+
+    scope: Annotated[list[str] | None, _about("scope")] = None
+
+
+def factory_of(
+    own: Callable[[], Graph], mode: Mode, context_schema: type | None
+) -> Callable[..., Awaitable[Graph]]:
+    """A factory like those above, for the graph of someone's own `Scout`."""
+
+    async def factory(runtime: ServerRuntime[Any]) -> Graph:
+        graph = await asyncio.to_thread(own)
+        keys = [key for key in graph.output_channels if key in _OUTPUT or key not in _OURS]
+        graph = _showing(graph, keys, context_schema or ScopeContext)
+        return await asyncio.to_thread(_for_user, graph, runtime, mode)
+
+    return factory
+
+
 async def _serve(runtime: ServerRuntime[Any], build: _Build, **fixed: str) -> Graph:
     def for_run(scope: Scope, chosen: Mapping[str, Any]) -> tuple[Graph, Scope]:
         return _for_running(build, _settings(chosen, fixed), scope)
@@ -85,11 +108,15 @@ async def _serve(runtime: ServerRuntime[Any], build: _Build, **fixed: str) -> Gr
     def make() -> Graph:
         mode = Settings().updated(fixed).mode
         graph = PerRunGraph.shaped_like(_for_reading(build, mode), for_run, _CHOICES)
-        if runtime.execution_runtime is None:
-            return graph
-        return graph.with_config(with_lean_trace({"configurable": {USER: runtime.user}}, mode))
+        return _for_user(graph, runtime, mode)
 
     return await asyncio.to_thread(make)  # the server forbids file access on its event loop
+
+
+def _for_user(graph: Graph, runtime: ServerRuntime[Any], mode: str) -> Graph:
+    if runtime.execution_runtime is None:
+        return graph
+    return graph.with_config(with_lean_trace({"configurable": {USER: runtime.user}}, mode))
 
 
 def _settings(chosen: Mapping[str, Any], fixed: dict[str, str]) -> Settings:
@@ -117,11 +144,14 @@ def _for_reading(build: _Build, mode: Mode) -> Graph:
 
 
 def _served(build: _Build, deps: Dependencies) -> Graph:
-    """The rest of the state is stored with the thread, and is too large to send."""
     graph = build(deps)
     keys = ["messages", "findings"] if build is _standalone_searcher else _OUTPUT
-    keys = keys + ["todos"] * ("todos" in graph.channels)
-    shown = {"context_schema": Context, "output_channels": keys, "stream_channels": keys}
+    return _showing(graph, keys + ["todos"] * ("todos" in graph.channels), Context)
+
+
+def _showing(graph: Graph, keys: list[str], context_schema: type) -> Graph:
+    """The rest of the state is stored with the thread, and is too large to send."""
+    shown = {"context_schema": context_schema, "output_channels": keys, "stream_channels": keys}
     return graph.copy(update=shown)
 
 

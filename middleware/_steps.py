@@ -1,6 +1,5 @@
 """Adapts functions that are written once to LangChain's pairs of sync and async hooks."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +9,7 @@ from langchain_core.messages import AIMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
+from citescout.core.workers import in_worker
 from citescout.llm.steps import Request, Steps, arun, run
 from citescout.middleware.state import Update
 
@@ -56,7 +56,7 @@ def in_thread(
     """The async twin of a hook that blocks, as anything that touches the files does."""
 
     async def twin(self: Any, state: Any, runtime: Runtime[Any]) -> Update | None:
-        return await asyncio.to_thread(hook, self, state, runtime)
+        return await in_worker(hook, self, state, runtime)
 
     return twin
 

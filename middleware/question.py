@@ -91,7 +91,7 @@ class QuestionMiddleware(AgentMiddleware[QuestionState, Any, Any]):
             return [], []
         report = library.refresh(progress)
         notices = [*warnings_of(report), *library.get_ready_for(question, progress)]
-        if scope.is_limited and not (scope.reason or library.sample()[0]):
+        if scope.is_limited and not (scope.reason or library.retrievers or library.sample()[0]):
             notices.append(NOTHING_IN_SCOPE)
         return notices, standing_notices(report, library.source.identity + scope.identity)
 

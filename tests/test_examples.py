@@ -28,6 +28,14 @@ def test_the_endpoint_streams_deltas_and_then_the_answer(docs, provider):
     assert (events[-1][0], events[-1][1]["status"]) == ("Answer", "answered")
 
 
+@pytest.mark.parametrize("question", ["How long are backups kept?", ""])
+def test_an_event_source_that_connects_again_is_told_to_stop(docs, question):
+    with TestClient(runpy.run_path(EXAMPLES / "streaming_endpoint.py")["app"]) as client:
+        first = client.get("/ask", params={"q": question})
+        last_id = re.findall(r"^id: (.+)", first.text, re.MULTILINE)[-1]
+        assert client.get(first.url, headers={"Last-Event-ID": last_id}).status_code == 204
+
+
 def test_structured_output(docs, provider, capsys):
     provider.script = lambda r: Reply('{"days": 35}') if r.role == "formatter" else cooperative(r)
     runpy.run_path(EXAMPLES / "structured_output.py")

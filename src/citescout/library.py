@@ -3,22 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from citescout.config.address import Address
 from citescout.config.settings import Settings
-from citescout.core.errors import UsageError
+from citescout.core.errors import ServiceError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import Embeddings, Reranker
 from citescout.documents.filters import passing
 from citescout.documents.folder import Folder
 from citescout.documents.formats.kinds import NO_DOCUMENT
+from citescout.documents.readable import readable
 from citescout.documents.reader import Match, Reader
 from citescout.documents.scope import Scope
 from citescout.ranking.models import LocalModels, Models
 from citescout.ranking.ranker import SHORTLIST, Hit, Ranker, Ranking, Stages, stages_of
+from citescout.ranking.retrieved import Retrievers, Warn, merged
 from citescout.stores.protocol import DocumentIndex, allowed
 from citescout.stores.report import IndexReport
 from citescout.stores.tantivy.index import Index
@@ -53,6 +56,7 @@ class Library:
         embeddings: Embeddings | None = None,
         reranker: Reranker | None = None,
         background_embedding: bool = False,
+        retrievers: Retrievers | None = None,
     ) -> None:
         if isinstance(source, Folder):
             self._local = Index(source, index_dir)
@@ -66,6 +70,7 @@ class Library:
             self.reader = source.reader()
             self._models = ClusterModels(source, embeddings, reranker)
         self._background_embedding = background_embedding
+        self._retrievers = retrievers
         self._stages = stages_of(ranking)
         self._filters: tuple[Sequence[str], ...] = ()
         self.scope = Scope()
@@ -73,12 +78,30 @@ class Library:
     @property
     def local_index(self) -> Index:
         """For work that needs the files themselves."""
+        self.require_documents()
         if self._local is None:
             raise UsageError(
                 f"This needs the files themselves, and {self.source} has only their text. "
                 "Give --docs DIR without --index-url."
             )
         return self._local
+
+    @property
+    def retrievers(self) -> Sequence[str]:
+        """The names of the user's own."""
+        return self._retrievers.names if self._retrievers else ()
+
+    @property
+    def has_documents(self) -> bool:
+        """Whether there is a folder or a shared index, and not only retrievers."""
+        return self._local is None or self.source.has_files
+
+    def require_documents(self) -> None:
+        """For work that goes through the documents, which a retriever can't list or open."""
+        if not self.has_documents:
+            raise UsageError(
+                "This needs a folder of documents, and there are only retrievers. Give docs too."
+            )
 
     @property
     def folder(self) -> Folder:
@@ -140,7 +163,7 @@ class Library:
     def refresh(self, progress: Progress = unwatched) -> IndexReport:
         """Get ready for a question, or say that there is nothing to search."""
         report = self.index.refresh(progress)
-        if not report.passages:
+        if not report.passages and self.has_documents:
             raise no_documents(self.source, len(report.skipped))
         self.index.within(self.scope, self._filters)  # finds a mistyped filter before it costs
         self.logits("", [])  # loads the cross-encoder, so that a failure is in this report
@@ -201,6 +224,18 @@ class Library:
             return []
         return self._ranked(queries, k, stages_of(ranking or self._stages), within, shortlist)
 
+    def add_retrieved(self, query: str, found: Sequence[Passage], warn: Warn) -> Sequence[Passage]:
+        """What a search has `found`, in one ranking with what the user's retrievers find."""
+        if self._retrievers is None:
+            return found
+        failures: list[str] = []
+        theirs = self._retrievers.search(query, self.scope, failures.append)
+        if not (theirs or self.has_documents):  # which must not pass for finding nothing
+            raise ServiceError(" ".join(failures))
+        for failure in failures:
+            warn(failure)
+        return merged([found, *theirs], partial(self._scores, query)) if any(theirs) else found
+
     def search_file(self, path: str, query: str, k: int) -> list[Passage]:
         """The best `k` passages of one file. The cross-encoder has yet to read them."""
         stages = replace(self._stages, file=0, demote_copies=False)
@@ -237,6 +272,13 @@ class Library:
             self.index.guarded(lambda: self._models.get_ready_for(query, progress))
         return self.notices(query)
 
+    def _scores(self, query: str, passages: list[Passage]) -> dict[Passage, float] | None:
+        own = self._models.own_reranker
+        if own and self._stages.rerank and (scores := own.scores(query, passages)):
+            return scores
+        logits = self.logits(query, list(map(readable, passages)))
+        return dict(zip(passages, logits, strict=True)) if logits else None
+
     def _ranked(
         self, queries: Sequence[str], k: int, stages: Stages, within: object, shortlist: int
     ) -> list[Hit]:
@@ -254,10 +296,11 @@ class Library:
             self.index.guarded(lambda: self._models.embed(progress, limit))
 
 
-def open_library(settings: Settings) -> Library:
-    """The shared index if one is named, and otherwise the folder's own."""
+def open_library(settings: Settings, retrievers: Retrievers | None = None) -> Library:
+    """The shared index if one is named, and otherwise the folder's own. Retrievers need neither."""
     if settings.index_url is None:
-        return open_folder(settings)
+        folder = Folder([]) if retrievers and not settings.docs else _folder(settings)
+        return _opened(folder, settings, retrievers)
     if (settings.include or settings.exclude) and not settings.docs:
         raise UsageError(
             "include and exclude choose what goes into a shared index. "
@@ -266,7 +309,7 @@ def open_library(settings: Settings) -> Library:
     from citescout.stores.opensearch.index import ClusterIndex
 
     index = ClusterIndex(settings.index_url, _folder(settings) if settings.docs else None)
-    return _opened(index, settings)
+    return _opened(index, settings, retrievers)
 
 
 def source_of(settings: Settings) -> Folder | Address:
@@ -291,7 +334,9 @@ def index_fully(
     return replace(report, notices=(*report.notices, *notices))
 
 
-def _opened(source: "Folder | ClusterIndex", settings: Settings) -> Library:
+def _opened(
+    source: "Folder | ClusterIndex", settings: Settings, retrievers: Retrievers | None = None
+) -> Library:
     return Library(
         source,
         settings.index_dir,
@@ -299,6 +344,7 @@ def _opened(source: "Folder | ClusterIndex", settings: Settings) -> Library:
         embeddings=settings.embeddings,
         reranker=settings.reranker,
         background_embedding=bool(settings.background_embedding),
+        retrievers=retrievers,
     ).within(settings.scope)
 
 

@@ -2,38 +2,41 @@
 
 import logging
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import aclosing
 from functools import partial
 from os import PathLike
 from threading import Lock
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from citescout.agents.extensions import Extensions
 from citescout.config.loading import load_settings, refused_models
 from citescout.config.settings import Settings
 from citescout.core.answer import Answer
 from citescout.core.approval import Approve, AsyncApprove
+from citescout.core.arguments import with_checked_arguments
 from citescout.core.claim import Claim
 from citescout.core.errors import UsageError
 from citescout.core.events import Event
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
-from citescout.core.protocols import Reranker
+from citescout.core.protocols import ChatModel, Reranker
 from citescout.core.queries import checked
 from citescout.graphs.options import AskOptions
 from citescout.library import Library, index_fully, open_library
 from citescout.prompts import Prompts
+from citescout.ranking.fusion import fuse
 from citescout.stores.notices import warnings_of
 from citescout.stores.report import IndexReport
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
     from asyncio import AbstractEventLoop
+    from uuid import UUID
 
     from deepagents import CompiledSubAgent
     from langchain.agents.middleware import AgentMiddleware
     from langchain_core.documents import BaseDocumentCompressor
-    from langchain_core.language_models import BaseChatModel
-    from langchain_core.retrievers import BaseRetriever
+    from langchain_core.retrievers import BaseRetriever, RetrieverLike
     from langchain_core.runnables import RunnableConfig
     from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -43,8 +46,12 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
 
 StrPath = str | PathLike[str]
 Globs = str | Sequence[str]
+Question = Annotated[str, "For a conversation, name a thread, or give the messages to graph()."]
+
+_LOG = logging.getLogger("citescout")
 
 
+@with_checked_arguments
 class Scout:
     """Answers questions about a set of documents. One `Scout` can serve many at once.
 
@@ -58,7 +65,7 @@ class Scout:
         middleware: LangChain middleware for the agent that answers.
         searcher_middleware: The same for the searchers.
         tools: More tools for the searchers, and for `direct`. What they return can be cited.
-        retrievers: LangChain retrievers, searched beside the folder.
+        retrievers: LangChain retrievers, searched beside the folder or in its place.
         reranker: A LangChain document compressor or cross-encoder, to order each search's results.
         **settings: Any other setting, such as `scope=["public/**"]` for all that may be seen,
             `url_template=` for links, or `index_url=` for a shared index,
@@ -73,7 +80,7 @@ class Scout:
     def __init__(
         self,
         docs: StrPath | Sequence[StrPath] | None = None,
-        model: "str | BaseChatModel | None" = None,
+        model: str | ChatModel | None = None,
         index_dir: StrPath | None = None,
         *,
         instructions: str = "",
@@ -81,12 +88,12 @@ class Scout:
         middleware: "Sequence[AgentMiddleware[Any, Any, Any]]" = (),
         searcher_middleware: "Sequence[AgentMiddleware[Any, Any, Any]]" = (),
         tools: "Sequence[BaseTool | Callable[..., Any]]" = (),
-        retrievers: "Sequence[BaseRetriever]" = (),
+        retrievers: "Sequence[RetrieverLike]" = (),
         reranker: "BaseDocumentCompressor | Reranker | None" = None,
         **settings: Any,
     ) -> None:
         self._extensions = Extensions(
-            instructions, Prompts(prompts or {}), middleware, searcher_middleware, tools, retrievers
+            instructions, Prompts(prompts or {}), middleware, searcher_middleware, tools
         )
         if hasattr(reranker, "compress_documents"):
             from citescout.llm.reranking import CompressorScores
@@ -94,7 +101,12 @@ class Scout:
             reranker = CompressorScores(cast("BaseDocumentCompressor", reranker))
         settings["reranker"] = reranker
         self._settings = load_settings(docs=docs, model=model, index_dir=index_dir, **settings)
-        self._library = open_library(self._settings)
+        theirs = None
+        if retrievers:
+            from citescout.agents.retrievers import UsersRetrievers
+
+            theirs = UsersRetrievers(retrievers, self._settings.timeout)
+        self._library = open_library(self._settings, theirs)
         self._warned: set[str] = set()
         self._log([*refused_models(model=model, **settings).values()])
         self._lock = Lock()
@@ -114,13 +126,13 @@ class Scout:
         query: str | Sequence[str],
         k: int = 10,
         *,
-        paths: Globs = (),
+        paths: Globs | None = (),
         scope: Globs | None = None,
     ) -> list[Passage]:
         """The best `k` passages for a query, or for several fused. No language model is called.
 
-        `paths` are globs such as `guides/**`. Here and in every method, a `scope` narrows the
-        Scout's own. Warnings go to the `citescout` logger, once each.
+        Given `paths`, such as `guides/**`, it searches those files and no retriever. Here and in
+        every method, a `scope` narrows the Scout's own. Warnings go to the `citescout` logger.
         """
         queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
         if k < 1:
@@ -132,7 +144,10 @@ class Scout:
         hits = library.search(queries, k, within)
         for query in queries:
             self._log(self._library.notices(query, of_backlog=not hits))
-        return [hit.passage for hit in hits]
+        found = [hit.passage for hit in hits]
+        if paths:
+            return found
+        return fuse(library.add_retrieved(query, found, _LOG.warning) for query in queries)[:k]
 
     def read(
         self,
@@ -143,6 +158,7 @@ class Scout:
         scope: Globs | None = None,
     ) -> Passage:
         """Lines of a document as it is now, numbered as citations number them."""
+        self._library.require_documents()
         return self._seen(scope).reader.lines(path, first_line, last_line)
 
     def check(
@@ -178,13 +194,14 @@ class Scout:
 
     def ask(
         self,
-        question: str,
+        question: Question,
         mode: str | None = None,
-        thread: str | None = None,
+        thread: "str | int | UUID | None" = None,
         *,
         approve: Approve | None = None,
         config: "RunnableConfig | None" = None,
         response_format: Any = None,
+        context: Any = None,
         **settings: Any,
     ) -> Answer:
         """Answer a question, with citations checked against the files.
@@ -198,6 +215,7 @@ class Scout:
                 `False` or other arguments. For `aask` and `astream` it may be a coroutine function.
             config: A `RunnableConfig`, with callbacks, tags, metadata or a run name.
             response_format: A schema, as `create_agent` takes it, for `Answer.structured`.
+            context: The run's LangGraph context, for your middleware, tools and retrievers.
             **settings: For this question only, such as `max_tokens=4000`. A `scope` narrows the
                 Scout's own, and holds for the thread's follow-ups until one names another.
 
@@ -205,84 +223,104 @@ class Scout:
             CitescoutError: The key or the model's name is wrong, or there is nothing to search.
                 A provider that is merely down gives a `partial` answer instead.
         """
-        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, context, mode, settings)
         return self._prepare(question, options).answer()
 
     async def aask(
         self,
-        question: str,
+        question: Question,
         mode: str | None = None,
-        thread: str | None = None,
+        thread: "str | int | UUID | None" = None,
         *,
         approve: AsyncApprove | None = None,
         config: "RunnableConfig | None" = None,
         response_format: Any = None,
+        context: Any = None,
         **settings: Any,
     ) -> Answer:
         """`ask`, without blocking the event loop."""
-        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, context, mode, settings)
         run = await self._aprepare(question, options)
         return await run.aanswer()
 
     def stream(
         self,
-        question: str,
+        question: Question,
         mode: str | None = None,
-        thread: str | None = None,
+        thread: "str | int | UUID | None" = None,
         *,
         approve: Approve | None = None,
         config: "RunnableConfig | None" = None,
         response_format: Any = None,
+        context: Any = None,
         **settings: Any,
     ) -> Iterator[Event]:
         """`ask`, reporting as it goes. The last event is the `Answer`."""
-        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, context, mode, settings)
         yield from self._prepare(question, options).events()
 
     async def astream(
         self,
-        question: str,
+        question: Question,
         mode: str | None = None,
-        thread: str | None = None,
+        thread: "str | int | UUID | None" = None,
         *,
         approve: AsyncApprove | None = None,
         config: "RunnableConfig | None" = None,
         response_format: Any = None,
+        context: Any = None,
         **settings: Any,
     ) -> AsyncIterator[Event]:
         """`stream`, without blocking the event loop."""
-        options = AskOptions(thread, approve, config, response_format, settings | {"mode": mode})
+        options = AskOptions(thread, approve, config, response_format, context, mode, settings)
         run = await self._aprepare(question, options)
-        async for event in run.aevents():
-            yield event
+        async with aclosing(run.aevents()) as events:
+            async for event in events:
+                yield event
 
     def graph(
         self,
         mode: str | None = None,
         *,
-        checkpointer: "BaseCheckpointSaver[Any] | None" = None,
+        checkpointer: "BaseCheckpointSaver[Any] | bool | None" = None,
         response_format: Any = None,
         **settings: Any,
     ) -> "Graph":
         """The compiled LangGraph graph: `messages` in; `messages`, `answer` and `usage` out."""
         graph = self._runner().graph(
-            AskOptions(response_format=response_format, settings=settings | {"mode": mode})
+            AskOptions(response_format=response_format, mode=mode, others=settings)
         )
         return graph.copy(update={"checkpointer": checkpointer})
+
+    def as_server_graph(
+        self, mode: str | None = None, *, context_schema: type | None = None, **settings: Any
+    ) -> "Callable[..., Awaitable[Graph]]":
+        """`graph`, for a `langgraph.json` to name. Each run is held to its user's `docs_scope`.
+
+        A caller may send a `scope`, or else the fields of your `context_schema`, and no settings.
+        """
+        from citescout.graphs.server import factory_of
+
+        chosen = self._settings.updated(settings | {"mode": mode}).mode
+        return factory_of(partial(self.graph, mode, **settings), chosen, context_schema)
 
     def as_tools(self, *, scope: Globs | None = None) -> "list[BaseTool]":
         """`search_docs`, `read_docs` and `grep_docs`, for any LangChain agent."""
         from citescout.agents.interop import standalone_tools
 
-        return standalone_tools(self._within(scope).only(self._settings.paths), self._refresh)
+        library = self._within(scope).only(self._settings.paths)
+        return standalone_tools(library, self._refresh, self._settings.url_template)
 
     def as_retriever(
-        self, k: int = 4, *, paths: Globs = (), scope: Globs | None = None
+        self, k: int = 4, *, paths: Globs | None = (), scope: Globs | None = None
     ) -> "BaseRetriever":
         """`search` as a LangChain retriever. A document's metadata has the passage's fields."""
         from citescout.agents.interop import PassageRetriever
+        from citescout.answers.links import with_url
 
-        return PassageRetriever(search=partial(self.search, k=k, paths=paths, scope=_globs(scope)))
+        search = partial(self.search, k=k, paths=paths, scope=_globs(scope))
+        link = partial(with_url, reader=self._library.reader, template=self._settings.url_template)
+        return PassageRetriever(search=search, link=link)
 
     def as_subagent(
         self,
@@ -318,7 +356,7 @@ class Scout:
                 listener(warning)
             if warning not in self._warned:
                 self._warned.add(warning)
-                logging.getLogger("citescout").warning(warning)
+                _LOG.warning(warning)
 
     def _prepare(
         self, question: str, options: AskOptions, loop: "AbstractEventLoop | None" = None

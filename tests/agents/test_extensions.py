@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import dataclass
+from typing import Annotated
 
 import pytest
 from langchain.agents.middleware import (
@@ -12,12 +13,18 @@ from langchain.agents.middleware import (
     TodoListMiddleware,
     ToolCallLimitMiddleware,
     after_agent,
+    before_model,
 )
+from langchain.tools import InjectedToolCallId, ToolRuntime
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
+from langchain_core.messages import ToolMessage
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import StructuredTool, Tool, create_retriever_tool, tool
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
+from langgraph.runtime import get_runtime
+from langgraph.types import Command
 
 from citescout import Scout, UsageError
 from tests.support.checks import QUESTION, WAYS, ask_by, assert_true_citations
@@ -61,7 +68,7 @@ def test_a_prompt_is_replaced_by_its_name(docs, model):
         ({"prompts": {"serch": "x"}}, "no prompt 'serch'. Use coordinator"),
         ({"instructions": ["a", "b"]}, "instructions must be a string"),
         ({"middleware": TodoListMiddleware()}, "middleware must be a list"),
-        ({"retrievers": ["wiki"]}, "retrievers must be a list of LangChain retrievers"),
+        ({"retrievers": ["wiki"]}, "retrievers must be a list .*, not a list of str"),
         ({"url_template": "https://x.org/{page}"}, "may hold {path}, {stem} and {anchor}"),
     ],
 )
@@ -210,6 +217,51 @@ def test_what_a_searchers_tool_returns_can_be_cited_and_a_scope_holds_for_it(doc
         assert (answer.citations[0].quote, answer.citations[0].origin) == (FACT, "wiki")
 
 
+@pytest.mark.parametrize("way", WAYS)
+def test_the_context_reaches_middleware_tools_and_retrievers(docs, model, way):
+    seen = {}
+
+    def noting(name):
+        return before_model(name=name)(lambda state, runtime: seen.update({name: runtime.context}))
+
+    def lookup(query: str, runtime: ToolRuntime[dict]) -> list[Document]:
+        """Look something up in the wiki."""
+        seen["tool"] = runtime.context
+        return [PAGE]
+
+    def searcher(request):
+        assert "runtime" not in request.tools["lookup"]
+        return picking(request) if request.results else Reply(calls=[("lookup", {"query": "rate"})])
+
+    model.script = by_role(searcher=searcher)
+    scout = Scout(
+        docs,
+        model,
+        middleware=[noting("coordinator")],
+        searcher_middleware=[noting("searcher")],
+        tools=[lookup],
+        retrievers=[RunnableLambda(lambda _: seen.update(retriever=get_runtime().context) or [])],
+    )
+    answer = ask_by(way, scout, GATEWAY, context={"user": "u7"}, thread=7)
+    assert seen == {
+        name: {"user": "u7"} for name in ("coordinator", "searcher", "tool", "retriever")
+    }
+    assert answer.citations[0].quote == FACT
+
+
+@pytest.mark.parametrize(("scope", "result"), [(None, "Noted."), (["security"], "No matches.")])
+def test_a_tool_may_change_the_state_if_the_scope_names_it(docs, model, scope, result):
+    def note(call: Annotated[str, InjectedToolCallId]) -> Command:
+        """Make a note."""
+        return Command(update={"messages": [ToolMessage("Noted.", tool_call_id=call)]})
+
+    model.script = by_role(
+        searcher=lambda r: picking(r) if r.results else Reply(calls=[("note", {})])
+    )
+    Scout(docs, model, tools=[note], scope=scope).ask(GATEWAY)
+    assert model.requests("searcher")[-1].results == [result]
+
+
 def test_a_tool_cannot_take_the_name_of_one_of_ours(docs, model):
     with pytest.raises(UsageError, match="tool called grep_docs already"):
         Scout(docs, model, tools=[tool("grep_docs")(wiki)]).ask(QUESTION)
@@ -225,6 +277,27 @@ def test_a_citation_links_to_its_heading_on_the_site(write_docs, heading, anchor
     url = f"https://docs.example.org/how%20to/keys.v2/{anchor}"
     assert scout.ask("How long does an old key work?").citations[0].url == url
     assert scout.check("An old key works for 24 hours.")[0].citations[0].url == url
+
+
+@pytest.mark.parametrize(
+    ("paths", "template", "url"),
+    [
+        (["cli/index.md"], "{stem}/#{anchor}", "cli/#keys"),
+        (["index.md"], "{stem}/#{anchor}", "#keys"),
+        (["cli/_index.md"], "{stem}", "cli/"),
+        (["cli/README.md"], "{stem}/index.html", "cli/index.html"),
+        (["cli/README.md", "cli/index.md"], "{stem}/", "cli/README/"),
+        (["cli/index.md"], "{stem}.html", "cli/index.html"),
+        (["cli/index.md"], "blob/main/{path}", "blob/main/cli/index.md"),
+        (["reindex.md"], "{stem}/", "reindex/"),
+    ],
+)
+def test_an_index_page_is_linked_as_its_folder(write_docs, paths, template, url):
+    pages = dict.fromkeys(paths, "Welcome.") | {paths[0]: "# Keys\n\nAn old key works for a day."}
+    scout = Scout(write_docs(pages), url_template=f"https://example.org/{template}")
+    [found] = scout.as_retriever().invoke("old key")
+    cited = scout.ask("How long does an old key work?").citations[0]
+    assert cited.url == found.metadata["url"] == f"https://example.org/{url}"
 
 
 def test_the_messages_read_as_a_conversation(docs, model):

@@ -1,16 +1,19 @@
 """The examples in docs/agents.md and docs/web.md, and the skill."""
 
 import asyncio
+import operator
 import re
 import shlex
 from pathlib import Path
+from typing import Annotated
 
 import pytest
+from deepagents import DeepAgentState, create_deep_agent
 from deepagents.backends import FilesystemBackend
 from deepagents.middleware import SkillsMiddleware
 from langchain.agents import create_agent
 
-from citescout import Scout
+from citescout import Answer, Scout
 from citescout.cli.main import main
 from tests.support.checks import SONNET
 from tests.support.script import Reply, cooperative
@@ -47,6 +50,21 @@ def test_the_subagent_also_runs_asynchronously(docs):
     question = {"messages": [("user", "How long are backups kept?")]}
     (reply,) = asyncio.run(runnable.ainvoke(question))["messages"]
     assert re.search(r"35 days.*\[1\] operations/backups.md:9-9.*answered", reply.text, re.DOTALL)
+
+
+@pytest.mark.parametrize("wants_them", [True, False])
+def test_a_deep_agent_is_given_the_subagents_citations_as_data(docs, model, wants_them):
+    class State(DeepAgentState):
+        citescout_answers: Annotated[list, operator.add]
+
+    model.script, subagents = someones_agent, [Scout(docs, "none").as_subagent()]
+    agent = create_deep_agent(
+        model, subagents=subagents, state_schema=State if wants_them else None
+    )
+    state = agent.invoke({"messages": ["How long are backups kept?"]})
+    assert "35 days" in state["messages"][-1].text
+    answers = map(Answer.from_dict, state.get("citescout_answers", ()))
+    assert [each.citations[0].path for each in answers] == ["operations/backups.md"] * wants_them
 
 
 def test_tools_see_new_files_and_keep_to_their_paths(docs, write_docs):

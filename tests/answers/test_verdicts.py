@@ -194,7 +194,7 @@ def test_pasted_or_piped_text_is_judged_as_clean_text_is(judged):
 
 def test_bad_arguments_are_named(judged):
     assert judged("Sync is fast.", []) == [("unsupported", "no source was found for it")]
-    with pytest.raises(UsageError, match="Passage 2 must be a string or a Passage, not dict"):
+    with pytest.raises(UsageError, match="a string or a Passage, not a list of str and dict"):
         judged("Sync is fast.", ["one", {"text": "two"}])
     with pytest.raises(UsageError, match="must be a string, not bytes"):
         judged(b"Sync is fast.")

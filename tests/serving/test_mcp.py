@@ -129,6 +129,37 @@ def test_a_client_checks_a_text_and_sees_an_answers_verdicts(docs, model):
         assert "claims: 1 contradicted" in text.split("\n")
 
 
+def test_every_tool_gives_its_citations_as_data_beside_the_text(docs):
+    calls = {
+        "search_docs": {"queries": ["backups kept"]},
+        "read_docs": {"ids": ["operations/backups.md:9"]},
+        "ask": {"question": "How long are backups kept?"},
+        "check": {"text": "Backups are kept for 35 days."},
+    }
+
+    async def session():
+        scout = Scout(docs, url_template="https://example.org/{stem}/#{anchor}")
+        async with Client(create_server(scout)) as client:
+            return [await client.call_tool(*call) for call in calls.items()]
+
+    for result in asyncio.run(session()):
+        data = result.structured_content
+        cited = data.get("claims", [data])[0]["citations"][0]
+        assert data["text"] == result.content[0].text
+        assert cited["first_line"] <= 9 <= cited["last_line"]
+        assert cited["url"] == "https://example.org/operations/backups/#retention"
+
+
+def test_check_judges_by_the_passages_that_it_is_given(docs):
+    async def session(passages):
+        async with Client(create_server(Scout(docs))) as client:
+            return await text_of(client, "check", text=claim, passages=passages)
+
+    claim = "Backups are kept for 90 days."
+    assert asyncio.run(session(["Hello.", claim])).startswith(f"supported: {claim} passage 2:1-1")
+    assert asyncio.run(session([])).startswith("contradicted")
+
+
 def test_each_check_tries_for_the_entailment_model_and_fails_without_it(docs, monkeypatch):
     causes = iter(["No network.", "No room."])
 

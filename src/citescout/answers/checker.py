@@ -17,12 +17,13 @@ from citescout.answers.marks import without_bibliography
 from citescout.config.settings import Settings
 from citescout.core.citation import Citation
 from citescout.core.claim import Claim
-from citescout.core.errors import EncoderError, UsageError
+from citescout.core.errors import EncoderError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.documents.excerpts import Excerpt
 from citescout.library import Library
 from citescout.ranking.ranker import Ranking
+from citescout.ranking.retrieved import Warn
 
 Passages = str | Passage | Sequence[str | Passage]
 
@@ -78,13 +79,13 @@ class Checker:
         it a flat contradiction is merely `unclear`, and the text would seem to have passed. For
         the same reason there is a warning for each claim that is beyond the model.
         """
-        if not isinstance(text, str):
-            raise UsageError(f"The text to check must be a string, not {type(text).__name__}.")
         given = None if passages is None else as_passages(passages)
         self._trouble = ""  # a server outlives an outage
         judge = Judge(partial(self._models, progress), excerpt=cache(self.excerpt))
         body = without_bibliography(_tidied(text))
         found = [sentence for sentence in sentences(body, given or ()) if sentence.claim]
+
+        warnings: list[str] = []
 
         def weigh(n: int) -> Judgement:
             if given is not None:
@@ -92,10 +93,11 @@ class Checker:
             sentence = judge.asserted(found[n])
             refers_back = n > 0 and sentence.claim.startswith(_PRONOUNS)
             before = found[n - 1].claim if refers_back else sentence.lead_in
-            sources = self._sources(judge, sentence, f"{before} {sentence.claim}".strip(), is_own)
+            query = f"{before} {sentence.claim}".strip()[-_LONGEST_QUERY:]
+            sources = self._sources(judge, sentence, query, is_own, warnings.append)
             return judge.judge(found[n], sources)
 
-        claims, warnings = [], []
+        claims = []
         for n, judgement in enumerate(in_parallel(weigh, range(len(found)))):
             if judgement.counts_for(sentence := found[n]):
                 claims.append(self._claim(sentence, judgement, is_searched=given is None))
@@ -106,13 +108,18 @@ class Checker:
         return Cited(text, [], list(dict.fromkeys(warnings)), claims)
 
     def _sources(
-        self, judge: Judge, sentence: Sentence, query: str, is_own: Callable[[str], bool]
+        self,
+        judge: Judge,
+        sentence: Sentence,
+        query: str,
+        is_own: Callable[[str], bool],
+        warn: Warn,
     ) -> list[Passage]:
         def search(text: str, ranking: Ranking | None = None) -> list[Passage]:
             hits = self._library.search([text], _SHORTLIST, ranking=ranking, shortlist=_SHORTLIST)
             return [hit.passage for hit in hits if not is_own(hit.passage.path)]
 
-        found = search(query[-_LONGEST_QUERY:])[:SEARCHED]
+        found = list(self._library.add_retrieved(query, search(query), warn)[:SEARCHED])
         # A name that isn't in the best few passages may still be documented somewhere else.
         comparison = judge.compare(sentence, found)
         absent = [name.text for name in comparison.lacking_names if name.is_fixed]
@@ -182,9 +189,5 @@ def as_passages(passages: Passages) -> list[Passage]:
     for n, each in enumerate([passages] if isinstance(passages, str | Passage) else passages, 1):
         if isinstance(each, str):
             each = Passage(f"passage {n}", 1, 1 + each.count("\n"), "", each)
-        elif not isinstance(each, Passage):
-            raise UsageError(
-                f"Passage {n} must be a string or a Passage, not {type(each).__name__}."
-            )
         found.append(each)
     return found

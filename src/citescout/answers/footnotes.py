@@ -170,7 +170,8 @@ class Footnotes:
                 span.last_line,
                 span.text,
                 span.place,
-                origin=span.origin,
+                span.url,
+                span.origin,
             )
             for number, span in enumerate(spans, 1)
         ]

@@ -6,26 +6,41 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from citescout.core.citation import Citation
+from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
 from citescout.documents.reader import Reader
-from citescout.documents.web_pages import is_url
 
 _OWN_ID = re.compile(r"\{:? ?#([\w:.-]+) ?\}|<a (?:name|id)=\"([^\"]+)\"")
 
 
 def linked(citation: Citation, reader: Reader, template: str | None) -> Citation:
-    """A page from the web keeps its own URL. Any other file gets one from the template."""
     if citation.origin:
-        return replace(citation, url=citation.path if is_url(citation.path) else "")
-    excerpt = reader.excerpt(citation.passage)
-    citation = replace(citation, boxes=excerpt.boxes)
-    if (url := reader.url_of(citation.path)) or not template:
-        return replace(citation, url=url)
-    path = quote(citation.path)
+        return citation
+    url = with_url(citation.passage, reader, template).url
+    return replace(citation, url=url, boxes=reader.excerpt(citation.passage).boxes)
+
+
+def with_url(passage: Passage, reader: Reader, template: str | None) -> Passage:
+    """A page from the web keeps its own URL. Any other file gets one from the template."""
+    if passage.origin:
+        return passage
+    if (url := reader.url_of(passage.path)) or not template:
+        return replace(passage, url=url)
+    path = quote(passage.path)
     stem = re.sub(r"(?<=[^/])\.[^./]+$", "", path)
-    url = template.format(path=path, stem=stem, anchor=quote(_anchor(excerpt)))
-    return replace(citation, url=url.removesuffix("#"))
+    if _is_index_page(passage.path, reader) and "{stem}." not in template:
+        stem, template = path[: path.rfind("/") + 1], template.replace("{stem}/", "{stem}")
+    url = template.format(path=path, stem=stem, anchor=quote(_anchor(reader.excerpt(passage))))
+    return replace(passage, url=url.removesuffix("#"))
+
+
+def _is_index_page(path: str, reader: Reader) -> bool:
+    """Whether site generators publish it at its folder's own address."""
+    folder, slash, name = path.rpartition("/")
+    if re.fullmatch(r"readme\.mdx?", name, re.IGNORECASE):
+        return not reader.has(f"{folder}{slash}index.md")
+    return bool(re.fullmatch(r"_?index\.\w+", name))
 
 
 def _anchor(excerpt: Excerpt) -> str:

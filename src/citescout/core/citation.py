@@ -44,7 +44,7 @@ class Citation:
     @property
     def passage(self) -> Passage:
         lines = self.first_line, self.last_line
-        return Passage(self.path, *lines, "", self.quote, self.place, self.origin)
+        return Passage(self.path, *lines, "", self.quote, self.place, self.origin, self.url)
 
     @property
     def reference(self) -> str:

@@ -1,7 +1,7 @@
 """A run of lines from one file: the unit that is indexed, ranked, read and cited."""
 
 from base64 import b32encode
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha1
 from typing import Self
 
@@ -25,6 +25,8 @@ class Passage:
     """`page 3` or `cell 7`, where the lines are those of extracted text; or `front matter`."""
     origin: str = ""
     """The retriever or tool that returned it, if it is not from the docs."""
+    url: str = field(default="", compare=False)
+    """Where it is published, if its retriever says. Files are linked only when they are cited."""
 
     @property
     def id(self) -> str:

@@ -74,6 +74,7 @@ def in_background(call: Callable[[], _T]) -> Future[_T]:
     """A call that blocks on the network can't be cancelled, but its thread can be left behind."""
     raise_if_stopped()
     future: Future[_T] = Future()
+    future.set_running_or_notify_cancel()
 
     def settle() -> None:
         try:

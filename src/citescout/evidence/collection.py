@@ -10,6 +10,11 @@ _LONGEST_NAME = 28
 
 
 def describe_collection(library: Library) -> str:
+    files = [_describe_files(library)] * library.has_documents
+    return "; ".join([*files, *(f"what {_short(name)} retrieves" for name in library.retrievers)])
+
+
+def _describe_files(library: Library) -> str:
     """Its size, its largest folders, and titles from the top and from across the rest."""
     count, paths = library.sample()
     if not paths:

@@ -67,7 +67,8 @@ def direct_reply(library: Library, message: str) -> str | None:
     """The whole answer, if it takes neither a search nor a model."""
     if is_small_talk(message):
         return HELP
-    if not _WHICH_FILES.fullmatch(" ".join(words(without_small_talk(message)))):
+    asked = " ".join(words(without_small_talk(message)))
+    if not (library.has_documents and _WHICH_FILES.fullmatch(asked)):
         return None
     count, paths = library.sample()
     shown = sorted(paths)[:_LISTED]

@@ -66,8 +66,6 @@ class Folder:
     below a root are never followed, so that no path leads outside or around a rule.
     """
 
-    has_files = True
-
     def __init__(
         self,
         roots: Sequence[Path],
@@ -76,8 +74,7 @@ class Folder:
         exclude: Sequence[str] = (),
         allow_secrets: Sequence[str] = (),
     ) -> None:
-        if not roots:
-            raise UsageError("No docs were given. Name a folder or a file.")
+        self.has_files = bool(roots)
         locations = sorted({_resolved(root) for root in roots})
         names = root_names(locations)
         self._roots = [_Root(at, n, at.is_dir()) for at, n in zip(locations, names, strict=True)]
@@ -98,7 +95,7 @@ class Folder:
         return cls([Path(root) for root in roots], **dict(named))
 
     def __str__(self) -> str:
-        return ", ".join(shown(str(root.location)) for root in self._roots)
+        return ", ".join(shown(str(root.location)) for root in self._roots) or "no folder"
 
     @property
     def name(self) -> str:

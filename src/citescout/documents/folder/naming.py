@@ -35,7 +35,7 @@ def root_names(roots: Sequence[Path]) -> list[tuple[str, ...]]:
     if len(roots) == 1:
         return [() if roots[0].is_dir() else (roots[0].name,)]
     wholes = [(*re.findall(r"\w+", root.drive), *root.parts[1:]) for root in roots]
-    for length in range(1, max(map(len, wholes))):
+    for length in range(1, max(map(len, wholes), default=0)):
         names = [whole[-length:] for whole in wholes]
         if not any(a == b[: len(a)] for a, b in permutations(names, 2)):
             return names

@@ -52,9 +52,8 @@ class Page:
         first, last = (self.line_of(at) for at in (start, max(start, end - 1)))
         section = self.document.sections[self._section_at(start)]
         heading, place = self._like.heading or section.heading, self._like.place or section.place
-        return Passage(
-            self._like.path, first, last, heading, self._text[start:end], place, self._like.origin
-        )
+        like, text = self._like, self._text[start:end]
+        return Passage(like.path, first, last, heading, text, place, like.origin, like.url)
 
     def quote(self, blocks: Sequence[Block]) -> Passage:
         """The lines that hold these blocks."""

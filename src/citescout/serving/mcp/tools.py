@@ -1,17 +1,22 @@
 """What an MCP client is offered. Every word here costs it tokens on every request."""
 
-import asyncio
+from collections.abc import Awaitable
+from dataclasses import asdict
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.messages import ToolCall, ToolMessage
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from citescout.answers.briefing import briefing, check_briefing
 from citescout.core.errors import CitescoutError
+from citescout.core.workers import in_worker
 from citescout.scout import Scout
+
+_T = TypeVar("_T")
+_PLACE = ("path", "first_line", "last_line", "place", "url", "origin")
 
 
 def create_server(scout: Scout) -> MCPServer[Any]:
@@ -20,7 +25,7 @@ def create_server(scout: Scout) -> MCPServer[Any]:
     )
     tool = server.tool(
         annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False),
-        structured_output=False,  # which would send each result twice
+        structured_output=False,  # whose schemas would be longer than all the rest
     )
     tools = {tool.name: tool for tool in scout.as_tools()}
 
@@ -32,34 +37,51 @@ def create_server(scout: Scout) -> MCPServer[Any]:
         return result
 
     @tool
-    async def search_docs(queries: list[str], skip: int = 0) -> str:
+    async def search_docs(queries: list[str], skip: int = 0) -> CallToolResult:
         """Search the docs with 1-6 queries at once. A line per passage: id, place, preview."""
-        return str((await call("search_docs", queries=queries, skip=skip)).text)
+        result = await call("search_docs", queries=queries, skip=skip)
+        return _result(result.text, citations=_places(result.artifact["seen"]))
 
     @tool
-    async def read_docs(ids: list[str], neighbours: int = 0) -> str:
+    async def read_docs(ids: list[str], neighbours: int = 0) -> CallToolResult:
         """Read passages by id or as path:first-last, with that many neighbours on each side."""
         result = await call("read_docs", ids=ids, neighbours=neighbours)
         if not result.artifact["read"]:
             raise ToolError(result.text)
-        return str(result.text)
+        return _result(result.text, citations=_places(result.artifact["read"]))
 
     @tool
-    async def ask(question: str) -> str:
+    async def ask(question: str) -> CallToolResult:
         """Answer a question from the docs, with citations checked against the files."""
-        try:
-            return briefing(await scout.aask(question, web=False))  # nobody is here to approve
-        except CitescoutError as error:
-            raise ToolError(str(error)) from error
+        answer = await _reported(scout.aask(question, web=False))  # nobody is here to approve
+        citations = list(map(asdict, answer.citations))
+        return _result(briefing(answer), status=answer.status, citations=citations)
 
     @tool
-    async def check(text: str) -> str:
-        """Say whether each claim in a text follows from the docs."""
+    async def check(text: str, passages: list[str] | None = None) -> CallToolResult:
+        """Say whether each claim in a text follows from the docs, or from the passages if given."""
         warnings: list[str] = []
-        try:
-            claims = await asyncio.to_thread(scout.check, text, on_warning=warnings.append)
-            return check_briefing(claims, warnings)
-        except CitescoutError as error:
-            raise ToolError(str(error)) from error
+        # A model often fills in an argument that it has no use for with an empty list.
+        checking = in_worker(scout.check, text, passages or None, on_warning=warnings.append)
+        claims = await _reported(checking)
+        return _result(check_briefing(claims, warnings), claims=[c.to_dict() for c in claims])
 
     return server
+
+
+def _result(text: str, **fields: Any) -> CallToolResult:
+    """The data has the text too, since a client may show its model either one alone."""
+    content = TextContent(type="text", text=str(text))
+    return CallToolResult(content=[content], structured_content={"text": str(text), **fields})
+
+
+def _places(passages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{field: passage[field] for field in _PLACE} for passage in passages]
+
+
+async def _reported(work: Awaitable[_T]) -> _T:
+    """A client is told the words of no other kind of error."""
+    try:
+        return await work
+    except CitescoutError as error:
+        raise ToolError(str(error)) from error
