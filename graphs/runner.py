@@ -2,7 +2,7 @@
 
 import json
 from asyncio import AbstractEventLoop
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,14 +16,14 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import TypeAdapter
 
-from citescout.agents.dependencies import Graph
+from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.extensions import Extensions
 from citescout.config.settings import SOURCE_SETTINGS, Settings
 from citescout.core.answer import Answer
 from citescout.core.approval import AsyncApprove
 from citescout.core.errors import UsageError
 from citescout.core.events import Event
-from citescout.core.queries import checked
+from citescout.core.queries import checked, checked_questions
 from citescout.documents.scope import Scope
 from citescout.graphs.factory import create_dependencies, create_graph
 from citescout.graphs.interrupting import ainterruptible, interruptible
@@ -31,6 +31,8 @@ from citescout.graphs.options import AskOptions
 from citescout.graphs.per_run import PerRunGraph
 from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import QUIET, STREAMING, Translator
+from citescout.graphs.survey import Input, create_survey
+from citescout.graphs.survey_run import SurveyRun
 from citescout.graphs.tracing import with_lean_trace
 from citescout.library import Library
 from citescout.threads.sqlite import open_threads
@@ -106,7 +108,12 @@ class Runner:
         self._graphs: list[tuple[object, tuple[Graph, Scope]]] = []  # a chat model has no hash
         self._lock = RLock()
 
-    def graph(self, options: AskOptions, loop: AbstractEventLoop | None = None) -> Graph:
+    def graph(
+        self,
+        options: AskOptions,
+        loop: AbstractEventLoop | None = None,
+        create: Callable[[Dependencies], Graph] = create_graph,
+    ) -> Graph:
         """A client's connections belong to the event loop that opened them, so each has a graph."""
         settings = self._settings.updated(options.settings)
         for name in (*SOURCE_SETTINGS, "threads_url"):
@@ -114,13 +121,13 @@ class Runner:
                 raise UsageError(f"{name} can't change for one question. Make another Scout.")
 
         def build(scope: Scope, _: object = None) -> tuple[Graph, Scope]:
-            wanted = settings, options.response_format, loop, scope
+            wanted = create, settings, options.response_format, loop, scope
             with self._lock:
                 built = next((built for key, built in self._graphs if key == wanted), None)
                 if built is None:
                     extensions = replace(self._extensions, response_format=options.response_format)
                     deps = create_dependencies(self._library.within(scope), settings, extensions)
-                    built = create_graph(deps), deps.library.scope
+                    built = create(deps), deps.library.scope
                 others = (each for each in self._graphs if each[1] is not built)
                 self._graphs = [(wanted, built), *others][:GRAPHS_KEPT]
                 return built
@@ -158,6 +165,19 @@ class Runner:
         return QuestionRun(
             graph, messages, config, held, approve, options.response_format, options.context
         )
+
+    def prepare_survey(
+        self,
+        questions: str | Sequence[str],
+        fresh: bool,
+        options: AskOptions,
+        loop: AbstractEventLoop | None = None,
+    ) -> SurveyRun:
+        given = Input(questions=checked_questions(questions), fresh=fresh)
+        options = replace(options, others={**options.others, "web": False})
+        graph = self.graph(options, loop, create_survey).copy({"checkpointer": False})
+        config = with_lean_trace(options.config or {}, "survey")
+        return SurveyRun(graph, given, config, options.context)
 
     @cached_property
     def _threads(self) -> ThreadStore:

@@ -22,6 +22,7 @@ from citescout.documents.scope import Scope
 from citescout.graphs.factory import create_dependencies, create_graph
 from citescout.graphs.per_run import PerRunGraph
 from citescout.graphs.permissions import settings_for
+from citescout.graphs.survey import create_survey
 from citescout.graphs.tracing import with_lean_trace
 from citescout.library import Library, open_library
 from citescout.llm.models import ASSUMED_WINDOW, Model, choose_model
@@ -78,6 +79,14 @@ async def files(runtime: ServerRuntime[Context]) -> Graph:
 
 async def searcher(runtime: ServerRuntime[Context]) -> Graph:
     return await _serve(runtime, _standalone_searcher)
+
+
+async def survey(runtime: ServerRuntime[Context]) -> Graph:
+    graph = await _serve(runtime, create_survey)
+    if runtime.execution_runtime is None:
+        return graph
+    own = await asyncio.to_thread(_settings, {}, {})
+    return graph.with_config(max_concurrency=own.concurrency)
 
 
 @dataclass(frozen=True)
@@ -145,7 +154,9 @@ def _for_reading(build: _Build, mode: Mode) -> Graph:
 
 def _served(build: _Build, deps: Dependencies) -> Graph:
     graph = build(deps)
-    keys = ["messages", "findings"] if build is _standalone_searcher else _OUTPUT
+    keys = {_standalone_searcher: ["messages", "findings"], create_survey: ["survey"]}.get(
+        build, _OUTPUT
+    )
     return _showing(graph, keys + ["todos"] * ("todos" in graph.channels), Context)
 
 

@@ -15,11 +15,13 @@ from langchain_core.tracers.langchain import LangChainTracer, get_client
 from langsmith.run_helpers import get_tracing_context
 from langsmith.utils import tracing_is_enabled
 
+from citescout.agents.surveyor import NAME as SURVEYOR
 from citescout.evidence.previews import excerpt
 from citescout.middleware.search import SEARCHER
 
 _PLUMBING = re.compile(
-    r"model|tools|task|(?:Question|DirectReply|CitedAnswer|Usage|ThreadSummary|SubAgent|FanOut"
+    r"model|tools|task|plan|take|send|read|tabulate"
+    r"|(?:Survey|Document|Question|DirectReply|CitedAnswer|Usage|ThreadSummary|SubAgent|FanOut"
     r"|Evidence|Writer|ModelGuard|\w*PromptCaching|Search|OneSearch|ToolLoop|SoundCalls|SingleCall"
     r"|TodoList|Approval)Middleware\.\w+"
 )
@@ -62,6 +64,9 @@ class _LeanClient:
         elif name == SEARCHER:
             state = run["inputs"]
             self._searchers[key] = state.get("node", name), _text(state["messages"][-1])
+        elif name == SURVEYOR:
+            state = run["inputs"]
+            self._searchers[key] = state["node"], state["assignment"]["path"]
         elif _PLUMBING.fullmatch(name) and (run["run_type"] == "chain" or name == "task"):
             self._dropped.add(key)
             return
@@ -84,28 +89,37 @@ class _LeanClient:
         if key in self._searchers:
             node, query = self._searchers[key]
             run["name"], run["inputs"] = f"{node}: {excerpt(query, '', 80)}", {"query": query}
-            run["outputs"] = outputs and _picks(outputs.get("findings", {}).get(node, {}))
+            run["outputs"] = outputs and (outputs.get("row") or _picks(outputs, node))
         elif _HOOK.search(run.get("name") or ""):  # the user's, with all of the thread in its state
             run["inputs"], run["outputs"] = {}, outputs and {"changed": sorted(outputs)}
         elif key == self._root and (answer := outputs.get("answer")):
             run["outputs"] = {"answer": answer, "usage": answer["usage"]}
             run["extra"].setdefault("metadata", {}).update(mode=self._mode, **_summary(answer))
+        elif key == self._root and (survey := outputs.get("survey")):
+            run["outputs"] = {"survey": survey, "usage": survey["usage"]}
+            about = {"mode": "survey", "model": survey["model"], "tokens": _tokens(survey)}
+            run["extra"].setdefault("metadata", {}).update(about)
         elif key == self._root and outputs:  # paused, with all of the thread in its state
             run["outputs"] = {}
         return run
 
 
 def _summary(answer: dict[str, Any]) -> dict[str, Any]:
-    nodes = answer["usage"]["nodes"]
     return {
         "model": answer["model"],
         "status": answer["status"],
-        "tokens": {node["name"]: node["input_tokens"] + node["output_tokens"] for node in nodes},
+        "tokens": _tokens(answer),
         "verdicts": dict(Counter(claim["verdict"] for claim in answer["claims"])),
     }
 
 
-def _picks(found: dict[str, Any]) -> dict[str, Any]:
+def _tokens(result: dict[str, Any]) -> dict[str, int]:
+    nodes = result["usage"]["nodes"]
+    return {node["name"]: node["input_tokens"] + node["output_tokens"] for node in nodes}
+
+
+def _picks(outputs: dict[str, Any], node: str) -> dict[str, Any]:
+    found = outputs.get("findings", {}).get(node, {})
     picked = [f"{p['path']}:{p['first_line']}-{p['last_line']}" for p in found.get("picked", ())]
     return {"picked": picked, "declined": found.get("declined", False)}
 

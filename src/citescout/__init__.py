@@ -10,6 +10,7 @@ from citescout.core.claim import Claim
 from citescout.core.errors import CitescoutError, UsageError
 from citescout.core.events import Activity, Draft, Indexing
 from citescout.core.passage import Passage
+from citescout.core.survey import Cell, Estimate, Row, Survey
 from citescout.core.usage import NodeUsage, Usage
 from citescout.scout import Scout
 from citescout.stores.report import IndexReport
@@ -17,16 +18,20 @@ from citescout.stores.report import IndexReport
 __all__ = [
     "Activity",
     "Answer",
+    "Cell",
     "Citation",
     "CitescoutError",
     "Claim",
     "Draft",
+    "Estimate",
     "IndexReport",
     "Indexing",
     "NodeUsage",
     "Part",
     "Passage",
+    "Row",
     "Scout",
+    "Survey",
     "Usage",
     "UsageError",
     "WebCall",

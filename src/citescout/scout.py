@@ -2,7 +2,15 @@
 
 import logging
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from contextlib import aclosing
 from functools import partial
 from os import PathLike
@@ -22,6 +30,7 @@ from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import ChatModel, Reranker
 from citescout.core.queries import checked
+from citescout.core.survey import Survey, SurveyEvent
 from citescout.graphs.options import AskOptions
 from citescout.library import Library, index_fully, open_library
 from citescout.prompts import Prompts
@@ -274,6 +283,59 @@ class Scout:
         """`stream`, without blocking the event loop."""
         options = AskOptions(thread, approve, config, response_format, context, mode, settings)
         run = await self._aprepare(question, options)
+        async with aclosing(run.aevents()) as events:
+            async for event in events:
+                yield event
+
+    def survey(self, questions: str | Sequence[str], **options: Any) -> Survey:
+        """Put the same questions to every document: a row for each, and a cell for each question.
+
+        Each cell is saved as it is made, so the same call goes on after a stop, and later asks
+        only about documents that have changed. The options are those of `stream_survey`.
+        """
+        *_, survey = self.stream_survey(questions, **options)
+        return cast(Survey, survey)
+
+    async def asurvey(self, questions: str | Sequence[str], **options: Any) -> Survey:
+        """`survey`, without blocking the event loop."""
+        events = [event async for event in self.astream_survey(questions, **options)]
+        return cast(Survey, events[-1])
+
+    def stream_survey(
+        self,
+        questions: str | Sequence[str],
+        *,
+        fresh: bool = False,
+        config: "RunnableConfig | None" = None,
+        context: Any = None,
+        **settings: Any,
+    ) -> Iterator[SurveyEvent]:
+        """The `Estimate`, before anything is spent; each `Row` as it comes; and the `Survey`.
+
+        Args:
+            questions: Each as it would be put to one document, such as "When does it end?".
+            fresh: Whether to ask again what an earlier survey has answered.
+            config: As for `ask`, and so is `context`.
+            **settings: For this survey only, such as `paths`, `scope`, `concurrency` or `max_cost`.
+        """
+        options = AskOptions(config=config, context=context, others=settings)
+        yield from self._runner().prepare_survey(questions, fresh, options).events()
+
+    async def astream_survey(
+        self,
+        questions: str | Sequence[str],
+        *,
+        fresh: bool = False,
+        config: "RunnableConfig | None" = None,
+        context: Any = None,
+        **settings: Any,
+    ) -> AsyncGenerator[SurveyEvent, None]:
+        """`stream_survey`, without blocking the event loop."""
+        import asyncio
+
+        options = AskOptions(config=config, context=context, others=settings)
+        given = questions, fresh, options, asyncio.get_running_loop()
+        run = await asyncio.to_thread(lambda: self._runner().prepare_survey(*given))
         async with aclosing(run.aevents()) as events:
             async for event in events:
                 yield event

@@ -16,6 +16,9 @@ def client(tmp_path, provider):
 
 def test_studio_can_draw_configure_and_ask_every_graph(client, provider, tmp_path, request):
     assistants = {found["graph_id"]: found["assistant_id"] for found in client.assistants.search()}
+    survey = assistants.pop("survey")
+    assert client.assistants.get_schemas(survey)["input_schema"]["required"] == ["questions"]
+    assert list(client.assistants.get_subgraphs(survey)) == ["read"]
     assert assistants.keys() == {"coordinator", "searcher", "direct", "rag", "files"}
     for assistant in assistants.values():  # before there is any docs folder
         schemas = client.assistants.get_schemas(assistant)
@@ -34,6 +37,12 @@ def test_studio_can_draw_configure_and_ask_every_graph(client, provider, tmp_pat
     bare = Answer.from_dict(client.runs.wait(None, "coordinator", input=message)["answer"])
     assert bare.extractive
     assert_true_citations(bare, docs)
+
+    thread, narrow = client.threads.create()["thread_id"], {"scope": ["security"]}
+    for given, count in ({}, 3), (narrow, 1):
+        state = client.runs.wait(thread, "survey", input={"questions": [QUESTION]}, context=given)
+        rows = state["survey"]["rows"]
+        assert (len(rows), "24 hours" in rows[-1]["cells"][0]["text"]) == (count, True)
 
     other = shutil.move(docs, tmp_path / "other")
     context = {"docs": str(other), "model": SONNET, "fanout": 3, "effort": "high"}

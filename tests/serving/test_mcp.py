@@ -36,7 +36,13 @@ def test_a_client_searches_reads_and_asks_over_stdio(docs, write_docs, caplog):
         server = StdioServerParameters(command=sys.executable, args=COMMAND, env=dict(os.environ))
         async with Client(server) as client:
             tools = (await client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["search_docs", "read_docs", "ask", "check"]
+            assert [tool.name for tool in tools] == [
+                "search_docs",
+                "read_docs",
+                "ask",
+                "check",
+                "survey",
+            ]
             assert all(tool.annotations.read_only_hint for tool in tools)
             assert len(json.dumps([tool.model_dump(exclude_none=True) for tool in tools])) < 2000
             found = await text_of(client, "search_docs", queries=["backups kept"])

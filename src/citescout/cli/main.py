@@ -18,6 +18,7 @@ from citescout.cli.commands import (
     read,
     search,
     skill,
+    survey,
     trace,
 )
 from citescout.cli.eval import command as evaluate
@@ -50,6 +51,7 @@ def create_parser() -> Parser:
         ask,
         chat,
         check,
+        survey,
         search,
         read,
         index,
@@ -76,7 +78,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warn(warning)
         if "model" in options:
             settle_models(options)
-        with short_lived() if is_the_program and options.run is ask.ask else nullcontext():
+        is_short = is_the_program and options.run in (ask.ask, survey.survey)
+        with short_lived() if is_short else nullcontext():
             status: int | None = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:

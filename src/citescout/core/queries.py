@@ -1,8 +1,12 @@
 """What counts as a question."""
 
+from collections.abc import Sequence
+
 from citescout.core.errors import UsageError
 
 LONGEST_QUESTION = 10_000
+MOST_QUESTIONS = 30
+"""Of a survey, whose searchers answer them all in one reply."""
 
 
 def checked(question: str) -> str:
@@ -16,3 +20,16 @@ def checked(question: str) -> str:
             f"{LONGEST_QUESTION:,}. Shorten it."
         )
     return question
+
+
+def checked_questions(questions: str | Sequence[str]) -> list[str]:
+    """Those of a survey. One that is given twice keeps both its columns."""
+    listed = [questions] if isinstance(questions, str) else list(questions)
+    if not listed:
+        raise UsageError("A survey needs a question, such as 'When does it end?'. Give one.")
+    if len(listed) > MOST_QUESTIONS:
+        raise UsageError(
+            f"The survey has {len(listed):,} questions and the limit is {MOST_QUESTIONS}. "
+            "Make several surveys."
+        )
+    return list(map(checked, listed))

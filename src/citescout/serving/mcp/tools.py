@@ -1,9 +1,10 @@
 """What an MCP client is offered. Every word here costs it tokens on every request."""
 
 from collections.abc import Awaitable
+from contextlib import aclosing
 from dataclasses import asdict
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from langchain_core.messages import ToolCall, ToolMessage
 from mcp.server.mcpserver import MCPServer
@@ -12,8 +13,10 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from citescout.answers.briefing import briefing, check_briefing
 from citescout.core.errors import CitescoutError
+from citescout.core.survey import Estimate, Survey
 from citescout.core.workers import in_worker
 from citescout.scout import Scout
+from citescout.surveys.summary import survey_briefing
 
 _T = TypeVar("_T")
 _PLACE = ("path", "first_line", "last_line", "place", "url", "origin")
@@ -66,7 +69,28 @@ def create_server(scout: Scout) -> MCPServer[Any]:
         claims = await _reported(checking)
         return _result(check_briefing(claims, warnings), claims=[c.to_dict() for c in claims])
 
+    @tool
+    async def survey(
+        questions: list[str], paths: list[str] | None = None, confirm: bool = False
+    ) -> CallToolResult:
+        """Put the same questions, such as "When does it end?", to every document, or to `paths`."""
+        table = await _reported(_surveyed(scout, questions, paths or None, confirm))
+        return _result(survey_briefing(table), rows=[row.to_dict() for row in table.rows])
+
     return server
+
+
+async def _surveyed(
+    scout: Scout, questions: list[str], paths: list[str] | None, confirm: bool
+) -> Survey:
+    async with aclosing(scout.astream_survey(questions, paths=paths)) as events:
+        async for event in events:
+            if isinstance(event, Estimate) and event.is_large and not confirm:
+                raise ToolError(
+                    f"Nothing was asked yet: {event.in_words()} If the user agrees to that, "
+                    "call again with confirm. To read fewer documents, give paths."
+                )
+    return cast(Survey, event)
 
 
 def _result(text: str, **fields: Any) -> CallToolResult:

@@ -1,0 +1,1 @@
+"""The same questions for every document: what is read of one, its cells, and those saved."""

@@ -1,0 +1,100 @@
+"""Makes a cell from what a model replied or, with no model, from the best quotation."""
+
+import re
+from collections.abc import Sequence
+from typing import get_args
+
+from citescout.core.citation import Citation
+from citescout.core.passage import Passage
+from citescout.core.survey import Cell
+from citescout.documents.excerpts import Excerpt
+from citescout.documents.readable import plain
+from citescout.documents.reader import Reader
+from citescout.documents.structure.blocks import LabelKind
+from citescout.documents.structure.rendering import in_context
+from citescout.evidence.candidates import leans_back
+from citescout.evidence.judge import Judge
+from citescout.evidence.quotes import Candidate, Quote
+from citescout.evidence.score import SURE
+from citescout.library import Library
+from citescout.planning.question import Question
+from citescout.surveys.quotes import located
+from citescout.surveys.reading import Reading
+from citescout.surveys.replies import Line
+from citescout.text import figures
+from citescout.text.words import terms
+
+NOT_SAID = "The document doesn't say."
+UNQUOTED = "The model gave no quote that is in the document."
+NO_LINE = "The model's reply had no line for this question."
+
+_JUDGED = 4
+"""Passages, for each question."""
+_UNLIKELY = 0.15
+"""Higher than a question's, since a text with no rival scores higher."""
+_SHOWN_LABELS = {*get_args(LabelKind)} - {"heading", "header", "clause"}
+
+
+def written_cell(line: Line | None, shown: Sequence[Excerpt], read: int, passages: int) -> Cell:
+    """`read` of the document's `passages` have been shown to the model, in all of its calls."""
+    if line is None or not line.value:
+        return Cell.failed(NO_LINE)
+    if line.is_silent or line.is_search:
+        sample = f"The document doesn't say, in the {read} of {passages} passages that best match."
+        return Cell(None, "not_found", NOT_SAID if read >= passages else sample, [])
+    if not (quotes := located(line.quote, shown)):
+        return Cell.failed(UNQUOTED)
+    return _cell(line.value, quotes, is_sure=_holds(quotes, line.value))
+
+
+def quoted_cell(library: Library, reading: Reading, question: str) -> Cell:
+    passages = reading.search(question, _JUDGED)
+    ranked = Judge(library, Question(question), question, passages, _sentences_in).ranked
+    if not ranked or ranked[0].probability_alone < _UNLIKELY:
+        return Cell(None, "not_found", "The document doesn't seem to say.", [])
+    return _cell(None, ranked[0].candidate.quotes, is_sure=ranked[0].probability_alone >= SURE)
+
+
+def _sentences_in(reader: Reader, passages: Sequence[Passage]) -> dict[Candidate, int]:
+    """A cell has room for a sentence or a row, with any sentence that it leans back on."""
+    places: dict[Candidate, int] = {}
+    for place, excerpt in enumerate(map(reader.excerpt, passages)):
+        quotes = [Quote.of(excerpt.page, [part]) for part in excerpt.parts]
+        for n, quote in enumerate(quotes):
+            before = quotes[max(0, n - 1) : n] if leans_back(quote.blocks[0].text) else ()
+            places.setdefault(Candidate(quote, tuple(before)), place)
+    return places
+
+
+def _cell(value: str | None, quotes: Sequence[Quote], *, is_sure: bool) -> Cell:
+    is_misread = any(block.doubt for quote in quotes for block in quote.blocks)
+    citations = [
+        Citation(number, at.path, at.first_line, at.last_line, at.text, at.place)
+        for number, at in enumerate((quote.stretch for quote in quotes), 1)
+    ]
+    is_sure = is_sure and not is_misread
+    return Cell(value, "answered" if is_sure else "partial", _as_read(quotes), citations)
+
+
+def _as_read(quotes: Sequence[Quote]) -> str:
+    """Under the nearest heading, and the other labels that it takes to read them right."""
+    blocks = [block for quote in quotes for block in quote.blocks]
+    heading = blocks[0].label("heading")
+    lines = [heading.text] if heading else []
+    for quote in quotes:
+        first, *rest = quote.blocks
+        said = " ".join(lines)
+        kinds = _SHOWN_LABELS - {label.kind for label in first.labels if label.text in said}
+        lines.append(" ".join([in_context(first, kinds), *(block.text for block in rest)]))
+    return "\n".join(lines)
+
+
+def _holds(quotes: Sequence[Quote], value: str) -> bool:
+    """Whether they have the value's figures and names. A yes or a no is the model's reading."""
+    text = plain(" ".join([_as_read(quotes), *(quote.stretch.heading for quote in quotes)]))
+    claimed, given = figures.claimed(value), figures.given(text)
+    for figure in claimed:
+        value = value.replace(figure.written, " ")
+    names = " ".join(word for word in re.findall(r"\w+", value) if not word.islower())
+    has_figures = all(any(map(figure.agrees_with, given)) for figure in claimed)
+    return has_figures and set(terms(names)) <= set(terms(text))
