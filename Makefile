@@ -1,7 +1,7 @@
 # The first Python on the path for which every package has a wheel.
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$python scripts/supported.py >/dev/null 2>&1 && echo $$python && exit; done; echo python3)
-Q ?= How are citations checked?
+Q ?= Can a model invent a citation? How do I try citescout on my own documents?
 
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 FOLDERS := agents graphs middleware prompts src/citescout

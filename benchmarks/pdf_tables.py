@@ -2,7 +2,9 @@
 
     python benchmarks/pdf_tables.py FOLDER
 
-FOLDER holds PDFs of the ICDAR 2013 table competition, each with its `NAME-str.xml`.
+FOLDER holds PDFs of the ICDAR 2013 table competition, each with its `NAME-str.xml`. A row is whole
+if its cells stand in order on one line, each in a cell of its own. A name is right if it is exactly
+the header above a figure in the middle row of a table.
 """
 
 import re

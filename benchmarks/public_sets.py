@@ -1,4 +1,4 @@
-"""Prints the tables of docs/figures.md: every model-free arm on each set in a folder.
+"""Prints the full tables behind docs/figures.md: every model-free arm on each set in a folder.
 
     python benchmarks/public_sets.py SETS [--index-dir DIR] [--records DIR]
 

@@ -1,11 +1,11 @@
 """Prints docs/commands.md, from the command line's own definitions."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 
 from citescout.cli.main import create_parser
-from citescout.cli.options import Parser
+from citescout.cli.options import ASKING, MODEL, SOURCE, Parser
 from citescout.config.settings import Settings
 
 OPENING = """\
@@ -13,34 +13,67 @@ OPENING = """\
 
 <!-- Written by `make reference`. -->
 
-`--json` prints one object on standard output. Progress and warnings go to standard error. The \
-exit status is 0 when the command is done (`not_found` too), 1 when it failed, 2 for bad usage and \
-130 after Ctrl-C. Every command takes `--env-file FILE`, for [a `.env` that you trust](settings.md).
+The exit status is 0 when a command is done (`not_found` too), 1 when it failed, 2 for bad usage \
+and 130 after Ctrl-C. Progress and warnings go to standard error. Every command takes \
+`--env-file FILE`, for [a `.env` that you trust](install.md#files-in-someone-elses-repository). \
+`--json` prints one object, in every command but these: {textual}.
 """
 SETTINGS = {setting.name: setting for setting in fields(Settings)}
-EVERYWHERE = ("help", "env_file")
+IN_THE_OPENING = ("help", "env_file", "json")
+GROUPS: dict[str, Sequence[str]] = {
+    "Documents": SOURCE,
+    "Model": MODEL,
+    "Answering": [name for name in ASKING if name not in (*MODEL, "mode")],
+}
 
 
 def reference() -> str:
-    commands = list(commands_of(create_parser()))
-    flags = {(a.dest, spelling(a)): None for c in commands for a in c._actions if is_setting(a)}
-    lines = [OPENING]
-    for command in commands:
+    commands = {c.prog.removeprefix("citescout "): c for c in commands_of(create_parser())}
+    textual = [name for name, command in commands.items() if command.get_default("json") is None]
+    lines = [OPENING.format(textual=listed(textual))]
+    for command in commands.values():
         lines += [f"## {command.prog}\n", f"{command.description}\n"]
-        own = [a for a in command._actions if not is_setting(a) and a.dest not in EVERYWHERE]
+        own = [a for a in command._actions if not is_setting(a) and a.dest not in IN_THE_OPENING]
         if own:
-            rows = [f"| `{spelling(action)}` | {action.help or ''} |" for action in own]
-            lines += ["| Argument | Meaning |", "|---|---|", *rows, ""]
-        if shared := [f"`{a.option_strings[0]}`" for a in command._actions if is_setting(a)]:
-            lines.append(f"[Settings](#settings): {', '.join(shared)}.\n")
-    lines += ["## Settings\n", "[Settings](settings.md) says where else they can be given.\n"]
-    lines += ["| Setting | Flag | Default | Meaning |", "|---|---|---|---|"]
-    for name, setting in SETTINGS.items():
-        flag = ", ".join(f"`{spelt}`" for dest, spelt in flags if dest == name)
-        repeats = "; the flag can be repeated" * (setting.default == () or name == "scope")
-        about = setting.metadata["about"] + repeats
-        lines.append(f"| `{name}` | {flag} | {setting.default or ''} | {about} |")
-    return "\n".join(lines) + "\n"
+            lines += [*(f"- `{spelling(a)}`: {a.help or ''}".rstrip(": ") for a in own), ""]
+        if shared := shared_flags(command._actions):
+            lines.append(f"Settings: {shared}.\n")
+    return "\n".join([*lines, *settings_tables(commands.values())]) + "\n"
+
+
+def shared_flags(actions: Iterable[argparse.Action]) -> str:
+    """Names each group that a command takes whole, and then its other settings' flags."""
+    flags: dict[str, str] = {}
+    for action in filter(is_setting, actions):
+        flags.setdefault(action.dest, action.option_strings[0])
+    whole = [title for title, names in GROUPS.items() if flags.keys() >= set(names)]
+    named = {name for title in whole for name in GROUPS[title]}
+    rest = listed(flag for name, flag in flags.items() if name not in named)
+    return ", ".join(filter(None, [*(f"[{t.lower()}](#{t.lower()})" for t in whole), rest]))
+
+
+def settings_tables(commands: Iterable[Parser]) -> Iterator[str]:
+    flags = {(a.dest, spelling(a)): a for c in commands for a in c._actions if is_setting(a)}
+    others = [name for name in SETTINGS if not any(name in group for group in GROUPS.values())]
+    yield "## Settings\n"
+    yield (
+        "Each can also be an argument of `Scout`, a variable or a line in "
+        "[`citescout.toml`](install.md#settings). A flag with `…` can be repeated."
+    )
+    for title, names in (GROUPS | {"Others": others}).items():
+        yield f"\n### {title}\n\n| Setting | Flag | Meaning |\n|---|---|---|"
+        for setting in map(SETTINGS.__getitem__, names):
+            spellings = listed(
+                spelt + "…" * isinstance(action, argparse._AppendAction)
+                for (name, spelt), action in flags.items()
+                if name == setting.name
+            )
+            default = f" (default: {setting.default})" if setting.default else ""
+            yield f"| `{setting.name}` | {spellings} | {setting.metadata['about']}{default} |"
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def commands_of(parser: Parser) -> Iterator[Parser]:

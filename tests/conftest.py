@@ -167,6 +167,14 @@ def ranking(request):
     return request.param
 
 
+@pytest.fixture(scope="session")
+def readers_folder(tmp_path_factory):
+    """Where the manual's snippets run."""
+    from tests.support.manual import furnish
+
+    return furnish(tmp_path_factory.mktemp("manual"))
+
+
 def pytest_configure():
     """A shell's background job ignores Ctrl-C, and so would the programs that the tests start."""
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,4 +1,4 @@
-"""The examples in docs/agents.md and docs/web.md, and the skill."""
+"""Tools, a subagent and a skill for someone else's agent."""
 
 import asyncio
 import operator
@@ -16,33 +16,9 @@ from langchain.agents import create_agent
 from citescout import Answer, Scout
 from citescout.cli.main import main
 from tests.support.checks import SONNET
-from tests.support.script import Reply, cooperative
+from tests.support.script import Reply
 
-PAGES = Path(__file__).parents[2] / "docs"
 SKILL = Path(".agents/skills/citescout/SKILL.md")
-EXAMPLES = [
-    example
-    for page in ("agents.md", "web.md")
-    for example in re.findall(r"```python\n(.*?)```", (PAGES / page).read_text(), re.DOTALL)
-]
-
-
-def someones_agent(request):
-    """Makes one call to citescout, and repeats what came back."""
-    if "write_file" in request.tools:
-        call = ("task", {"description": request.question, "subagent_type": "docs"})
-    elif not request.system:
-        call = ("search_docs", {"queries": [request.question]})
-    else:
-        return cooperative(request)
-    return Reply(request.results[0]) if request.results else Reply(calls=[call])
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=["tools", "retriever", "subagent", "web"])
-def test_example(example, docs, provider, capsys):
-    provider.script = someones_agent
-    exec(example, {})
-    assert "35 days" in capsys.readouterr().out
 
 
 def test_the_subagent_also_runs_asynchronously(docs):

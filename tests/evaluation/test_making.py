@@ -6,26 +6,17 @@ from citescout.evaluation.localisation import widest
 from citescout.evaluation.sets.layout import read_set
 from citescout.evaluation.sets.question import Question
 from citescout.evaluation.sets.scrubbing import scrub
-from citescout.prompts import prompt
-from tests.support.script import Reply
-
-
-def generator(request):
-    if request.system == prompt("vetter"):
-        return Reply("No.")
-    quotes = [max(text.split("\n"), key=len) for text in request.passages.values()]
-    name = abs(hash(request.turn[0][1]))
-    return Reply(f"**Question:** {name}?\nAnswer: so\n" + "\n".join(f"Quote: {q}" for q in quotes))
+from tests.support.script import Reply, question_writer
 
 
 def test_make_writes_every_kind_with_the_lines_that_were_quoted(cli, docs, provider):
-    provider.script = generator
+    provider.script = question_writer
     made = json.loads(cli("make", "--docs", docs, "--out", "s", "--count", "4", "--json").out)
     written = read_set(Path("s"))
     assert (written.labels, made["tokens"]) == ("model-labelled", provider.billed())
     sizes = {question.kind: len(question.gold) for question in written.questions}
     assert sizes == {"single_hop": 1, "multi_hop": 2, "ambiguous": 2, "unanswerable": 0}
-    quoted = " ".join(generator(request).text for request in provider.requests())
+    quoted = " ".join(question_writer(request).text for request in provider.requests())
     for gold in (gold for question in written.questions for gold in question.gold):
         line = (written.corpus / gold.path).read_text().split("\n")[gold.lines[0] - 1]
         assert f"Quote: {line}" in quoted

@@ -114,6 +114,15 @@ def picking(request):
     return Reply(" ".join(re.findall(r'<passage id="(\w+)"', last) + ids_in(last)) or "NONE")
 
 
+def question_writer(request):
+    """Writes a question for `eval make`, and finds no answer to one that it is asked to vet."""
+    if request.system == prompt("vetter"):
+        return Reply("No.")
+    quotes = [max(text.split("\n"), key=len) for text in request.passages.values()]
+    name = abs(hash(request.turn[0][1]))
+    return Reply(f"**Question:** {name}?\nAnswer: so\n" + "\n".join(f"Quote: {q}" for q in quotes))
+
+
 def by_role(**scripts):
     """Replies for some roles, as functions or as lists to give in order; the rest cooperate.
 

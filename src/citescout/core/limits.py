@@ -1,4 +1,4 @@
-"""How much one file or input may ask of us. Each is far above real use; see docs/files.md."""
+"""How much one file or input may ask of us. Each is far above real use; see docs/documents.md."""
 
 MEGABYTE = 1_000_000
 

@@ -15,7 +15,7 @@ from citescout.ranking.named import named_first
 from citescout.ranking.ranker import CANDIDATES
 
 FOUND = 20
-"""How many passages a searcher starts with."""
+"""How many passages a searcher starts with. Chained questions gain up to here, and little after."""
 
 _FROM_CITED = 3
 _MOST_OF_IT = 0.7

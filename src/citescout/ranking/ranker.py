@@ -20,14 +20,17 @@ Ranking = Literal["hybrid", "keyword", "vector"]
 CANDIDATES = 100
 """How many passages each of the cheap signals puts forward."""
 SHORTLIST = 30
-"""How many the cross-encoder reads."""
+"""How many the cross-encoder reads. Reading 50 finds little more, for two thirds more time."""
 _MULTILINGUAL_TRUST = 4
 """How much more a logit weighs in other languages, where the cheap signals are weaker."""
 
 
 @dataclass(frozen=True)
 class Stages:
-    """The weight of each signal in a ranking. One that weighs nothing is never computed."""
+    """The weight of each signal in a ranking. One that weighs nothing is never computed.
+
+    `benchmarks/retrieval_ablation.py` shows what each is worth.
+    """
 
     keywords: float = 1.0
     file: float = 0.6

@@ -1,4 +1,8 @@
-"""CSV and its kin: the file's own lines, read as the tables in a sheet are."""
+"""CSV and its kin: the file's own lines, read as the tables in a sheet are.
+
+The `csv` module refuses a long cell unless its limit is raised for the whole process, and its
+sniffer splits `Bolt;1,50` at the comma.
+"""
 
 import re
 from collections import deque

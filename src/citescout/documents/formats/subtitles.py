@@ -1,4 +1,7 @@
-"""WebVTT and SubRip: what was said, in whole sentences, with who said it and when."""
+"""WebVTT and SubRip: what was said, in whole sentences, with who said it and when.
+
+pysubs2 and webvtt-py don't say where a cue stands in the file, which a citation needs.
+"""
 
 import re
 from collections import Counter

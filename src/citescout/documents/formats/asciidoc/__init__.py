@@ -1,4 +1,7 @@
-"""AsciiDoc, as Asciidoctor reads it, with the underlined titles of its older form."""
+"""AsciiDoc, as Asciidoctor reads it, with the underlined titles of its older form.
+
+asciidoctrine, the library for it, reads the files that a page includes and refuses real pages.
+"""
 
 from citescout.documents.formats.asciidoc.body import Body
 from citescout.documents.formats.markup.lines import lines_in

@@ -1,4 +1,7 @@
-"""LaTeX: the words of a paper, with the values of the macros that the file itself defines."""
+"""LaTeX: the words of a paper, with the values of the macros that the file itself defines.
+
+pylatexenc and TexSoup put no macro's value in its place, and are several times slower.
+"""
 
 from citescout.documents.formats.latex.body import Body
 from citescout.documents.formats.latex.macros import expanded

@@ -1,6 +1,7 @@
 """A number as a spreadsheet displays it: 0.075 as `7.5%`, and 46023 as `1 Jan 2026`.
 
 The libraries that read workbooks give the stored value and the format's code, and stop there.
+ssf would apply the code, but needs Babel, which is 36 MB, and doesn't start with Babel 2.19.
 """
 
 import operator

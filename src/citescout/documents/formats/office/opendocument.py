@@ -1,4 +1,7 @@
-"""OpenDocument text, spreadsheets and presentations. Each stores its values as displayed."""
+"""OpenDocument text, spreadsheets and presentations. Each stores its values as displayed.
+
+odfpy gives only the tree of elements, and leaves list numbers, styles and merged cells to us.
+"""
 
 import re
 from collections.abc import Iterator

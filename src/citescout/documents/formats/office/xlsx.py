@@ -1,4 +1,8 @@
-"""XLSX workbooks, Transitional or Strict, read row by row from their XML."""
+"""XLSX workbooks, Transitional or Strict, read row by row from their XML.
+
+openpyxl reads a Strict workbook as empty, lacks the built-in East Asian formats, and refuses some
+pivot tables. python-calamine gives no number formats, fonts or hidden rows.
+"""
 
 import re
 from collections.abc import Iterator

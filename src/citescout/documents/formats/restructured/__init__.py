@@ -1,4 +1,8 @@
-"""reStructuredText, with the directives of Sphinx."""
+"""reStructuredText, with the directives of Sphinx.
+
+Docutils gives only the line at which a node begins, and a citation needs both ends. It also drops
+the content of Sphinx's directives, and is about five times slower.
+"""
 
 from citescout.documents.formats.markup.lines import lines_in
 from citescout.documents.formats.restructured.body import Body
