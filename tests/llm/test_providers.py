@@ -5,12 +5,14 @@ from langchain_anthropic import ChatAnthropic
 from langchain_openai import ChatOpenAI
 
 from citescout import CitescoutError, Scout
+from citescout.config.hosted import DEFAULT_MODEL
 from citescout.config.settings import Settings
 from citescout.llm.models import choose_model
 from citescout.llm.pricing import Prices
 from citescout.llm.sizes import limited
+from citescout.llm.steps import Pause
 from tests.support.checks import QUESTION, SONNET, ask_by, assert_true_citations
-from tests.support.script import Fault, Reply, by_role, tasks
+from tests.support.script import Fault, Reply, by_role, cooperative, tasks
 
 GPT = "openai:gpt-5.6"
 OTHERS = {
@@ -133,6 +135,38 @@ def test_other_providers_are_tried_three_times_and_time_out(docs, provider, othe
     answer = Scout(docs, other, mode="rag", timeout=1).ask(QUESTION)
     assert "Timeout" in answer.warnings[0]
     assert len(provider.requests()) == 3
+
+
+@pytest.mark.parametrize(
+    ("quota", "own_client", "waits"),
+    [
+        ("RequestsPerMinute", False, [24.5]),
+        ("RequestsPerMinute", True, [24.5]),
+        ("PerDay", False, []),
+    ],
+)
+def test_geminis_wait_is_read_from_the_body(docs, provider, monkeypatch, quota, own_client, waits):
+    google, waited = pytest.importorskip("langchain_google_genai"), []
+    details = [
+        {
+            "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+            "violations": [{"quotaId": quota}],
+        },
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "23.5s"},
+    ]
+    body = {"error": {"code": 429, "message": "Over quota.", "details": details}}
+    monkeypatch.setattr("tests.support.wire_others.Gemini.error", lambda *_: body)
+    monkeypatch.setattr("citescout.llm.retry.Pause", lambda s: waited.append(s) or Pause(0))
+    provider.script = lambda request: cooperative(request) if waited else Fault(429)
+    model = "google_genai:gemini-3-flash-preview"
+    if own_client:  # whose own retry comes too soon
+        model = google.ChatGoogleGenerativeAI(model=model.partition(":")[2], max_retries=2)
+    answer = Scout(docs, model, mode="rag").ask(QUESTION)
+    assert (waited, answer.extractive) == (waits, not waits)
+
+
+def test_the_default_model_has_a_price():
+    assert Prices().cost(DEFAULT_MODEL, input=1000, output=100) > 0
 
 
 def test_other_providers_say_when_a_reply_was_cut(docs, provider, other):

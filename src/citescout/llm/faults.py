@@ -1,5 +1,8 @@
 """Sorts what a provider's client raises by what should be done about it."""
 
+import json
+import math
+import re
 from email.utils import parsedate_to_datetime
 from time import time
 
@@ -72,12 +75,16 @@ def is_transient(error: Exception) -> bool:
 
 
 def sdk_retries(error: Exception) -> bool:
-    """Whether a client with retries of its own has already used them on this error."""
+    """Whether a client with retries of its own has already used them well on this error."""
+    if _google_wait(error) is not None:  # which Google's own client doesn't read
+        return False
     return "APIConnectionError" in _kinds(error) or _status(error) not in (None, 200)
 
 
 def retry_after(error: Exception) -> float | None:
     """The seconds that the provider asked us to wait, if it did so legibly."""
+    if (seconds := _google_wait(error)) is not None:
+        return seconds
     header = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
     if header.replace(".", "", 1).isdecimal():
         return float(header)
@@ -85,6 +92,17 @@ def retry_after(error: Exception) -> float | None:
         return max(0.0, parsedate_to_datetime(header).timestamp() - time())
     except ValueError:
         return None
+
+
+def _google_wait(error: Exception) -> float | None:
+    """It is in the body, rounded down, and is given even where the day's quota is used up."""
+    body = _body(error)
+    fault = body.get("error") if isinstance(body, dict) else None
+    details = json.dumps(fault.get("details")) if isinstance(fault, dict) else ""
+    if re.search(r'"quotaId": "[\w-]*PerDay', details):
+        return math.inf
+    delay = re.search(r'"retryDelay": "(\d+(?:\.\d+)?)s"', details)
+    return float(delay[1]) + 1 if delay else None
 
 
 def describe(error: BaseException) -> str:
