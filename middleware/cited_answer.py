@@ -26,6 +26,7 @@ from citescout.middleware.state import (
     queries_of,
     update,
 )
+from citescout.threads.archive import empty_archive
 
 UNFINISHED = "No answer could be given; the warnings say why."
 COMPARED = 5
@@ -53,7 +54,8 @@ class CitedAnswerMiddleware(AgentMiddleware[QuestionState, Any, Any]):
         if self._formatter and answer.citations and conclusion.status != "not_found":
             answer, ledger = self._formatter(answer, turn, ledger)
         own = {key: entry for key, entry in ledger.items() if entry["turn"] == turn["id"]}
-        answer = replace(answer, usage=Usage.of(own.values(), thread=Usage.of(ledger.values())))
+        thread = Usage.of([*state.get("archive", empty_archive())["totals"], *ledger.values()])
+        answer = replace(answer, usage=Usage.of(own.values(), thread))
         fields, reply = answer.to_dict(), final_reply(state["messages"])
         draft = [RemoveMessage(str(reply.id))] if reply else []
         return update(

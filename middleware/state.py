@@ -19,9 +19,10 @@ from citescout.core.passage import Passage
 from citescout.documents.scope import Scope
 from citescout.documents.web_pages import is_url
 from citescout.evidence.findings import Finding
-from citescout.evidence.score import UNLIKELY_PART
 from citescout.llm.steps import Request
 from citescout.planning.question import Question
+from citescout.threads.archive import Archive
+from citescout.threads.migrations import upgraded_finding, upgraded_turn
 
 Update = dict[str, Any]
 Rows = list[dict[str, Any]]
@@ -29,7 +30,7 @@ Rows = list[dict[str, Any]]
 
 
 class StoredFinding(TypedDict):
-    """A searcher's `Finding`. Runs that an earlier release paused may lack the last three."""
+    """A searcher's `Finding`."""
 
     query: str
     round: int
@@ -85,12 +86,14 @@ class _QuestionKeys(TypedDict):
     failures: NotRequired[Annotated[dict[str, str], OmitFromInput, _merge]]
     """For each node whose model or search failed for good, the reason."""
     ledger: NotRequired[Annotated[dict[str, Entry], OmitFromInput, _merge]]
-    """Every model call of the thread."""
+    """Every model call of the thread, but for those in the `archive`."""
+    archive: NotRequired[Annotated[Archive, PrivateStateAttr]]
+    """What stands for the older questions of a long stored thread."""
     usage: NotRequired[Annotated[dict[str, Any], OmitFromInput]]
 
 
 class QuestionState(AgentState[Any], _QuestionKeys):
-    """Everything but `messages` and `ledger` starts afresh with each question."""
+    """Everything but `messages`, `ledger` and `archive` starts afresh with each question."""
 
 
 class SearcherState(AgentState[Any]):
@@ -148,7 +151,7 @@ def from_rows(rows: Rows) -> list[Passage]:
 
 
 def question_in(turn: Turn) -> Question:
-    return Question(**turn["reading"]) if "reading" in turn else Question(turn["query"])
+    return Question(**upgraded_turn(turn)["reading"])
 
 
 def queries_of(state: QuestionState | SearcherState) -> list[str]:
@@ -168,11 +171,11 @@ def findings_of(state: QuestionState) -> list[Finding]:
             passages=tuple(from_rows(found["passages"])),
             picked=tuple(from_rows(found["picked"])),
             round=found["round"],
-            is_part=found.get("is_part", False),
+            is_part=found["is_part"],
             declined=found.get("declined", False),
-            probability=found.get("probability", UNLIKELY_PART),
+            probability=found["probability"],
         )
-        for found in state["findings"].values()
+        for found in map(upgraded_finding, state["findings"].values())
     ]
 
 

@@ -18,8 +18,12 @@ from citescout.documents.scope import Scope
 from citescout.llm.history import condensed, has_other_scopes, in_scope, is_question
 from citescout.llm.steps import Request
 from citescout.middleware._steps import AsyncHandler, Handler, Result
+from citescout.middleware.state import state_of
+from citescout.threads.archive import KEPT, empty_archive
 
 QUESTIONS_KEPT = 2
+MOST_QUESTIONS = 30
+"""However short they are, since only what has been summarised can be left unread."""
 _UNSUMMARISED = 5
 
 Summariser = Callable[[Request, Sequence[AnyMessage]], str]
@@ -27,7 +31,10 @@ Summariser = Callable[[Request, Sequence[AnyMessage]], str]
 
 
 class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Condenses the earlier turns. Past `trigger` tokens, summarises all but the last two."""
+    """Condenses the earlier turns. Past `trigger` tokens, summarises all but the last two.
+
+    Past `MOST_QUESTIONS`, it summarises all but those that the archive would keep anyway.
+    """
 
     state_schema = SummarizationState
 
@@ -37,14 +44,19 @@ class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
         self._scope = scope.identity
 
     def wrap_model_call(self, request: Request, handler: Handler) -> Result:
-        if has_other_scopes(request.messages, self._scope):
+        if self._has_other_scopes(request):
             return handler(self._without_summary(request))
         return self._for(request).wrap_model_call(request, lambda r: handler(_condensed(r)))
 
     async def awrap_model_call(self, request: Request, handler: AsyncHandler) -> Result:
-        if has_other_scopes(request.messages, self._scope):
+        if self._has_other_scopes(request):
             return await handler(self._without_summary(request))
         return await self._for(request).awrap_model_call(request, lambda r: handler(_condensed(r)))
+
+    def _has_other_scopes(self, request: Request) -> bool:
+        archived = state_of(request).get("archive", empty_archive())["scopes"]
+        is_mixed = bool(self._scope) and any(scope != self._scope for scope in archived)
+        return is_mixed or has_other_scopes(request.messages, self._scope)
 
     def _without_summary(self, request: Request) -> Request:
         """A summary may retell what this scope can't see, so only the last few turns are sent."""
@@ -58,11 +70,13 @@ class ThreadSummaryMiddleware(AgentMiddleware[Any, Any, Any]):
         summarised = earlier["cutoff_index"] if earlier else 0
         rest = request.messages[summarised:]
         questions = [i for i, message in enumerate(rest) if is_question(message)]
-        cut = questions[-QUESTIONS_KEPT] if len(questions) > QUESTIONS_KEPT else -1
+        is_many = len(questions) > MOST_QUESTIONS and _tokens_sent(rest) < self._trigger
+        kept = KEPT if is_many else QUESTIONS_KEPT
+        cut = questions[-kept] if len(questions) > kept else -1
         return SummarizationMiddleware(
             request.model,
             backend=_NoFiles(),
-            trigger=("tokens", self._trigger),
+            trigger=("tokens", 1 if is_many else self._trigger),
             keep=("messages", len(rest) - cut),
             token_counter=_tokens_sent,
             trim_tokens_to_summarize=None,

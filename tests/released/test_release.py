@@ -1,4 +1,7 @@
-"""What was released keeps working. Release 8fb3d95 itself wrote `surface.txt` and `stored/`."""
+"""What was released keeps working. Release 8fb3d95 itself wrote `surface.txt` and `stored/`.
+
+Only `threads-2.sqlite.xz`, in format 2, is from release 3515fc6.
+"""
 
 import json
 import lzma
@@ -27,10 +30,11 @@ STORED = Path(__file__).with_name("stored")
 
 
 @pytest.fixture
-def threads(tmp_path):
+def threads(tmp_path, request):
+    name = getattr(request, "param", "threads")
     file = tmp_path / "home/data/threads.sqlite"
     file.parent.mkdir(parents=True)
-    file.write_bytes(lzma.decompress((STORED / "threads.sqlite.xz").read_bytes()))
+    file.write_bytes(lzma.decompress((STORED / f"{name}.sqlite.xz").read_bytes()))
     return file
 
 
@@ -78,6 +82,21 @@ def test_a_summarised_thread_goes_on_from_its_summary(docs, threads, provider):
     assert sent[0][1].endswith("The user asked about the handbook.")
     assert not any(QUESTION in text for _, text in sent)
     assert provider.requests("summariser") == []
+
+
+@pytest.mark.parametrize("threads", ["threads-2"], indirect=True)
+def test_a_thread_of_format_2_is_archived_and_stays_whole(docs, threads, model):
+    before = read_trace(open_threads(), "long").questions
+    assert len(before) == 14
+    for _ in range(2):
+        answer = Scout(docs, model, context_window=200_000).ask(QUESTION, "rag", thread="long")
+    summary, *asked = [text for role, text in model.requests()[-1].messages if role == "user"]
+    assert summary.startswith("Here is a summary")
+    assert [text for text in asked if "(" in text] == [question.text for question in before[10:]]
+    assert open_threads().latest("long").checkpoint["channel_values"]["archive"]["messages"] == 10
+    after = read_trace(open_threads(), "long")
+    assert after.questions[:14] == before
+    assert after.usage.total_tokens == answer.usage.thread.total_tokens == model.billed()
 
 
 def test_a_run_that_was_paused_for_approval_resumes(docs, threads, provider, site):

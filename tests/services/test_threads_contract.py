@@ -14,8 +14,9 @@ from langchain_core.messages import RemoveMessage
 from citescout import Scout
 from citescout.config.loading import load_settings
 from citescout.core.errors import CitescoutError, ServiceError
+from citescout.threads.migrations import FORMAT
 from citescout.threads.sqlite import open_threads
-from citescout.threads.store import FORMAT, config_of
+from citescout.threads.store import config_of
 from citescout.threads.traces import read_trace
 from tests.support.checks import QUESTION, SONNET, WAYS, ask_by
 
@@ -95,6 +96,47 @@ def test_a_thread_of_format_1_is_split_whole_or_not_at_all(reopen, docs, monkeyp
     assert len(threads.latest("old").checkpoint["channel_values"]["messages"]) == 2
 
 
+@pytest.fixture
+def archiving_early(monkeypatch):
+    for name in ("threads.archive.KEPT", "middleware.thread_summary.KEPT"):
+        monkeypatch.setattr(f"citescout.{name}", 2)
+    monkeypatch.setattr("citescout.middleware.thread_summary.MOST_QUESTIONS", 4)
+    monkeypatch.setattr("citescout.threads.archive.MOST_UNSUMMARISED", 6)
+
+
+@pytest.mark.usefixtures("archiving_early")
+@pytest.mark.parametrize("mode", ["fanout", "files"])
+def test_a_late_question_reads_only_the_last_few_and_nothing_is_lost(reopen, docs, model, mode):
+    sizes = []
+    note = before_agent(
+        lambda state, _: sizes.append(sum(m.type == "human" for m in state["messages"]))
+    )
+    scout = Scout(docs, model, mode=mode, middleware=[note], prices={"script": [1, 5]})
+    questions = [f"{QUESTION} ({n})" for n in range(12)]
+    for question in questions:
+        answer = scout.ask(question, thread="t")
+    assert (len(sizes), max(sizes)) == (12, 5)
+    summary, *sent = [text for role, text in model.requests()[-1].messages if role == "user"]
+    assert summary.endswith("The user asked about the handbook.")
+    assert sent == questions[-3:]
+    assert asked(reopen(), "t") == questions
+    traced, told = read_trace(reopen(), "t").usage, answer.usage.thread
+    assert [(n.name, n.calls) for n in told.nodes] == [(n.name, n.calls) for n in traced.nodes]
+    assert told.cost == pytest.approx(traced.cost) != 0
+    assert answer.usage.thread.total_tokens == model.billed()
+
+
+@pytest.mark.usefixtures("archiving_early")
+def test_a_summary_of_archived_answers_is_not_shown_under_another_scope(reopen, docs, model):
+    scout = Scout(docs, model, mode="rag")
+    for scope in ["security"] * 5 + ["operations"] * 9:
+        model.exchanges.clear()
+        scout.ask("How long do old keys and backups last?", thread="t", scope=scope)
+    archive = reopen().latest("t").checkpoint["channel_values"]["archive"]
+    assert archive["messages"] > 10  # so every answer from the first scope is in it
+    assert "summary" not in repr(model.requests()[-1].messages)
+
+
 def test_a_turn_keeps_out_others_on_its_thread_only(reopen):
     async def enter(name, patience):
         async with asyncio.timeout(patience), reopen().turn(name):
@@ -109,7 +151,7 @@ def test_a_turn_keeps_out_others_on_its_thread_only(reopen):
 
 def test_a_newer_format_is_refused(reopen, monkeypatch):
     with monkeypatch.context() as patch:
-        for module in ("store", "sqlite", "postgres"):
+        for module in ("migrations", "sqlite", "postgres"):
             patch.setattr(f"citescout.threads.{module}.FORMAT", FORMAT + 1)
         reopen()
     with pytest.raises(CitescoutError, match=f"have format {FORMAT + 1}.*Upgrade"):

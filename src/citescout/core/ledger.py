@@ -39,7 +39,7 @@ class Turn(TypedDict):
     query: str
     """The question with what it assumes from earlier ones."""
     reading: NotRequired[dict[str, Any]]
-    """The fields of its `Question`. A run that was paused by an earlier release lacks them."""
+    """The fields of its `Question`."""
     started: float
 
 

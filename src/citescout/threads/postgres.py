@@ -12,7 +12,8 @@ from typing import Any
 
 from citescout.config.endpoint import Endpoint, needing_extra
 from citescout.core.errors import ServiceError, UsageError
-from citescout.threads.store import FORMAT, HISTORY_TABLE, ThreadStore, check_format
+from citescout.threads.migrations import FORMAT, check_format
+from citescout.threads.store import HISTORY_TABLE, ThreadStore
 from citescout.threads.turn import POLL_SECONDS, LockedTurn
 
 with needing_extra("postgres"):

@@ -14,7 +14,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from citescout.config.dirs import data_dir
 from citescout.config.endpoint import Endpoint
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
-from citescout.threads.store import FORMAT, HISTORY_TABLE, ThreadStore, check_format
+from citescout.threads.migrations import FORMAT, check_format
+from citescout.threads.store import HISTORY_TABLE, ThreadStore
 from citescout.threads.turn import LockedTurn
 
 

@@ -19,11 +19,9 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
 )
 
-from citescout.core.errors import CitescoutError, ServiceError
+from citescout.core.errors import ServiceError
+from citescout.threads.archive import ARCHIVE
 from citescout.threads.history import Piece, join
-
-FORMAT = 2
-"""In format 1 the checkpoint had every question. Such a thread is split by its next one."""
 
 HISTORY_TABLE = """CREATE TABLE IF NOT EXISTS history (
     thread_id TEXT NOT NULL, number INTEGER NOT NULL, channel TEXT NOT NULL,
@@ -110,6 +108,7 @@ class ThreadStore(InWorkerThreads, ABC):
             stored = super().get_tuple(config)
             if stored and not config["configurable"].get("checkpoint_ns"):
                 state = stored.checkpoint["channel_values"]
+                state.pop(ARCHIVE, None)
                 stored.checkpoint["channel_values"] = join(self.pieces(thread), state)
             return stored
 
@@ -118,11 +117,12 @@ class ThreadStore(InWorkerThreads, ABC):
         with reading(thread):
             return super().get_tuple(config_of(thread))
 
-    def pieces(self, thread: str) -> list[Piece]:
-        query = "SELECT number, channel, type, value FROM history WHERE thread_id = ? ORDER BY 1"
+    def pieces(self, thread: str, first: int = 0) -> list[Piece]:
+        columns = "number, channel, type, value"
+        query = f"SELECT {columns} FROM history WHERE thread_id = ? AND number >= ? ORDER BY 1"
         return [
             Piece(number, key, self.serde.loads_typed((kind, value)))
-            for number, key, kind, value in self._rows(query, thread)
+            for number, key, kind, value in self._rows(query, thread, first)
         ]
 
     def save(
@@ -164,11 +164,3 @@ def reading(thread: str) -> Iterator[None]:
 
 def config_of(thread: str) -> RunnableConfig:
     return {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
-
-
-def check_format(version: int, place: object) -> None:
-    if version > FORMAT:
-        raise CitescoutError(
-            f"The threads in {place} have format {version}, and this citescout reads up "
-            f"to {FORMAT}. Upgrade citescout."
-        )

@@ -11,6 +11,7 @@ from citescout.core.answer import Answer
 from citescout.core.errors import UsageError
 from citescout.core.ledger import Entry
 from citescout.core.usage import Usage
+from citescout.threads.migrations import upgraded_entry
 from citescout.threads.store import DamagedThreadError, ThreadStore, config_of, reading
 
 
@@ -88,16 +89,10 @@ def _trace_of(name: str, stored: CheckpointTuple) -> Trace:
     steps = defaultdict(list)
     for entry in entries:
         if entry["action"] != "question":
-            steps[entry["turn"]].append(_upgraded(entry))
+            steps[entry["turn"]].append(upgraded_entry(entry))
     questions = [
         TracedQuestion(e["detail"], e["started"], steps[e["turn"]], answers.get(e["turn"]))
         for e in entries
         if e["action"] == "question"
     ]
     return Trace(name, str(stored.metadata.get("docs")), questions)
-
-
-def _upgraded(entry: Entry) -> Entry:
-    """The first release had no field for a failure, only a prefix."""
-    is_call = entry["action"] in ("model", "web")
-    return {"failed": is_call and entry["detail"].startswith("failed: "), **entry}

@@ -4,6 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from threading import Lock
 
 from langchain_core.runnables import RunnableConfig
@@ -16,7 +17,8 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.memory import InMemorySaver
 
 from citescout.core.errors import ServiceError
-from citescout.threads.history import Piece, in_pieces, join, split
+from citescout.threads.archive import ARCHIVE, empty_archive, extended, shifted
+from citescout.threads.history import GROWING, Piece, in_pieces, join, split
 from citescout.threads.store import InWorkerThreads, ThreadStore, config_of, reading
 
 POLL_SECONDS = 0.05
@@ -34,9 +36,10 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
     def __init__(self, store: ThreadStore, thread: str) -> None:
         super().__init__()
         self._store, self._thread = store, thread
+        self._archive = empty_archive()
         self._pieces: list[Piece] = []
         self._stored: set[int] = set()
-        """The numbers of the pieces that the store has."""
+        """The numbers of the pieces that the store has, beyond the archive."""
         self._unsaved: tuple[Checkpoint, CheckpointMetadata] | None = None
         self._entries = 0
         self._is_closed = False
@@ -48,13 +51,21 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
             self._load()
 
     def _load(self) -> None:
-        latest, pieces = self._store.latest(self._thread), self._store.pieces(self._thread)
-        self._stored = {piece.number for piece in pieces}
+        latest = self._store.latest(self._thread)
+        state = latest.checkpoint["channel_values"] if latest else {}
+        stored = self._store.pieces(self._thread, state.get(ARCHIVE, self._archive)["below"])
+        state = join(stored, state)
+        pieces = in_pieces(state, stored)
+        self._archive = extended(state, list(takewhile(pieces.__contains__, stored)))
+        self._pieces = [piece for piece in pieces if piece.number >= self._archive["below"]]
+        self._stored = {piece.number for piece in stored if piece.number >= self._archive["below"]}
         if latest:
+            rest = {key: value for key, value in state.items() if key not in GROWING}
+            rest = shifted(rest, -self._archive["messages"]) | {ARCHIVE: self._archive}
             found = latest.checkpoint
-            found["channel_values"] = join(pieces, found["channel_values"])
+            found["channel_values"] = join(self._pieces, rest)
+            found["channel_versions"].setdefault(ARCHIVE, self.get_next_version(None, None))
             self._entries = _entries_in(found)
-            self._pieces = in_pieces(found["channel_values"], pieces)
             super().put(config_of(self._thread), found, latest.metadata, found["channel_versions"])
 
     def put(
@@ -97,7 +108,7 @@ class TurnSaver(InWorkerThreads, InMemorySaver):
         try:
             self._store.save(
                 self._thread,
-                {**checkpoint, "channel_values": rest},
+                {**checkpoint, "channel_values": shifted(rest, self._archive["messages"])},
                 metadata,
                 added=[piece for piece in kept if piece.number not in self._stored],
                 dropped=self._stored - numbers,
