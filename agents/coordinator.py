@@ -8,6 +8,7 @@ from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.formatter import create_formatter
 from citescout.agents.searcher import create_searcher
 from citescout.agents.summariser import create_summariser
+from citescout.agents.table_tool import table_queries
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.direct_reply import DirectReplyMiddleware
 from citescout.middleware.evidence import EvidenceMiddleware
@@ -54,6 +55,8 @@ def create_coordinator(deps: Dependencies) -> Graph:
             EvidenceMiddleware(library, deps.evidence_chars, deps.evidence_tokens, effort),
             # Does the same for what any other tool of ours returns.
             ToolEvidenceMiddleware(),
+            # Offers `query_table`, once the evidence has rows of a table.
+            table_queries(deps),
             # Has the answer written, checked and mended. Failing a model, it quotes.
             WriterMiddleware(library, deps.checker, prompts, deps.redaction, deps.evidence_chars),
             *deps.extensions.middleware,

@@ -2,6 +2,7 @@
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.single_agent import create_single_agent
+from citescout.agents.table_tool import table_queries
 from citescout.middleware.sound_calls import SoundCallsMiddleware
 from citescout.middleware.tool_loop import ToolLoopMiddleware
 
@@ -18,4 +19,5 @@ def create_direct(deps: Dependencies) -> Graph:
         fallback_tool="search_docs",
         cites_previews=True,
     )
-    return create_single_agent(deps, NODE, [loop, SoundCallsMiddleware(deps.prompts)], deps.tools())
+    searching = [loop, table_queries(deps), SoundCallsMiddleware(deps.prompts)]
+    return create_single_agent(deps, NODE, searching, deps.tools())

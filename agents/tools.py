@@ -11,7 +11,7 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.workers import in_worker
-from citescout.evidence.previews import one_line, preview, results, tagged
+from citescout.evidence.previews import as_shown, one_line, preview, results, tagged
 from citescout.evidence.units import widened
 from citescout.library import Library
 from citescout.middleware.reporting import traced_search
@@ -82,7 +82,7 @@ def doc_functions(
             unread = one_line(", ".join(passage.location for passage in _runs(rest)[:10]))
             problems.append(f"Cut at {READ_CHARS} characters. For the rest, read {unread}.")
         excerpts = map(library.reader.excerpt, shown)
-        text = "\n".join([*(tagged(each.passage, each.text) for each in excerpts), *problems])
+        text = "\n".join([*(tagged(each.passage, as_shown(each)) for each in excerpts), *problems])
         return text or "Give at least one id.", artifact(read=shown) | {"ids": ids}
 
     def grep_docs(text: str, glob: str = "") -> Output:

@@ -70,6 +70,8 @@ class QuestionMiddleware(AgentMiddleware[QuestionState, Any, Any]):
             evidence=to_rows(file_evidence(library, path, FILE_BUDGET) if path else []),
             sources=[],
             parts_found={},
+            tables={},
+            offer="",
             conclusion=None,
             written="",
             answer=None,

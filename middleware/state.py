@@ -19,6 +19,8 @@ from citescout.core.passage import Passage
 from citescout.documents.scope import Scope
 from citescout.documents.web_pages import is_url
 from citescout.evidence.findings import Finding
+from citescout.evidence.previews import is_computed
+from citescout.evidence.tables import TableEntry
 from citescout.llm.steps import Request
 from citescout.planning.question import Question
 from citescout.threads.archive import Archive
@@ -70,6 +72,10 @@ class _QuestionKeys(TypedDict):
     """The passages that the model has been shown, in the order of their numbers."""
     parts_found: NotRequired[Annotated[dict[str, bool], PrivateStateAttr]]
     """For each thing that the question asks, whether a search has answered it."""
+    tables: NotRequired[Annotated[dict[str, TableEntry], PrivateStateAttr]]
+    """Those that the model may query, by their names in SQL."""
+    offer: NotRequired[Annotated[str, PrivateStateAttr]]
+    """What a writer without tools is told of those tables, while it may still query them."""
 
     conclusion: NotRequired[Annotated[dict[str, Any] | None, PrivateStateAttr]]
     """The checked `Conclusion`, from when there is one until it is in the `answer`."""
@@ -161,7 +167,11 @@ def queries_of(state: QuestionState | SearcherState) -> list[str]:
 def evidence_of(state: QuestionState, scope: Scope) -> list[Passage]:
     """As far as the run may still see it, since the scope may have narrowed during a pause."""
     evidence = from_rows(state["evidence"])
-    return [p for p in evidence if p.origin or is_url(p.path) or scope.allows(p.path)]
+    return [
+        p
+        for p in evidence
+        if (p.origin and not is_computed(p)) or is_url(p.path) or scope.allows(p.path)
+    ]
 
 
 def findings_of(state: QuestionState) -> list[Finding]:

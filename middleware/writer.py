@@ -12,11 +12,11 @@ from citescout.answers.conclusion import NOT_FOUND, Conclusion, as_edited, writt
 from citescout.answers.footnotes import Cited
 from citescout.answers.marks import has_marks
 from citescout.answers.quoting.quoted_answer import quoted_answer, with_closest_places
-from citescout.answers.replies import read_reply
+from citescout.answers.replies import query_in, read_reply
 from citescout.core.answer import Part
 from citescout.core.citation import Citation
 from citescout.core.passage import Passage
-from citescout.evidence.previews import echoes_passages, gaps, numbered, one_line
+from citescout.evidence.previews import COMPUTED, echoes_passages, gaps, numbered, one_line
 from citescout.library import Library
 from citescout.llm.calls import call_of, with_purpose
 from citescout.llm.faults import NoReplyError, TooLargeError
@@ -26,7 +26,7 @@ from citescout.llm.retry import was_cut_short
 from citescout.llm.steps import Request, Steps
 from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
 from citescout.middleware.question import current_turn, with_instructions
-from citescout.middleware.reporting import progress_reporter
+from citescout.middleware.reporting import announce, progress_reporter
 from citescout.middleware.state import (
     QuestionState,
     Update,
@@ -38,6 +38,7 @@ from citescout.middleware.state import (
     to_rows,
     update,
 )
+from citescout.middleware.tables import as_query
 from citescout.planning.question import Question
 from citescout.prompts import Prompts
 
@@ -76,6 +77,8 @@ class WriterMiddleware(StepsMiddleware):
             if not echoes_passages(reply.text):  # or else a plain message may get a better reply
                 return (yield from self._conclude(request, reply, from_rows(state["sources"])))
         if written := (yield from self._write(request)):
+            if query := as_query(written[0], state):
+                return Outcome(announce(call_of(request).meter.node, query))
             return (yield from self._conclude(request, *written))
         return _outcome(self._quote(state), [])
 
@@ -148,6 +151,8 @@ class WriterMiddleware(StepsMiddleware):
             warning = "The answer was cut short at the model's output limit."
             call_of(request).meter.warn(warning, partial=True)
         elif second := (yield from self._mend(request, reply, own, sources)):
+            if query := as_query(second, state):
+                return Outcome(announce(call_of(request).meter.node, query))
             after = self._check(state, second.text, sources)
             if after.stands and len(after.cited.flagged) < len(own.cited.flagged):
                 reply, own = second, after
@@ -179,6 +184,7 @@ class WriterMiddleware(StepsMiddleware):
         """A call that can only be answered in words, and may use what the budget kept for that."""
         state, prompt = state_of(request), f"{self._prompts('writer')} {self._prompts('citing')}"
         question = f"Question: {current_turn(state)['question']}"
+        pieces += (self._redaction.of_passages(state.get("offer", "")),)
         reply = yield with_purpose(request, "answer").override(
             system_message=with_instructions(prompt, state),
             messages=[*earlier, HumanMessage("\n\n".join(filter(None, [*pieces, question])))],
@@ -186,6 +192,8 @@ class WriterMiddleware(StepsMiddleware):
         )
         if reply.tool_calls or reply.invalid_tool_calls:
             raise NoReplyError("the model kept searching")
+        if state.get("tables") and not state["offer"] and query_in(reply.text):
+            raise NoReplyError("the model kept querying")
         if echoes_passages(reply.text):
             raise NoReplyError("the model only repeated the passages")
         return reply
@@ -195,7 +203,14 @@ class WriterMiddleware(StepsMiddleware):
         found = state.get("parts_found", {}) if state.get("parts") else {}
         parts, progress = [Part(*each) for each in found.items()], progress_reporter()
         own = written_answer(
-            self._checker, question.query, text, sources, evidence, parts, progress
+            self._checker,
+            question.query,
+            text,
+            sources,
+            evidence,
+            parts,
+            progress,
+            state.get("tables"),
         )
         if own.status != "not_found" or own.cited.citations:
             return own
@@ -230,6 +245,8 @@ def _outcome(
 
 
 def _holds(passage: Passage, citation: Citation) -> bool:
+    if citation.table and citation.table.query:
+        return passage.origin == COMPUTED + citation.table.query
     return passage.path == citation.path and citation.quote in passage.text
 
 

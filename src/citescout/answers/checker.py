@@ -14,6 +14,7 @@ from citescout.answers.claims.verdicts import FOREIGN, TOO_LONG, Judge, Judgemen
 from citescout.answers.footnotes import Cited, Footnotes, cite_written, in_parallel, marked_by
 from citescout.answers.links import linked
 from citescout.answers.marks import without_bibliography
+from citescout.answers.tables import of_result, with_row_count
 from citescout.config.settings import Settings
 from citescout.core.citation import Citation
 from citescout.core.claim import Claim
@@ -21,6 +22,8 @@ from citescout.core.errors import EncoderError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.documents.excerpts import Excerpt
+from citescout.evidence.previews import is_computed
+from citescout.evidence.tables import Catalogue, Tables
 from citescout.library import Library
 from citescout.ranking.ranker import Ranking
 from citescout.ranking.retrieved import Warn
@@ -51,15 +54,35 @@ class Checker:
         others: Sequence[Passage],
         question: str = "",
         progress: Progress = unwatched,
+        tables: Catalogue | None = None,
     ) -> Cited:
-        """`cite_written`, against the files as they are now. The models' scores are remembered."""
-        judge = Judge(partial(self._models_if_able, progress), question, cache(self.excerpt))
-        cited = cite_written(answer, sources, others, self._library.reader.holds, judge)
+        """`cite_written`, against the files as they are now. The models' scores are remembered.
+
+        A result of a query on the `tables` is computed again, and is cited as its table.
+        """
+        reader, queried = self._library.reader, Tables(self._library, tables or {})
+        results = {p: found for p in (*sources, *others) if (found := queried.behind(p))}
+        by_origin = {passage.origin: found for passage, found in results.items()}
+
+        def holds(passage: Passage) -> bool:
+            return passage in results if is_computed(passage) else reader.holds(passage)
+
+        def finished(citations: Sequence[Citation]) -> list[Citation]:
+            return self.linked(
+                [
+                    of_result(c.number, by_origin[c.origin], reader) if is_computed(c) else c
+                    for c in citations
+                ]
+            )
+
+        models = partial(self._models_if_able, progress)
+        judge = Judge(models, question, cache(self.excerpt), results.get)
+        cited = cite_written(answer, sources, others, holds, judge)
         return Cited(
             cited.text,
-            self.linked(cited.citations),
+            finished(cited.citations),
             [*cited.warnings, *self._warnings()],
-            [replace(claim, citations=self.linked(claim.citations)) for claim in cited.claims],
+            [replace(claim, citations=finished(claim.citations)) for claim in cited.claims],
         )
 
     def check(
@@ -167,7 +190,8 @@ class Checker:
         return self._library.reader.excerpt(passage)
 
     def linked(self, citations: Sequence[Citation]) -> list[Citation]:
-        return [linked(citation, self._library.reader, self._template) for citation in citations]
+        reader = self._library.reader
+        return [with_row_count(linked(c, reader, self._template), reader) for c in citations]
 
 
 def _unjudged(trouble: str) -> EncoderError:

@@ -9,12 +9,14 @@ from citescout.answers.checker import Checker
 from citescout.answers.footnotes import Cited
 from citescout.answers.marks import disarmed, has_marks, marks_in, renumbered
 from citescout.answers.replies import read_reply
+from citescout.answers.tables import samples_in
 from citescout.core.answer import Part, Status
 from citescout.core.citation import Citation
 from citescout.core.claim import Claim
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.documents.excerpts import Excerpt
+from citescout.evidence.tables import Catalogue
 from citescout.text.escapes import as_text
 from citescout.text.words import key_terms, terms
 
@@ -57,16 +59,19 @@ def written_answer(
     evidence: Sequence[Passage],
     parts: Sequence[Part] = (),
     progress: Progress = unwatched,
+    tables: Catalogue | None = None,
 ) -> Conclusion:
     """A model's reply, in which `[n]` means `sources[n - 1]`, with a verdict for each claim."""
     reply = read_reply(written)
     if reply.label == "not_found" and not has_marks(reply.text):
         return Conclusion("not_found", Cited(reply.text.strip(), [], []), parts)
-    cited = checker.cite(reply.text, sources, evidence, question, progress)
+    cited = checker.cite(reply.text, sources, evidence, question, progress, tables)
     if reply.label == "not_found":
         return Conclusion("not_found", _true_pointers(cited), parts)
     is_unjudged = checker.lacks_model and any(c.verdict == "unclear" for c in cited.claims)
-    is_sure = not (reply.label or cited.flagged or is_unjudged)
+    samples = samples_in(cited.citations, sources, question, checker.excerpt)
+    cited = replace(cited, warnings=[*cited.warnings, *samples])
+    is_sure = not (reply.label or cited.flagged or is_unjudged or samples)
     conclusion = Conclusion("answered" if is_sure else "partial", cited, parts)
     said = set(terms(cited.text))
     missing = [p for p in parts if not p.found and not _is_dealt_with(p, question, said)]

@@ -18,7 +18,7 @@ from citescout.core.claim import FLAGGED, Claim
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
-from citescout.evidence.previews import excerpt
+from citescout.evidence.previews import excerpt, is_computed
 
 LONGEST_QUOTE = 700
 """Characters. Quotes from one passage share a citation as long as it stays this short."""
@@ -158,7 +158,7 @@ class Footnotes:
         return len(self._notes)
 
     def add_near(self, passage: Passage, quote: Passage) -> int:
-        return self.add(passage, [quote], LONGEST_QUOTE)
+        return self.add(passage, [quote], math.inf if is_computed(passage) else LONGEST_QUOTE)
 
     def citations(self) -> list[Citation]:
         spans = [_spanning(passage, quotes) for passage, quotes in self._notes]

@@ -14,6 +14,11 @@ _LABEL = r"(?:(?P<none>NOT[ _]FOUND)|PARTIAL)[*_ ]*(?:[:.–—\n]|- |$)[*_]*\s*
 _FIRST = re.compile(rf"[\s*_#]*(?:(?:answer|status)[*_]*:[\s*_]*)?{_LABEL}", re.IGNORECASE)
 """A label, and not the constant of that name with which an answer about an API may begin."""
 _LATER = re.compile(rf"(?:^|(?<=[.!] ))[ *_#]*{_LABEL}", re.MULTILINE)
+_QUERY = re.compile(
+    r"(?:^[ *_`]*SQL[*_]*:[*_\s]*(?:```\w*|`)?|\A\s*```sql)"
+    r"\s*((?:SELECT|WITH)\b.*?)(?:```|`?\s*\Z)",
+    re.DOTALL | re.IGNORECASE | re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -36,11 +41,16 @@ def read_reply(raw: str) -> Reply:
     return Reply(f"{before}\n\n{after}".rstrip(), "partial")  # one part answered, another not
 
 
+def query_in(raw: str) -> str:
+    """The SQL that a writer asks to have run. An answer that only shows some has marks."""
+    text = _THOUGHT.sub("", raw, count=1)
+    return found[1].strip() if (found := _QUERY.search(text)) and not has_marks(text) else ""
+
+
 def drafted(start: str) -> str:
     """What to show of an unfinished reply: nothing while it may yet be a tag or a label."""
     opening = _THOUGHT.sub("", start, count=1).strip("*_# \n").upper()
-    if any(
-        word.startswith(opening) for word in ("PARTIAL:", "NOT FOUND:", "<THINKING>", "<THINK>")
-    ):
+    labels = "PARTIAL:", "NOT FOUND:", "<THINKING>", "<THINK>", "SQL:"
+    if opening.startswith("SQL:") or any(word.startswith(opening) for word in labels):
         return ""
     return renumbered(read_reply(start).text)

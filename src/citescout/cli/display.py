@@ -110,7 +110,7 @@ def rendered(answer: Answer) -> Markdown:
 def sources(answer: Answer, folder: Folder | Address) -> RenderableType:
     rows: list[RenderableType] = []
     for cited in answer.citations:
-        where = inline(place_of(cited.path, cited.first_line, cited.last_line, cited.place))
+        where = inline(place_of(cited.path, cited.first_line, cited.last_line, cited.whereabouts))
         link = (
             cited.url if cited.url == cited.path else link_to(folder, cited.path, cited.first_line)
         )
@@ -125,7 +125,10 @@ def sources(answer: Answer, folder: Folder | Address) -> RenderableType:
                     overflow="ignore",
                 )
             )
-        if not answer.extractive:  # which has just shown the quotes
+        if cited.table and cited.table.query:
+            lines = map(inline, [cited.table.query, *cited.table.notes])
+            rows.append(Padding(Text("\n".join(lines), style="dim"), (0, 0, 0, 4)))
+        elif not answer.extractive:  # which has just shown the quotes
             quote = Text(inline(excerpt(cited.quote, "", 240)), style="dim")
             rows.append(Padding(quote, (0, 0, 0, 4)))
     return Group(*rows)

@@ -19,6 +19,27 @@ class Box:
 
 
 @dataclass(frozen=True)
+class TableUse:
+    """How much of a table a citation stands for."""
+
+    rows: int
+    """Those that are cited, or that the query covered."""
+    out_of: int
+    query: str = ""
+    """The SQL, if the citation is of its result. Total rows are then in neither count."""
+    result: str = ""
+    """As a Markdown table."""
+    notes: list[str] = field(default_factory=list, hash=False)
+    """What the query left out, and what it had to read in one of two ways."""
+
+    @property
+    def extent(self) -> str:
+        """Such as `2 of 120 rows` or `computed from 25 of 120 rows`."""
+        rows = f"{self.rows:,} of {self.out_of:,} row{'s' * (self.out_of != 1)}"
+        return f"computed from {rows}" if self.query else rows
+
+
+@dataclass(frozen=True)
 class Citation:
     """Proof of where some text came from. Whether it supports a claim is the `Claim`'s verdict."""
 
@@ -36,10 +57,13 @@ class Citation:
     """The retriever or tool whose text the quote was checked against. Empty for a file."""
     boxes: list[Box] = field(default_factory=list, hash=False)
     """In a PDF, where each line of the quote stands."""
+    table: TableUse | None = None
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
-        return cls(**{**fields, "boxes": [Box(**box) for box in fields.get("boxes", ())]})
+        boxes = [Box(**box) for box in fields.get("boxes", ())]
+        table = TableUse(**use) if (use := fields.get("table")) else None
+        return cls(**{**fields, "boxes": boxes, "table": table})
 
     @property
     def passage(self) -> Passage:
@@ -50,5 +74,12 @@ class Citation:
     def reference(self) -> str:
         """One line for a list of sources."""
         origin = f" ({self.url})" if self.url not in ("", self.path) else ""
-        place = f" ({self.place})" if self.place else ""
-        return f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{place}{origin}"
+        place = f" ({self.whereabouts})" if self.whereabouts else ""
+        line = f"[{self.number}] {self.path}:{self.first_line}-{self.last_line}{place}{origin}"
+        use = self.table
+        return " ".join([f"{line}:", use.query, *use.notes]) if use and use.query else line
+
+    @property
+    def whereabouts(self) -> str:
+        """Its place, and how many of a table's rows it has."""
+        return ", ".join(filter(None, [self.place, self.table.extent if self.table else ""]))

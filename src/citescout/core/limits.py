@@ -20,3 +20,11 @@ PATTERN_CHARACTERS = 1000
 PATTERN_REPEATS = 100_000
 """The product of a regular expression's counted repeats, which its compiler unrolls."""
 REGEX_SECONDS = 5
+TABLE_CHARACTERS = 30_000_000
+"""Of a CSV file whose rows are all held in memory, to be counted or queried."""
+TABLE_COLUMNS = 500
+QUERY_CHARACTERS = 4000
+QUERY_SECONDS = 10
+QUERY_VALUE_BYTES = 100_000
+QUERY_ROWS = 60
+QUERY_RESULT_CHARACTERS = 4000

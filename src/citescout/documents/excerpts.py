@@ -14,6 +14,7 @@ from citescout.documents.structure.blocks import Block, Span
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.page import Page
 from citescout.documents.structure.rendering import rendered
+from citescout.documents.tables.whole import WholeTable, is_window, table_of
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,27 @@ class Excerpt:
     @property
     def has_rows(self) -> bool:
         return any(block.kind == "row" for block in self.blocks)
+
+    @cached_property
+    def tables(self) -> dict[WholeTable, list[Block]]:
+        """Each table that it has rows of, with those rows."""
+        found: dict[WholeTable, list[Block]] = {}
+        for row in (block for block in self.blocks if block.kind == "row"):
+            if table := table_of(self.page, row):
+                found.setdefault(table, []).append(row)
+        return found
+
+    @property
+    def sample(self) -> str:
+        """Such as `4 of the table's 120 rows`; nothing if it has all or none of each table.
+
+        The rows of a long file are not read for this, and are judged by its lines.
+        """
+        if self.has_rows and is_window(self.page):
+            own, lines = len(self.blocks), self.page.line_of(len(self.page.document.text) - 1)
+            return f"{own:,} of about {lines - 1:,} rows"
+        counts = [(len(rows), len(table.rows)) for table, rows in self.tables.items()]
+        return ", ".join(f"{own:,} of the table's {n:,} rows" for own, n in counts if own < n)
 
     @property
     def boxes(self) -> list[Box]:

@@ -82,6 +82,10 @@ class Reader(ABC):
                     return Excerpt(passage, self._page(document, span), span)
         return Excerpt.alone(passage)
 
+    def page(self, path: str) -> Page:
+        """Of a long CSV file, it has the blocks of only the first part."""
+        return self._page(self.document(path), Span(0, 0))
+
     def _page(self, document: Document, near: Span) -> Page:
         """The last few are kept."""
         key = document.path, window_for(document, near)
@@ -157,7 +161,7 @@ class Reader(ABC):
 
         def page_of(path: str) -> Page | None:
             with suppress(UsageError):  # gone since the last refresh, so it defines nothing
-                return self._page(self.document(path), Span(0, 0)) if self._sees(path) else None
+                return self.page(path) if self._sees(path) else None
             return None
 
         return [] if passage.origin else list(definitions_from(passage, cache(page_of)))

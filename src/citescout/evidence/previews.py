@@ -3,14 +3,28 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.structure.rendering import in_context
 from citescout.text.words import key_terms, terms
 
 PREVIEW_CHARS = 200
+COMPUTED = "SQL: "
+"""Before its query, the `origin` of a passage that shows a result."""
 
 _TAG = re.compile(r"<(?=\s*/?\s*passage)", re.IGNORECASE)
+
+
+def is_computed(passage: Passage | Citation) -> bool:
+    return passage.origin.startswith(COMPUTED)
+
+
+def as_shown(found: Excerpt) -> str:
+    """Its text for a model, which is told if that has only some of a table's rows."""
+    if is_computed(found.passage):
+        return found.passage.text
+    return f"{found.text}\n({sample})" if (sample := found.sample) else found.text
 
 
 def tagged(passage: Passage, text: str) -> str:
@@ -21,7 +35,7 @@ def tagged(passage: Passage, text: str) -> str:
 def numbered(excerpts: Iterable[Excerpt], start: int = 1) -> str:
     """Passages to cite by number. Their labels leave out the lines, which would cost tokens."""
     return "\n".join(
-        _enclosed(f'n="{number}"', [passage.path, passage.place, passage.heading], each.text)
+        _enclosed(f'n="{number}"', [passage.path, passage.place, passage.heading], as_shown(each))
         for number, each in enumerate(excerpts, start)
         for passage in [each.passage]
     )
@@ -61,6 +75,8 @@ def previews(excerpts: Sequence[Excerpt], query: str, describe: Callable[[Passag
         rest = excerpt(" ".join(texts[at:]), "", PREVIEW_CHARS - 1)
         text = texts[at] if len(texts[at]) >= PREVIEW_CHARS else rest
         rows.append(preview(passage, found.quote(parts[at]).first_line, text, query))
+        if found.has_rows and (sample := found.sample):
+            rows[-1] += f" [in {sample}]"
         if (description := describe(passage)) not in described:
             described.add(description)
             rows[-1] += f" [described as: {one_line(excerpt(description, query))}]"

@@ -14,18 +14,18 @@ _SMALL = """zero one two three four five six seven eight nine ten eleven twelve 
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
     thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
-_MONTHS = "january february march april may june july august september october november december"
+MONTHS = "january february march april may june july august september october november december"
 _WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
 _IMPLIED = (
-    {word: n for names in (_ORDINALS, _MONTHS) for n, word in enumerate(names.split(), 1)}
+    {word: n for names in (_ORDINALS, MONTHS) for n, word in enumerate(names.split(), 1)}
     | {"a": 1, "an": 1, "once": 1, "single": 1, "twice": 2, "both": 2, "dozen": 12, "half": 50}
     | {"no": 0, "none": 0, "midnight": 0, "noon": 12}
 )
 """Words of a source that a claim may give as a figure. In a claim they aren't checked."""
-_SCALES = {"hundred": 2, "thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
-_SHORT_SCALES = {"000": 3, "m": 6, "mn": 6, "b": 9}
+SCALES = {"hundred": 2, "thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
+SHORT_SCALES = {"000": 3, "m": 6, "mn": 6, "b": 9}
 """These are scales only beside the sign of a currency."""
 _HEDGES = "about almost approx approximately around circa nearly over roughly some than under"
 _MEASURES = {
@@ -70,7 +70,7 @@ _UNITS = {
 _TOLERANCE = Decimal("0.025")
 """Between units, so that a month is 30 days and a gigabyte 1,024 megabytes."""
 
-_MONTH = "|".join(f"{name[:3].title()}(?:{name[3:]}|\\.)?" for name in _MONTHS.split())
+_MONTH = "|".join(f"{name[:3].title()}(?:{name[3:]}|\\.)?" for name in MONTHS.split())
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?\b"
 _FIGURE = re.compile(
     rf"""(?P<date>(?-i:\b\d{{4}}-[01]\d-[0-3]\d(?!\d) | \b[0-3]?\d/[0-3]?\d/\d{{4}}\b
@@ -81,7 +81,7 @@ _FIGURE = re.compile(
       | (?:(?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?!\d)|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)
           | \b(?P<words>(?:{"|".join(_TENS.split())})[- ](?:{"|".join(_SMALL.split()[1:10])})
                        |{"|".join(_WORDS)})\b)
-        (?:[ ]?(?P<scale>{"|".join(_SCALES)})\b)?(?:st\b|nd\b|rd\b|th\b)?
+        (?:[ ]?(?P<scale>{"|".join(SCALES)})\b)?(?:st\b|nd\b|rd\b|th\b)?
         (?=[- ]?(?P<noun>%|[^\W\d_]+)|)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -172,7 +172,7 @@ def given(text: str, scale: int = 0) -> list[Figure]:
 def scale_in(label: str) -> int:
     """The power of ten that "in millions" or "($'000)" gives the figures under it."""
     found = _STATED_SCALE.search(label.lower())
-    return (_SCALES | _SHORT_SCALES)[found[1] or found[2]] if found else 0
+    return (SCALES | SHORT_SCALES)[found[1] or found[2]] if found else 0
 
 
 def _figures(text: str) -> Iterator[Figure]:
@@ -191,7 +191,7 @@ def _date(written: str) -> Iterator[Figure]:
     """The day of its year, and the year apart, since a source often gives that elsewhere."""
     numbers = re.findall(r"\d+", written)
     small = [int(number) for number in numbers if len(number) < 4]
-    months = [n for n, name in enumerate(_MONTHS.split(), 1) if name[:3].title() in written]
+    months = [n for n, name in enumerate(MONTHS.split(), 1) if name[:3].title() in written]
     readings = [[*months, *small], *[small[::-1]] * ("/" in written)]
     days = frozenset(Decimal(day) for _, day in readings)
     yield Figure(written, days, "date", frozenset(Decimal(100 * m + d) for m, d in readings))
@@ -212,15 +212,15 @@ def _time(match: re.Match[str]) -> Figure:
 def _amount(match: re.Match[str], head: str) -> Figure:
     before = re.search(r"([^\W\d_]+)(\))?[ :=$€£.]*$", head)
     word, noun, written = before[1] if before else "", match["noun"] or "", match[0]
-    scale = _SCALES.get((match["scale"] or "").lower(), 0)
+    scale = SCALES.get((match["scale"] or "").lower(), 0)
     is_money = head.endswith(("$", "€", "£"))
-    measure, unit = _unit(noun)
-    if is_money and noun.lower() in _SHORT_SCALES:
-        scale = _SHORT_SCALES[noun.lower()]
+    measure, unit = unit_of(noun)
+    if is_money and noun.lower() in SHORT_SCALES:
+        scale = SHORT_SCALES[noun.lower()]
     if measure or (scale and not match["scale"]):
         written = match.string[match.start() : match.end("noun")]
     elif before and before[2]:  # under a column such as "Timeout (ms)"
-        measure, unit = _unit(word)
+        measure, unit = unit_of(word)
     values = frozenset(_values(match, scale, is_amount=bool(is_money or measure)))
     is_hedged = word.lower() in _HEDGES.split() or head.endswith(("~", "≈"))
     is_rounded = bool(is_hedged or scale or is_money or measure == "share")
@@ -239,8 +239,8 @@ def _amount(match: re.Match[str], head: str) -> Figure:
     )
 
 
-def _unit(word: str) -> tuple[str, Decimal]:
-    """Case tells only a bit from a byte."""
+def unit_of(word: str) -> tuple[str, Decimal]:
+    """Its measure and its size. Case tells only a bit from a byte."""
     names = word, word.lower(), word.lower().removesuffix("s")
     return next((_UNITS[name] for name in names if name in _UNITS), ("", Decimal(1)))
 
@@ -256,8 +256,8 @@ def _values(match: re.Match[str], scale: int, *, is_amount: bool) -> Iterator[De
     if digits.count(".") > 1:
         yield digits
         digits = digits.removesuffix(".0")
-    if re.fullmatch(r"\d+,\d\d?", digits):  # a decimal comma
-        digits = digits.replace(",", ".")
+    if re.fullmatch(r"\d+,\d\d?|\d{1,3}(?:\.\d{3})+,\d+", digits):  # a decimal comma
+        digits = digits.replace(".", "").replace(",", ".")
     digits = digits.replace(",", "")
     is_version = re.fullmatch(r"\d+\.[1-4]0", digits) and not scale
     if is_version:  # 3.10 isn't 3.1, though 3.0 is 3 and $3.10 is 3.1

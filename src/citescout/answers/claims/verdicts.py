@@ -8,12 +8,21 @@ from dataclasses import dataclass, replace
 from citescout.answers.claims import remarks, scores
 from citescout.answers.claims.comparison import UNRELATED, Comparison
 from citescout.answers.claims.models import Models
-from citescout.answers.claims.premises import Statement, premise, quoted, share, within
+from citescout.answers.claims.premises import (
+    Statement,
+    premise,
+    quoted,
+    share,
+    statements_of,
+    within,
+)
+from citescout.answers.claims.results import Reading, by_results
 from citescout.answers.claims.scores import Signals
 from citescout.answers.claims.sentences import Sentence
 from citescout.core.claim import FLAGGED, Verdict
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
+from citescout.evidence.tables import Computed
 from citescout.text.languages import ENGLISH, language_of
 from citescout.text.words import key_words
 
@@ -38,6 +47,8 @@ class Judgement:
     """Those that a person should read to see for themselves."""
     signals: Signals | None = None
     """What the score was made of, if the score decided."""
+    is_computed: bool = False
+    """Whether the result of a query decided, which no other source can overrule."""
 
     def counts_for(self, sentence: Sentence) -> bool:
         return self.verdict in FLAGGED or not sentence.is_title
@@ -51,6 +62,8 @@ class Judge:
     """A name or a figure that the asker gave is no invention, though the sources lack it."""
     excerpt: Callable[[Passage], Excerpt] = Excerpt.alone
     """Gives a source's blocks, with the labels that they have in its file."""
+    computed: Callable[[Passage], Computed | None] = lambda source: None
+    """Gives the result that a source shows, if it shows one."""
 
     def compare(self, sentence: Sentence, sources: Sequence[Passage]) -> Comparison:
         return Comparison(sentence, list(map(self.excerpt, sources)), self.question)
@@ -70,7 +83,7 @@ class Judge:
         if not marked:
             return self.judge(sentence, pool)
         first = self.judge(sentence, marked)
-        if first.verdict == "supported" or not first.counts_for(sentence):
+        if first.verdict == "supported" or first.is_computed or not first.counts_for(sentence):
             return first
         own, whole = (self.compare(self.asserted(sentence), each) for each in (marked, pool))
         closest = quoted(whole.claim, whole.best)
@@ -87,6 +100,8 @@ class Judge:
         exact = _by_what_is_exact(comparison)
         if sentence.is_title and not self._is_false_title(comparison):
             return Judgement("unclear", "it only names what follows")
+        if computed := self._by_results(comparison):
+            return computed
         judgement = exact or self._by_meaning(comparison)
         # A remark needs no source, but only one that denies can name what the sources lack.
         may_be_remark = remarks.is_denial(claim) or not (exact or comparison.lacks_figure)
@@ -95,6 +110,15 @@ class Judge:
             return Judgement("unclear", "it reads as a remark, and not as a claim")
         statements = quoted(comparison.claim, within(comparison.best, PREMISE))
         return replace(judgement, statements=statements)
+
+    def _by_results(self, comparison: Comparison) -> Judgement | None:
+        results = {s: own for s in comparison.sources if (own := self.computed(s.passage))}
+        readings = {source: Reading(comparison, found) for source, found in results.items()}
+        has_others = len(readings) < len(comparison.sources)
+        if not readings or not (found := by_results([*readings.values()], has_others=has_others)):
+            return None
+        used = [source for source, each in readings.items() if each.is_drawn_on] or [*readings][-1:]
+        return Judgement(*found, [statements_of(source)[0] for source in used], is_computed=True)
 
     def _is_false_title(self, comparison: Comparison) -> bool:
         """It needs no support, so it takes a wrong name, a wrong amount or a plain denial."""

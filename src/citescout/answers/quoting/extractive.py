@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from citescout.answers.quoting import selection
 from citescout.answers.quoting.editions import with_other_edition
 from citescout.answers.quoting.openings import from_the_answer_on
+from citescout.answers.quoting.rows import with_matching_rows
 from citescout.core.answer import Part, Status
 from citescout.core.passage import Passage
 from citescout.evidence.candidates import candidates_in, is_counter_example
@@ -35,6 +36,10 @@ class Extract:
     """Empty if the question asks one thing."""
     lacking: Sequence[Phrase] = ()
     """The question's words that the documents don't have."""
+    notes: Sequence[str] = ()
+    """How many rows match, for each table of which several do."""
+    is_sure: bool = True
+    """Even a sure answer is partial if it is a sample of the rows that match."""
 
 
 def extract(
@@ -59,15 +64,22 @@ def extract(
         return Extract("not_found", [each.candidate.core for each in whole.ranked], parts, lacking)
 
     chosen = _for_parts(library, whole, found) if found else _for_one(library, whole)
+    tables = []
+    for judge in found or [whole]:
+        tables.append(with_matching_rows(library.reader, judge, chosen, is_alone=len(found) < 2))
+        chosen = tables[-1].chosen
     quotes = selection.in_reading_order(chosen)
-    quotes = selection.citing_header(whole.query.topic, whole.ranked[0].candidate.core, quotes)
+    for best in whole.ranked[:1]:
+        quotes = selection.citing_header(whole.query.topic, best.candidate.core, quotes)
     is_sure = min(_trust(judge, whole) for judge in wanted.values() or [whole]) >= SURE
     is_whole = not any(is_one_of_several(name[0], question.text) for name in lacking) and all(
         _has_its_side(library, question.side(part), judge) for part, judge in wanted.items()
     )
     is_wrong_way = all(is_counter_example(each.core.blocks) and not each.after for each in chosen)
-    status: Status = "answered" if is_sure and is_whole and not is_wrong_way else "partial"
-    return Extract(status, quotes, parts, lacking)
+    is_sure = is_sure and is_whole and not is_wrong_way and not any(t.is_doubtful for t in tables)
+    status: Status = "answered" if is_sure and not any(t.is_sample for t in tables) else "partial"
+    notes = list(dict.fromkeys(each.note for each in tables if each.note))
+    return Extract(status, quotes, parts, lacking, notes, is_sure)
 
 
 def _has_its_side(library: Library, side: str, judge: Judge) -> bool:

@@ -17,6 +17,7 @@ from citescout.answers.quoting.quotations import cite_quoted
 from citescout.core.passage import Passage
 from citescout.evidence.findings import Finding
 from citescout.evidence.judge import Judge
+from citescout.evidence.previews import is_computed, one_line
 from citescout.library import Library
 from citescout.planning.intents import named_file
 from citescout.planning.question import Question
@@ -33,17 +34,19 @@ def quoted_answer(
     evidence: Sequence[Passage],
     findings: Sequence[Finding] = (),
 ) -> Conclusion:
+    evidence = _in_files(evidence)
     if evidence and (path := named_file(library, question.text)):
         found, doubts = overview(library, path, evidence), []
     else:
         found = extract(library, question, evidence, findings)
-        doubt = {"not_found": NOT_FOUND, "partial": UNSURE}.get(found.status)
+        doubt = NOT_FOUND if found.status == "not_found" else "" if found.is_sure else UNSURE
         doubts = [doubt, _never_mentioned(question.text, found.lacking)] if doubt else []
     if found.status == "not_found":
         cited = closest_places(library.reader, found.quotes)
     else:
         cited = cite_quoted(found.quotes, evidence, library.reader)
-    text = "\n\n".join(filter(None, [" ".join(doubts).strip(), cited.text]))
+    notes = (disarmed(one_line(note)) for note in found.notes)
+    text = "\n\n".join(filter(None, [" ".join(doubts).strip(), cited.text, *notes]))
     status = "partial" if cited.warnings else found.status
     conclusion = Conclusion(status, replace(cited, text=text), found.parts)
     missing = [part for part in found.parts if not part.found]
@@ -54,12 +57,17 @@ def with_closest_places(
     library: Library, question: Question, evidence: Sequence[Passage], refusal: Conclusion
 ) -> Conclusion:
     """For a model's refusal that points nowhere."""
-    ranked = Judge(library, question, question.query, evidence).ranked
+    ranked = Judge(library, question, question.query, _in_files(evidence)).ranked
     places = closest_places(library.reader, [each.candidate.core for each in ranked])
     text = "\n\n".join(filter(None, [refusal.cited.text or NOT_FOUND, places.text]))
     warnings = [*refusal.cited.warnings, *places.warnings]
     cited = replace(refusal.cited, text=text, citations=places.citations, warnings=warnings)
     return replace(refusal, cited=cited)
+
+
+def _in_files(evidence: Sequence[Passage]) -> list[Passage]:
+    """A query's result means something only to the model that wrote the query."""
+    return [passage for passage in evidence if not is_computed(passage)]
 
 
 def _never_mentioned(question: str, lacking: Sequence[Phrase]) -> str:

@@ -20,6 +20,8 @@ from citescout.core.errors import CitescoutError
 from citescout.core.passage import Passage
 
 CONTEXT_LINES = 200
+MOST_LINES = 500
+"""A query's citation may be a whole table."""
 LONGEST_LINE = 3000
 
 
@@ -36,17 +38,26 @@ class SourceScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         cited, lines = self._citation, self._lines
-        title = Text(inline(place_of(cited.path, cited.first_line, cited.last_line, cited.place)))
+        title = Text(
+            inline(place_of(cited.path, cited.first_line, cited.last_line, cited.whereabouts))
+        )
         if cited.quote not in lines.lines(cited.first_line, cited.last_line).text:
             title.append("  The file has changed since this was cited.", "yellow")
         yield Static(title, id="title")
         with VerticalScroll():
             yield Static(self._numbered(lines.first_line, cited.first_line - 1))
-            yield Static(self._numbered(cited.first_line, cited.last_line), id="quoted")
+            if (use := cited.table) and use.query:
+                yield Static(Text(inert("\n\n".join([use.query, use.result, *use.notes, ""]))))
+            last = min(cited.last_line, cited.first_line + MOST_LINES - 1)
+            yield Static(self._numbered(cited.first_line, last), id="quoted")
+            if last < cited.last_line:
+                yield Static(f"… and {cited.last_line - last:,} more lines")
             yield Static(self._numbered(cited.last_line + 1, lines.last_line))
         yield Footer()
 
     def on_mount(self) -> None:
+        if self._citation.table and self._citation.table.query:  # which stands at the top
+            return
         quoted = self.query_one("#quoted")
         self.call_after_refresh(
             self.query_one(VerticalScroll).scroll_to_center, quoted, animate=False

@@ -9,7 +9,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise, zip_longest
+from operator import attrgetter
 
 from citescout.documents.structure.blocks import Block, Span
 from citescout.documents.structure.document import Document
@@ -17,7 +18,7 @@ from citescout.documents.structure.grid import Cell
 from citescout.documents.structure.groups import Record
 from citescout.documents.structure.outline import document_of
 from citescout.documents.structure.rows import blocks_in_place, with_column_names
-from citescout.documents.structure.table import Table, tables_of
+from citescout.documents.structure.table import Table, in_words, tables_of
 
 _QUOTED = r'"[^"]*+"(?:"[^"]*+")*+'
 _RECORD = re.compile(
@@ -60,6 +61,45 @@ def parse_rows(path: str, text: str, within: Span | None = None) -> list[Block]:
     start, end = within.start - _MARGIN, within.end + _MARGIN
     blocks = _blocks(layout, _telling(layout, delimiter, Span(start, end)), delimiter)
     return [block for block in blocks if block.span.end > start and block.span.start < end]
+
+
+def all_rows(path: str, text: str) -> list[Block]:
+    """As `parse_rows` gives them, but sooner: only the telling records are read for their layout.
+
+    Each of the others is like the row above it, unless that isn't simply its own fields.
+    """
+    layout = text.replace("\r", "\n")
+    delimiter = delimiter_of(layout)
+    telling = list(_telling(layout, delimiter))
+    blocks, read = _blocks(layout, telling, delimiter), set(telling)
+    by_start = {span: list(own) for span, own in groupby(blocks, attrgetter("span"))}
+    above, like = None, None
+    for span in _records(layout):
+        if span in read:
+            above, like = span, None
+            continue
+        cells = fields(layout[slice(*span)], delimiter)
+        like = like or (above and _plain_row(by_start.get(above, []), layout, delimiter))
+        if not like:
+            return parse_rows(path, text)
+        width = len(like.cells)
+        is_stray = any(cells[width:])
+        own = tuple(cells if is_stray else cells[:width] + [""] * (width - len(cells)))
+        labels, columns = ((), ()) if is_stray else (like.labels, like.columns)
+        blocks.append(
+            Block("row", span, in_words(columns, own), labels, cells=own, columns=columns)
+        )
+    return sorted(blocks, key=attrgetter("span"))
+
+
+def _plain_row(blocks: list[Block], text: str, delimiter: str) -> Block | None:
+    """The one row of a record, if it has the record's fields and none of them is its group."""
+    if len(blocks) != 1 or not (row := blocks[0]).columns:
+        return None
+    own = fields(text[slice(*row.span)], delimiter)
+    is_same = all(a == b for a, b in zip_longest(own, row.cells, fillvalue=""))
+    is_grouped = any(label.kind == "group" and label.text in row.cells for label in row.labels)
+    return row if is_same and not is_grouped else None
 
 
 def grid_of(text: str) -> list[list[Cell]]:

@@ -15,7 +15,7 @@ _REPORT = 60
 """Rows. A longer table is a list of records, and one that lacks its values may be the first."""
 _FEW = 4
 """More rows are seldom in alphabetical order by chance, and more words are seldom a name."""
-_TOTAL = re.compile(
+TOTAL = re.compile(
     r"^(?:grand |sub-?)?(?:tota(?:l|le|ls|ux|al)|sum|summe|gesamt\w*|insgesamt|итого|всего)\b"
     r"|\b(?:sub-?)?total\W*$|[合总総小][计計]",
     re.IGNORECASE,
@@ -62,7 +62,7 @@ def read_body(
             first = line.filled[0].text
             name = first if line.indent <= stubs.count or type_of(first) is Type.TEXT else ""
             is_sum = not name and line.has_figure and bool(groups.names)
-            is_total = is_sum or bool(_TOTAL.search(name))
+            is_total = is_sum or bool(TOTAL.search(name))
             cells, carried = stubs.filled_in(line, is_total=is_total)
             labels = *groups.around(line, name, is_total=is_total), *carried
             yield Record(line.number, cells, labels, is_total)
@@ -129,7 +129,7 @@ class _Stubs:
         self.count = _hanging_columns(lines, types)
         self._above: list[Text] = []
         inner = (line.filled[0].text for line in lines if self.count and line.indent > 0)
-        self._has_subtotals = sum(bool(_TOTAL.search(name)) for name in inner) > 1
+        self._has_subtotals = sum(bool(TOTAL.search(name)) for name in inner) > 1
 
     def clear(self) -> None:
         self._above = []
@@ -190,7 +190,7 @@ def _may_head(line: Line, types: dict[int, Type]) -> bool:
 
 
 def _is_total(line: Line) -> bool:
-    return bool(_TOTAL.search(line.text)) and not (line.is_bold or line.text.endswith(":"))
+    return bool(TOTAL.search(line.text)) and not (line.is_bold or line.text.endswith(":"))
 
 
 def _look(line: Line) -> tuple[bool, bool, bool]:
@@ -252,8 +252,8 @@ def _is_identifier(text: str) -> bool:
 
 def _is_total_of(group: Line, name: str) -> bool:
     """As `Total costs` is of `Operating costs`, and `Total costs and taxes` is not."""
-    own, words = ({*re.findall(r"\w+", _TOTAL.sub("", t).casefold())} for t in (name, group.text))
-    return bool(own and _TOTAL.search(name)) and own <= words
+    own, words = ({*re.findall(r"\w+", TOTAL.sub("", t).casefold())} for t in (name, group.text))
+    return bool(own and TOTAL.search(name)) and own <= words
 
 
 def _recurring(lines: Sequence[Line], headings: set[int]) -> set[str]:
@@ -291,7 +291,7 @@ def _hangs(lines: Sequence[Line], at: int, types: dict[int, Type]) -> bool:
     """Whether an empty cell in the column means "as above". As often, it means "none"."""
     starts = [n for n, line in enumerate(lines) if line.cells[at].text]
     runs = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
-    runs = [run for run in runs if not _TOTAL.search(run[0].cells[at].text)]
+    runs = [run for run in runs if not TOTAL.search(run[0].cells[at].text)]
     long = sum(any(n.indent == at + 1 and not n.is_lone for n in run) for run in runs)
     if not long or starts[0] or long < len(runs) / 3:
         return False

@@ -1,0 +1,1 @@
+"""Tables as wholes: their typed columns, their total rows, and SQL on them."""

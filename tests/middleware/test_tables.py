@@ -1,0 +1,189 @@
+"""Questions about a whole table, with a scripted model and with none."""
+
+import json
+import random
+
+import pytest
+
+from citescout import Answer, Scout
+from citescout.answers.briefing import briefing
+from tests.support.checks import assert_true_citations
+from tests.support.script import Reply, by_role, tasks
+
+PICK = random.Random(11)
+LOANS = [
+    (f"L-{700 + n}", PICK.choice(["Bergen", "Malmo", "Tartu"]), state, PICK.randint(100, 9000))
+    for n, state in enumerate(["overdue" if n % 13 == 0 else "repaid" for n in range(150)])
+]
+TARTU = [loan for loan in LOANS if loan[1] == "Tartu"]
+TOTAL = sum(loan[3] for loan in TARTU)
+QUESTION = "What is the total amount of the loans in Tartu?"
+SUM = "SELECT SUM(amount) FROM loans WHERE branch = 'Tartu'"
+BY_BRANCH = "SELECT branch, COUNT(*) FROM loans GROUP BY 1 ORDER BY 2 DESC"
+FIRST, SECOND, THIRD = sorted(
+    ((sum(loan[1] == name for loan in LOANS), name) for name in ("Bergen", "Malmo", "Tartu")),
+    reverse=True,
+)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "bank").mkdir()
+    lines = [",".join(map(str, row)) for row in [("Loan", "Branch", "State", "Amount"), *LOANS]]
+    (folder / "loans.csv").write_text("\n".join(lines) + "\n")
+    (folder / "hours.md").write_text("# Hours\n\nThe counter opens at nine on weekdays.\n")
+    return folder
+
+
+def queries(sql):
+    return Reply(calls=[("query_table", {"sql": sql})])
+
+
+def says(text):
+    def reply(request):
+        numbers = [n for n, shown in request.passages.items() if shown.startswith("SELECT")]
+        return Reply(f"{text} [{numbers[-1]}].")
+
+    return reply
+
+
+@pytest.mark.parametrize(("mode", "role"), [("fanout", "coordinator"), ("direct", "direct")])
+def test_a_total_is_computed_and_cited_with_its_query(folder, model, mode, role):
+    steps = [None, queries("SELECT SUM(sum) FROM loans"), queries(SUM), says(f"It is {TOTAL:,}")]
+    model.script = by_role(**{role: steps})
+    answer = Scout(folder, model).ask(QUESTION, mode=mode)
+
+    first, second, third, _ = model.requests(role)
+    assert "query_table" not in first.tools and "query_table" in second.tools
+    assert "of the table's 150 rows" in second.results[-1]
+    assert "Table loans (loans.csv; 150 rows): loan text" in second.results[-1]
+    assert "no such column: sum" in third.results[-1]
+    assert (answer.status, answer.text) == ("answered", f"It is {TOTAL:,} [1].")
+    assert [claim.verdict for claim in answer.claims] == ["supported"]
+    line = f"[1] loans.csv:1-151 (computed from {len(TARTU)} of 150 rows): {SUM}"
+    assert line in briefing(answer)
+    assert_true_citations(answer, folder)
+    assert Answer.from_dict(json.loads(json.dumps(answer.to_dict()))) == answer
+
+
+def test_a_writer_without_tools_asks_in_words(folder, model):
+    steps = [Reply("SQL: SELECT worth FROM loans"), Reply(f"SQL:\n```sql\n{SUM};\n```")]
+    model.script = by_role(coordinator=Reply("Hm."), writer=[*steps, says(f"It is {TOTAL}")])
+    answer = Scout(folder, model).ask(QUESTION)
+    assert not any(request.tools for request in model.requests("writer"))
+    assert "no such column: worth" in model.requests("writer")[1].parts[-1]
+    assert (answer.status, answer.citations[0].table.query) == ("answered", SUM)
+
+
+def test_a_model_that_never_stops_querying_ends_in_quotations(folder, model):
+    model.script = by_role(coordinator=Reply("Hm."), writer=Reply(f"SQL: {SUM}"))
+    answer = Scout(folder, model).ask(QUESTION)
+    assert (answer.status, answer.extractive) == ("partial", True)
+    assert len(model.requests()) <= 9
+    assert_true_citations(answer, folder)
+
+
+def test_a_question_that_meets_no_table_pays_nothing(folder, model):
+    (folder / "loans.csv").unlink()
+    Scout(folder, model).ask("When does the counter open?")
+    sent = "".join(part for request in model.requests() for part in request.parts)
+    assert "nine" in sent and "SQL" not in sent
+
+
+AVERAGE = "SELECT AVG(amount) FROM loans WHERE branch = 'Tartu'"
+SHARE = "SELECT SUM(state = 'overdue') / COUNT(*) FROM loans"
+MEAN = TOTAL / len(TARTU)
+
+
+@pytest.mark.parametrize(
+    ("sql", "claim", "verdict"),
+    [
+        (SUM, f"The {len(TARTU)} loans in Tartu total about {round(TOTAL, -3):,}", "supported"),
+        (SUM, f"The loans in Tartu total {TOTAL + 1:,}", "contradicted"),
+        (SUM, f"The loans in Tartu total {TARTU[0][3]}", "contradicted"),
+        (SUM, f"The loans in Oslo total {TOTAL}", "unsupported"),
+        (AVERAGE, f"The average amount is {MEAN:,.1f}", "supported"),
+        (AVERAGE, f"The average amount is {MEAN + 0.2:,.1f}", "contradicted"),
+        (SHARE, "Of the 150 loans, 8% are overdue", "supported"),
+        ("SELECT COUNT(*) FROM loans WHERE state = 'overdue'", "150 are overdue", "contradicted"),
+        (BY_BRANCH, "{1} has {0} loans".format(*FIRST), "supported"),
+        (BY_BRANCH, f"{THIRD[1]} has {FIRST[0]} loans", "contradicted"),
+        (BY_BRANCH, f"{FIRST[1]} has {THIRD[0]} loans and {THIRD[1]} {FIRST[0]}", "contradicted"),
+    ],
+)
+def test_a_figure_is_judged_by_the_result(folder, model, sql, claim, verdict):
+    model.script = by_role(coordinator=[None, queries(sql), says(claim)], writer=says(claim))
+    answer = Scout(folder, model).ask(QUESTION)
+    assert [each.verdict for each in answer.claims] == [verdict]
+    assert answer.citations[0].table.query == sql
+
+
+def test_a_result_is_not_cited_once_its_table_has_changed(folder, model):
+    def after_an_edit(request):
+        with (folder / "loans.csv").open("a") as file:
+            file.write("L-999,Tartu,repaid,5\n")
+        return says(f"It is {TOTAL}")(request)
+
+    model.script = by_role(coordinator=[None, queries(SUM), after_an_edit], writer=Reply("No."))
+    answer = Scout(folder, model).ask(QUESTION)
+    assert answer.status != "answered"
+    assert not any(citation.table and citation.table.query for citation in answer.citations)
+
+
+@pytest.mark.parametrize("limit", ["scope", "paths"])
+def test_a_table_that_the_question_may_not_see_cannot_be_queried(folder, model, limit):
+    (folder / "pay.csv").write_text("Name,Salary\nAda,91000\nBo,87000\n")
+    read = Reply(calls=[("read_docs", {"ids": ["pay.csv"]})])
+    model.script = by_role(direct=[None, read, queries("SELECT SUM(salary) FROM pay")])
+    Scout(folder, model).ask(QUESTION, mode="direct", **{limit: ["loans.csv"]})
+    assert model.requests("direct")[3].results[-1] == "no such table: pay. The tables are loans."
+
+
+def test_an_answer_that_was_written_from_some_matching_rows_says_so(folder, model):
+    def one_row(request):
+        rows = ((n, line) for n, text in request.passages.items() for line in text.split("\n"))
+        number, row = next((n, line) for n, line in rows if "Tartu" in line)
+        return Reply(f"Loan {row.split()[1]} is in the branch Tartu [{number}].")
+
+    model.script = by_role(coordinator=[tasks("Tartu loans"), one_row])
+    answer = Scout(folder, model, evidence_chars=1500).ask("Which loans are in Tartu?")
+    assert answer.status == "partial"
+    assert f"of {len(TARTU)} matching rows (Branch: Tartu)" in answer.warnings[-1]
+
+
+def test_with_no_model_many_matching_rows_are_counted(folder):
+    answer = Scout(folder, "none").ask("Loans in Tartu")
+    assert answer.status == "partial"
+    assert f"4 of {len(TARTU)} matching rows (Branch: Tartu), in a table of 150" in answer.text
+
+
+def test_with_no_model_a_few_matching_rows_are_all_shown(folder):
+    answer = Scout(folder, "none").ask("Which loans are overdue?")
+    assert [loan for loan, *_ in LOANS if loan in answer.text] == [x[0] for x in LOANS[::13]]
+    assert "all 12 matching rows (State: overdue)" in answer.text
+    assert_true_citations(answer, folder)
+
+
+def test_a_limit_in_the_question_names_no_row(folder):
+    answer = Scout(folder, "none").ask(f"Which loans have an amount over {LOANS[5][3]}?")
+    assert answer.status == "partial" and "4 of 150 rows" in answer.text
+
+
+def test_one_row_that_is_asked_for_is_the_answer(folder):
+    answer = Scout(folder, "none").ask("What is the amount of loan L-742?")
+    assert answer.status == "answered" and str(LOANS[42][3]) in answer.text
+    assert answer.citations[0].reference == "[1] loans.csv:44-44 (1 of 150 rows)"
+
+
+@pytest.mark.parametrize(
+    ("question", "is_answered"),
+    [
+        ("What is the rent for Quay Street?", True),
+        ("What is the rent for Quay Terrace?", False),
+        ("what is the rent for quay terrace", False),
+    ],
+)
+def test_a_row_with_a_like_name_is_no_sure_answer(tmp_path, question, is_answered):
+    (folder := tmp_path / "lets").mkdir()
+    (folder / "lets.csv").write_text("Site,Rent\nQuay Street,900\nElm Court,750\nHigh Row,820\n")
+    assert (Scout(folder, "none").ask(question).status == "answered") == is_answered
