@@ -55,7 +55,7 @@ def create_coordinator(deps: Dependencies) -> Graph:
             EvidenceMiddleware(library, deps.evidence_chars, deps.evidence_tokens, effort),
             # Does the same for what any other tool of ours returns.
             ToolEvidenceMiddleware(),
-            # Offers `query_table`, once the evidence has rows of a table.
+            # Lets the model query any table that the evidence has rows of.
             table_queries(deps),
             # Has the answer written, checked and mended. Failing a model, it quotes.
             WriterMiddleware(library, deps.checker, prompts, deps.redaction, deps.evidence_chars),

@@ -19,5 +19,5 @@ def create_direct(deps: Dependencies) -> Graph:
         fallback_tool="search_docs",
         cites_previews=True,
     )
-    searching = [loop, table_queries(deps), SoundCallsMiddleware(deps.prompts)]
+    searching = [loop, SoundCallsMiddleware(deps.prompts), table_queries(deps)]
     return create_single_agent(deps, NODE, searching, deps.tools())

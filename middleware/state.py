@@ -74,6 +74,7 @@ class _QuestionKeys(TypedDict):
     """For each thing that the question asks, whether a search has answered it."""
     tables: NotRequired[Annotated[dict[str, TableEntry], PrivateStateAttr]]
     """Those that the model may query, by their names in SQL."""
+    lists_query_tool: NotRequired[Annotated[bool, PrivateStateAttr]]
     offer: NotRequired[Annotated[str, PrivateStateAttr]]
     """What a writer without tools is told of those tables, while it may still query them."""
 

@@ -1,5 +1,6 @@
 """Lets the model query a whole table, once some of its rows are in the evidence."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 
 from citescout.answers.replies import query_in
+from citescout.evidence.findings import first_search
 from citescout.evidence.previews import one_line
 from citescout.evidence.tables import Tables
 from citescout.library import Library
@@ -19,6 +21,7 @@ from citescout.middleware.state import (
     Update,
     evidence_of,
     passages_in,
+    question_in,
     state_of,
     update,
 )
@@ -27,12 +30,15 @@ from citescout.prompts import Prompts
 QUERY_TABLE = "query_table"
 MOST_QUERIES = 6
 """After so many, the writer is offered no more."""
+_LEADING = 2
 
 
 class TablesMiddleware(StepsMiddleware):
-    """Describes each table after the passages that have its rows, and only then offers the tool.
+    """Describes each table after the passages that have its rows, and offers a way to query it.
 
-    A writer that is sent one plain message has no tools. It gets the `offer` of a query in words.
+    Providers sign a model's thinking against its tools, so those can't change within a question.
+    The tool is therefore listed from the start, if the question itself leads to a table. Where it
+    isn't, and to a writer that is sent one plain message, the `offer` is made in words.
     """
 
     def __init__(
@@ -40,8 +46,13 @@ class TablesMiddleware(StepsMiddleware):
     ) -> None:
         self.tools = [tool]
         self._library = library
-        self._prompts = prompts
+        self._in_words = prompts("sql", query=prompts("query"))
         self._has_model = has_model
+
+    def before_agent(self, state: QuestionState, runtime: Runtime[Any]) -> Update:
+        return update(lists_query_tool=self._has_model and self._leads_to_a_table(state))
+
+    abefore_agent = in_thread(before_agent)
 
     def before_model(self, state: QuestionState, runtime: Runtime[Any]) -> Update | None:
         if not self._has_model:
@@ -51,19 +62,27 @@ class TablesMiddleware(StepsMiddleware):
         new = tables.add([*read, *seen] or evidence_of(state, self._library.scope))
         if not tables.catalogue:
             return None
-        messages = [
-            last.model_copy(update={"content": f"{last.text}\n{tables.described(new)}"})
-            for last in latest[-1:]
-            if new
-        ]
+        is_told = state.get("lists_query_tool") or state.get("tables")
+        added = "\n".join([tables.described(new), *([] if is_told else [self._in_words])])
+        last = latest[-1:] if new else []
+        messages = [each.model_copy(update={"content": f"{each.text}\n{added}"}) for each in last]
         return update(tables=tables.catalogue, messages=messages, offer=self._offer(state, tables))
 
     abefore_model = in_thread(before_model)
 
     def steps(self, request: Request) -> Steps[Outcome]:
-        if not state_of(request).get("tables"):
+        if not state_of(request).get("lists_query_tool"):
             request = request.override(tools=[t for t in request.tools if t is not self.tools[0]])
         return Outcome((yield request))
+
+    def _leads_to_a_table(self, state: QuestionState) -> bool:
+        question = question_in(state["turn"])
+        try:
+            found = first_search(self._library, question, question.query)[:_LEADING]
+        except Exception:  # the search proper meets the same fault, and reports it
+            logging.getLogger("citescout").debug("The first search failed.", exc_info=True)
+            return False
+        return any(self._library.reader.excerpt(passage).has_rows for passage in found)
 
     def _offer(self, state: QuestionState, tables: Tables) -> str:
         calls = [call for reply in replies_in(state["messages"]) for call in reply.tool_calls]
@@ -75,8 +94,7 @@ class TablesMiddleware(StepsMiddleware):
             for result in _latest(state)
             if result.tool_call_id in queries and result.status == "error"
         ]
-        how = self._prompts("sql", query=self._prompts("query"))
-        return "\n".join([tables.described(list(tables.catalogue)), how, *failures])
+        return "\n".join([tables.described(list(tables.catalogue)), self._in_words, *failures])
 
 
 def as_query(reply: AIMessage, state: QuestionState) -> AIMessage | None:

@@ -74,6 +74,8 @@ class WriterMiddleware(StepsMiddleware):
             reply = yield request
             if purpose == "search" or reply.tool_calls or reply.invalid_tool_calls:
                 return Outcome(reply)
+            if query := as_query(reply, state):
+                return Outcome(query)
             if not echoes_passages(reply.text):  # or else a plain message may get a better reply
                 return (yield from self._conclude(request, reply, from_rows(state["sources"])))
         if written := (yield from self._write(request)):

@@ -54,7 +54,7 @@ def test_a_total_is_computed_and_cited_with_its_query(folder, model, mode, role)
     answer = Scout(folder, model).ask(QUESTION, mode=mode)
 
     first, second, third, _ = model.requests(role)
-    assert "query_table" not in first.tools and "query_table" in second.tools
+    assert "query_table" in first.tools and first.tools == second.tools
     assert "of the table's 150 rows" in second.results[-1]
     assert "Table loans (loans.csv; 150 rows): loan text" in second.results[-1]
     assert "no such column: sum" in third.results[-1]
@@ -73,6 +73,18 @@ def test_a_writer_without_tools_asks_in_words(folder, model):
     assert not any(request.tools for request in model.requests("writer"))
     assert "no such column: worth" in model.requests("writer")[1].parts[-1]
     assert (answer.status, answer.citations[0].table.query) == ("answered", SUM)
+
+
+@pytest.mark.parametrize(("mode", "role"), [("fanout", "coordinator"), ("direct", "direct")])
+def test_a_table_that_turns_up_later_is_offered_in_words(folder, model, mode, role):
+    (folder / "doors.md").write_text("# Doors\n\nThe doors open before the counter opens.\n")
+    search = Reply(calls=[("search_docs", {"queries": ["Tartu loans"]})])
+    steps = [tasks("Tartu loans") if mode == "fanout" else search, Reply(f"SQL: {SUM}")]
+    model.script = by_role(**{role: steps}, writer=says(f"It is {TOTAL}"))
+    answer = Scout(folder, model).ask("When does the counter open?", mode=mode)
+    last = model.requests(role)[-1]
+    assert "query_table" not in last.tools and "SQL:" in last.results[-1]
+    assert answer.citations[0].table.query == SUM
 
 
 def test_a_model_that_never_stops_querying_ends_in_quotations(folder, model):

@@ -20,8 +20,8 @@ from citescout.documents.tables.whole import WholeTable, tables_in
 from citescout.evidence.previews import COMPUTED, excerpt, is_computed, one_line
 from citescout.library import Library
 
-MOST_TABLES = 4
-"""Described for one round of evidence: those that stand first in it."""
+MOST_TABLES, LEADING_PASSAGES = 4, 6
+"""For one round of evidence, so many tables are described, from among its first passages."""
 
 _ALL_VALUES, _SOME_VALUES = 8, 3
 _LONGEST_VALUE, _LONGEST_CELL = 32, 500
@@ -82,7 +82,7 @@ class Tables:
     def add(self, passages: Sequence[Passage]) -> list[str]:
         """Names the first few tables that these have rows of. Gives the names that are new."""
         known = len(self.catalogue)
-        for entry in islice(self._entries(passages), MOST_TABLES):
+        for entry in islice(self._entries(passages[:LEADING_PASSAGES]), MOST_TABLES):
             if entry not in self.catalogue.values():
                 taken = [name + end for name in self.catalogue for end in ("", TOTALS)]
                 stem = " ".join(PurePosixPath(entry["path"]).stem.replace("_", " ").split()[-3:])
