@@ -40,7 +40,12 @@ from tests.support.studio import langgraph_dev
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUESTION = "How long are payloads kept?"
-FURNITURE = {"handbook": "evalsets/quillfeed/corpus", "docs": "docs", "my-repo": None}
+FURNITURE = {
+    "handbook": "evalsets/quillfeed/corpus",
+    "examples": "examples",
+    "docs": "docs",
+    "my-repo": None,
+}
 SITE = "https://example.org"
 OPENSEARCH = "https://search.example.com:9200/handbook"
 POSTGRES = "postgresql://scout@db.example.com/citescout"

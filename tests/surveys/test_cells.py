@@ -109,9 +109,9 @@ def test_text_stays_text_in_a_spreadsheet(write_docs, model):
         "Document",
         *(f"'+ cost?{n}" for n in ("", " (status)", " (quote)", " (place)")),
     ]
-    assert row == ["'@a.txt", "-12.5", "answered", f"'{text}", "lines 1-1"]
+    assert row == ["'@a.txt", "-12.5", "answered", f"'{text}", "line 1"]
     _, cells = openpyxl.load_workbook(io.BytesIO(survey.to_xlsx())).active.rows
-    assert [cell.value for cell in cells] == ["@a.txt", "-12.5", "answered", text, "lines 1-1"]
+    assert [cell.value for cell in cells] == ["@a.txt", "-12.5", "answered", text, "line 1"]
     assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
 
 

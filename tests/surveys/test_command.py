@@ -37,7 +37,7 @@ def test_it_estimates_shows_rows_as_they_come_and_prints_the_table(run, write_do
     write_docs({"odd.txt": "[bold]Greek law governs this lease\x1b[2J.\n"})
     out, err = run(LAW, ASSIGNED, "--out", "Leases.XLSX")
     assert "4 documents. About 4 calls" in err and "dock.md: Dutch law | yes" in err
-    for shown in "Dutch law", "doesn't say", "lines 5-5", "[bold]Greek", "5 answered, 3 not said":
+    for shown in "Dutch law", "doesn't say", "line 5", "[bold]Greek", "5 answered, 3 not said":
         assert shown in out
     assert "\x1b" not in out + err
     assert openpyxl.load_workbook(io.BytesIO(Path("Leases.XLSX").read_bytes())).active.max_row == 5

@@ -26,7 +26,7 @@ def test_each_document_gets_one_call_and_a_row_of_checked_quotes(leases, model):
     }
     silent, denied = survey.rows[1].cells
     assert (silent.status, silent.short, silent.citations) == ("not_found", "doesn't say", [])
-    assert (denied.status, denied.text) == ("answered", "Mill lease\nThe tenant may not assign it.")
+    assert (denied.status, denied.text) == ("answered", "Mill lease: The tenant may not assign it.")
     (cited,) = denied.citations
     assert (cited.reference, cited.quote) == ("[1] mill.md:3-3", "The tenant may not assign it.")
     assert [(node.name, node.calls) for node in survey.usage.nodes] == [

@@ -17,16 +17,12 @@ from citescout.evidence.previews import excerpt
 
 _QUOTED = 200
 """Characters of a quote. The files and `--json` have all of it."""
-_NARROWEST = 24
-"""Characters of a question's column. With less, each document gets a table of its own."""
-_UNSEEN_WIDTH = 120
-"""For a file or a pipe, which have no width."""
+_NARROWEST = 20
+"""Characters of a question's column. With less, the answers stand one under another."""
 
 
 def print_survey(survey: Survey) -> None:
     console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = max(console.width, _UNSEEN_WIDTH)
     is_wide = console.width // (len(survey.questions) + 1) >= _NARROWEST
     console.print(_side_by_side(survey) if is_wide else _one_under_another(survey))
     console.print(_summary(survey), soft_wrap=True)
@@ -84,11 +80,12 @@ def _shown(cell: Cell, question: str) -> Text:
     if cell.status == "not_found":
         return Text(cell.short, "dim")
     quote = inline(excerpt(cell.text, cell.value or question, _QUOTED))
-    head = Text.assemble(
-        (inline(cell.value or ""), "bold"),
-        (" (unsure)" * (cell.status == "partial"), "yellow"),
-    )
-    lines = [head, Text(f"“{quote}”", "dim" if cell.value else ""), Text(inline(cell.place), "dim")]
+    doubt = " · unsure" * (cell.status == "partial")
+    lines = [
+        Text(inline(cell.value or ""), "bold"),
+        Text(f"“{quote}”", "dim" if cell.value else ""),
+        Text.assemble((inline(cell.place), "dim"), (doubt, "yellow")),
+    ]
     return Text("\n").join(line for line in lines if line)
 
 
@@ -101,5 +98,6 @@ def _summary(survey: Survey) -> Text:
         "failed": "failed",
     }
     tally = ", ".join(f"{statuses[key]:,} {word}" for key, word in words.items() if statuses[key])
-    facts = [counted(len(survey.rows), "document"), tally, f"model {inline(survey.model)}"]
-    return Text("\n" + " · ".join(filter(None, [*facts, total(survey.usage)])), "dim")
+    cost = total(survey.usage) if survey.usage.total_tokens else "$0"
+    facts = [counted(len(survey.rows), "document"), tally, f"model {inline(survey.model)}", cost]
+    return Text("\n" + " · ".join(filter(None, facts)), "dim")

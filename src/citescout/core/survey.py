@@ -37,8 +37,7 @@ class Cell:
     @property
     def place(self) -> str:
         """Where in its document the quotation stands."""
-        places = (c.place or f"lines {c.first_line}-{c.last_line}" for c in self.citations)
-        return "; ".join(dict.fromkeys(places))
+        return "; ".join(dict.fromkeys(c.place or _lines(c) for c in self.citations))
 
     @classmethod
     def failed(cls, reason: str) -> Self:
@@ -136,6 +135,11 @@ class Survey:
             fields = ((c.value or "", c.status, c.text, c.place) for c in row.cells)
             grid.append([row.path, *(each for cell in fields for each in cell)])
         return grid
+
+
+def _lines(cited: Citation) -> str:
+    first, last = cited.first_line, cited.last_line
+    return f"lines {first}-{last}" if last > first else f"line {first}"
 
 
 SurveyEvent = Indexing | Estimate | Row | Survey

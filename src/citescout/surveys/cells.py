@@ -79,14 +79,13 @@ def _cell(value: str | None, quotes: Sequence[Quote], *, is_sure: bool) -> Cell:
 def _as_read(quotes: Sequence[Quote]) -> str:
     """Under the nearest heading, and the other labels that it takes to read them right."""
     blocks = [block for quote in quotes for block in quote.blocks]
-    heading = blocks[0].label("heading")
-    lines = [heading.text] if heading else []
+    heading, lines = blocks[0].label("heading"), list[str]()
     for quote in quotes:
         first, *rest = quote.blocks
         said = " ".join(lines)
         kinds = _SHOWN_LABELS - {label.kind for label in first.labels if label.text in said}
         lines.append(" ".join([in_context(first, kinds), *(block.text for block in rest)]))
-    return "\n".join(lines)
+    return ": ".join(filter(None, [heading and heading.text.rstrip(":"), " ".join(lines)]))
 
 
 def _holds(quotes: Sequence[Quote], value: str) -> bool:
