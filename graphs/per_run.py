@@ -22,6 +22,7 @@ from citescout.agents.access import callers_scope, field_of, users_scope
 from citescout.agents.dependencies import Graph
 from citescout.documents.scope import Scope
 from citescout.graphs.drafts import awithout_drafts, quiet, without_drafts
+from citescout.graphs.tracing import has_tracer
 
 Build = Callable[[Scope, Mapping[str, Any]], tuple[Graph, Scope]]
 """Gives the graph for a run's scope and chosen settings, and all that this graph may see."""
@@ -38,14 +39,22 @@ _SET_BY_CALLER = (
 class PerRunGraph(CompiledStateGraph[Any, Any, Any, Any]):
     """`choices` names the settings that a run's context may hold.
 
-    Unless it `shows_drafts`, its stream of messages has only the checked answer.
+    Unless it `shows_drafts`, its stream of messages has only the checked answer. Each run's config
+    passes through `traced`.
     """
 
     def __init__(
-        self, *, build: Build, choices: Sequence[str] = (), shows_drafts: bool = False, **graph: Any
+        self,
+        *,
+        build: Build,
+        choices: Sequence[str] = (),
+        shows_drafts: bool = False,
+        traced: Callable[[RunnableConfig], RunnableConfig] = lambda config: config,
+        **graph: Any,
     ) -> None:
         super().__init__(**graph)
         self.build, self.choices, self.shows_drafts = build, choices, shows_drafts
+        self.traced = traced
 
     @classmethod
     def shaped_like(cls, graph: Graph, build: Build, choices: Sequence[str] = ()) -> Self:
@@ -108,6 +117,7 @@ class PerRunGraph(CompiledStateGraph[Any, Any, Any, Any]):
         graph, seen = self.build(scope & named, chosen)
         own = json.dumps({"seen": seen.groups, "named": named.groups, "chosen": chosen})
         config = merge_configs(config, {"metadata": {_BEGAN_WITH: own}})
+        config = config if has_tracer(self.config) else self.traced(config)
         graph = graph.copy({name: getattr(self, name) for name in _SET_BY_CALLER})
         return graph, config if self.shows_drafts else quiet(config)
 

@@ -5,7 +5,7 @@ from asyncio import AbstractEventLoop
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from threading import RLock
 from typing import Any, cast
 
@@ -35,6 +35,7 @@ from citescout.graphs.survey import Input, create_survey
 from citescout.graphs.survey_run import SurveyRun
 from citescout.graphs.tracing import with_lean_trace
 from citescout.library import Library
+from citescout.llm.redaction import Redaction
 from citescout.threads.sqlite import open_threads
 from citescout.threads.store import ThreadStore, ThreadTurn
 
@@ -132,7 +133,9 @@ class Runner:
                 self._graphs = [(wanted, built), *others][:GRAPHS_KEPT]
                 return built
 
-        return PerRunGraph.shaped_like(build(Scope())[0], build)
+        theirs = Redaction([*self._extensions.middleware, *self._extensions.searcher_middleware])
+        traced = partial(with_lean_trace, mode=settings.mode, redaction=theirs)
+        return PerRunGraph.shaped_like(build(Scope())[0], build).copy({"traced": traced})
 
     def prepare(
         self, question: str, options: AskOptions, loop: AbstractEventLoop | None = None
@@ -161,7 +164,7 @@ class Runner:
                 "WebCall and returns True, False or other arguments."
             )
         graph = graph.copy(update={"checkpointer": saver})
-        config = with_lean_trace(merge_configs(options.config, own), settings.mode)
+        config = merge_configs(options.config, own)
         return QuestionRun(
             graph, messages, config, held, approve, options.response_format, options.context
         )
@@ -176,8 +179,7 @@ class Runner:
         given = Input(questions=checked_questions(questions), fresh=fresh)
         options = replace(options, others={**options.others, "web": False})
         graph = self.graph(options, loop, create_survey).copy({"checkpointer": False})
-        config = with_lean_trace(options.config or {}, "survey")
-        return SurveyRun(graph, given, config, options.context)
+        return SurveyRun(graph, given, options.config or {}, options.context)
 
     @cached_property
     def _threads(self) -> ThreadStore:

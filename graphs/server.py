@@ -97,7 +97,7 @@ class ScopeContext:
 
 
 def factory_of(
-    own: Callable[[], Graph], mode: Mode, context_schema: type | None
+    own: Callable[[], Graph], context_schema: type | None
 ) -> Callable[..., Awaitable[Graph]]:
     """A factory like those above, for the graph of someone's own `Scout`."""
 
@@ -105,7 +105,7 @@ def factory_of(
         graph = await asyncio.to_thread(own)
         keys = [key for key in graph.output_channels if key in _OUTPUT or key not in _OURS]
         graph = _showing(graph, keys, context_schema or ScopeContext)
-        return await asyncio.to_thread(_for_user, graph, runtime, mode)
+        return _for_user(graph, runtime)
 
     return factory
 
@@ -117,15 +117,15 @@ async def _serve(runtime: ServerRuntime[Any], build: _Build, **fixed: str) -> Gr
     def make() -> Graph:
         mode = Settings().updated(fixed).mode
         graph = PerRunGraph.shaped_like(_for_reading(build, mode), for_run, _CHOICES)
-        return _for_user(graph, runtime, mode)
+        return _for_user(graph.copy({"traced": partial(with_lean_trace, mode=mode)}), runtime)
 
     return await asyncio.to_thread(make)  # the server forbids file access on its event loop
 
 
-def _for_user(graph: Graph, runtime: ServerRuntime[Any], mode: str) -> Graph:
+def _for_user(graph: Graph, runtime: ServerRuntime[Any]) -> Graph:
     if runtime.execution_runtime is None:
         return graph
-    return graph.with_config(with_lean_trace({"configurable": {USER: runtime.user}}, mode))
+    return graph.with_config({"configurable": {USER: runtime.user}})
 
 
 def _settings(chosen: Mapping[str, Any], fixed: dict[str, str]) -> Settings:

@@ -6,8 +6,10 @@ state, and has no setting to leave one out. So ours are dropped on their way to 
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
+from langchain.agents.middleware import AgentMiddleware
 from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import ensure_config, merge_configs
@@ -17,36 +19,43 @@ from langsmith.utils import tracing_is_enabled
 
 from citescout.agents.surveyor import NAME as SURVEYOR
 from citescout.evidence.previews import excerpt
+from citescout.llm.redaction import Redaction
 from citescout.middleware.search import SEARCHER
 
-_PLUMBING = re.compile(
-    r"model|tools|task|plan|take|send|read|tabulate"
-    r"|(?:Survey|Document|Question|DirectReply|CitedAnswer|Usage|ThreadSummary|SubAgent|FanOut"
-    r"|Evidence|Writer|ModelGuard|\w*PromptCaching|Search|OneSearch|ToolLoop|SoundCalls|SingleCall"
-    r"|TodoList|Approval)Middleware\.\w+"
-)
+_NODES = ("model", "tools", "plan", "take", "send", "read", "tabulate")
+_BORROWED = ("SubAgentMiddleware", "TodoListMiddleware")
+"""The middleware that our agents have from the libraries."""
 _HOOK = re.compile(r"\.(?:before|after|a?wrap)_(?:agent|model|model_call|tool_call)$")
 _ID_LENGTH = 36
+_CONTENT = ("name", "inputs", "outputs", "error")
 
 
-def with_lean_trace(config: RunnableConfig, mode: str) -> RunnableConfig:
+def with_lean_trace(
+    config: RunnableConfig, mode: str | None = None, redaction: Redaction | None = None
+) -> RunnableConfig:
     """Unchanged if tracing is off, or if the run is part of a trace that is somebody else's."""
-    callbacks = ensure_config(config).get("callbacks") or []
-    handlers = callbacks.handlers if isinstance(callbacks, BaseCallbackManager) else callbacks
-    if tracing_is_enabled() is not True or any(isinstance(h, LangChainTracer) for h in handlers):
+    if tracing_is_enabled() is not True or has_tracer(config):
         return config
     context = get_tracing_context()
-    client: Any = _LeanClient(context["client"] or get_client(), mode)
+    client: Any = _LeanClient(context["client"] or get_client(), mode, redaction or Redaction(()))
     tracer = LangChainTracer(client=client, project_name=context["project_name"])
     return merge_configs(config, {"callbacks": [tracer]})
+
+
+def has_tracer(config: RunnableConfig | None) -> bool:
+    callbacks = ensure_config(config).get("callbacks") or []
+    handlers = callbacks.handlers if isinstance(callbacks, BaseCallbackManager) else callbacks
+    return any(isinstance(handler, LangChainTracer) for handler in handlers)
 
 
 class _LeanClient:
     """Passes one run's spans on to LangSmith's client, less the plumbing."""
 
-    def __init__(self, client: Any, mode: str) -> None:
+    def __init__(self, client: Any, mode: str | None, redaction: Redaction) -> None:
         self._client = client
-        self._mode = mode
+        self._about = {"mode": mode} if mode else {}
+        self._redaction = redaction
+        self._ours = {*_BORROWED, *_our_middleware(AgentMiddleware)}
         self._root: str | None = None
         self._parent = ""
         """The root's. A run that is resumed has a second root beside the first."""
@@ -67,14 +76,21 @@ class _LeanClient:
         elif name == SURVEYOR:
             state = run["inputs"]
             self._searchers[key] = state["node"], state["assignment"]["path"]
-        elif _PLUMBING.fullmatch(name) and (run["run_type"] == "chain" or name == "task"):
+        elif name == "task" or (run["run_type"] == "chain" and self._is_plumbing(name)):
             self._dropped.add(key)
             return
-        self._client.create_run(**self._lean(key, run))
+        self._client.create_run(**self._redacted(self._lean(key, run)))
 
     def update_run(self, **run: Any) -> None:
         if (key := str(run["run_id"])) not in self._dropped:
-            self._client.update_run(**self._lean(key, run))
+            self._client.update_run(**self._redacted(self._lean(key, run)))
+
+    def _is_plumbing(self, name: str) -> bool:
+        return name in _NODES or (bool(_HOOK.search(name)) and name.partition(".")[0] in self._ours)
+
+    def _redacted(self, run: dict[str, Any]) -> dict[str, Any]:
+        """The root has the question before any middleware has seen it, and a search the files."""
+        return run | {key: self._redaction.of_record(run[key]) for key in _CONTENT if key in run}
 
     def _lean(self, key: str, run: dict[str, Any]) -> dict[str, Any]:
         order = [
@@ -94,7 +110,7 @@ class _LeanClient:
             run["inputs"], run["outputs"] = {}, outputs and {"changed": sorted(outputs)}
         elif key == self._root and (answer := outputs.get("answer")):
             run["outputs"] = {"answer": answer, "usage": answer["usage"]}
-            run["extra"].setdefault("metadata", {}).update(mode=self._mode, **_summary(answer))
+            run["extra"].setdefault("metadata", {}).update(self._about | _summary(answer))
         elif key == self._root and (survey := outputs.get("survey")):
             run["outputs"] = {"survey": survey, "usage": survey["usage"]}
             about = {"mode": "survey", "model": survey["model"], "tokens": _tokens(survey)}
@@ -102,6 +118,13 @@ class _LeanClient:
         elif key == self._root and outputs:  # paused, with all of the thread in its state
             run["outputs"] = {}
         return run
+
+
+def _our_middleware(base: type) -> Iterator[str]:
+    for kind in base.__subclasses__():
+        if kind.__module__.startswith("citescout."):
+            yield kind.__name__
+        yield from _our_middleware(kind)
 
 
 def _summary(answer: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@ from uuid import uuid4
 import pytest
 from langsmith import utils
 
+from tests.support.checks import SONNET
 from tests.support.langsmith import Receiver
 
 
@@ -45,6 +46,15 @@ def test_nothing_is_sent_without_the_flag(evaluate, workspace):
     evaluate("keyword,fanout")
     wait_for_all_tracers()
     assert workspace.requests == []
+
+
+def test_an_experiments_traces_leave_out_the_plumbing(evaluate, workspace, provider):
+    evaluate("fanout,direct,closed-book", "--langsmith", "--model", SONNET)
+    runs = list(workspace.runs.values())
+    assert [run["name"] for run in runs if "Middleware" in run["name"]] == []
+    assert {run.get("parent_run_id") for run in runs} - {None} <= {run["id"] for run in runs}
+    assert sum(run["run_type"] == "llm" for run in runs) == len(provider.requests())
+    assert all(run["session_name"].count("-") for run in runs)
 
 
 def test_each_arm_is_an_experiment_on_one_dataset(evaluate, workspace):

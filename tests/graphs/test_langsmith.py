@@ -3,10 +3,14 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
+from langchain.agents.middleware import PIIDetectionError, PIIMiddleware
+from langsmith import Client, tracing_context
 
-from tests.support.checks import QUESTION, SONNET
+from citescout import Scout
+from tests.support.checks import QUESTION, SONNET, WAYS, ask_by
 from tests.support.langsmith import Receiver
 
 
@@ -46,6 +50,26 @@ def test_a_trace_names_roles_and_carries_documents_and_usage(ask, provider):
     calls = [run["extra"]["metadata"] for run in runs if run["run_type"] == "llm"]
     assert {call["lc_agent_name"] for call in calls} == {"coordinator", "searcher"}
     assert sum(call["usage_metadata"]["total_tokens"] for call in calls) == provider.billed()
+
+
+@pytest.mark.parametrize("way", ["ask", "astream", "graph", "blocked"])
+def test_what_pii_middleware_would_redact_is_in_no_span(write_docs, model, way):
+    docs = write_docs({"a.md": "For a refund of an invoice, write to desk@example.org today."})
+    pii = PIIMiddleware("email", strategy="block" if way == "blocked" else "redact")
+    scout = Scout(docs, model, middleware=[pii], effort="high")
+    question = "How does me@example.org get a refund of an invoice?"
+    with Receiver() as receiver:
+        client = Client(receiver.environment["LANGSMITH_ENDPOINT"], api_key="test-key")
+        with tracing_context(enabled=True, client=client), suppress(PIIDetectionError):
+            if way in WAYS:
+                ask_by(way, scout, question)
+            else:
+                scout.graph().invoke({"messages": [question]})
+        client.flush()
+    (root,) = [run for run in receiver.runs.values() if not run.get("parent_run_id")]
+    assert "How does [REDACTED_EMAIL] get" in repr(root["inputs"])
+    assert root["end_time"]
+    assert "@example.org" not in repr(receiver.runs)
 
 
 def test_nothing_is_sent_when_tracing_is_off(ask):

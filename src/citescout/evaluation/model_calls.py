@@ -10,6 +10,7 @@ from citescout.agents.dependencies import Dependencies
 from citescout.agents.single_call import create_single_call
 from citescout.core.errors import UsageError
 from citescout.core.usage import Usage
+from citescout.graphs.tracing import with_lean_trace
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class ModelCaller:
 
     def ask(self, request: str | Sequence[AnyMessage]) -> ModelReply:
         messages: list[Any] = [HumanMessage(request)] if isinstance(request, str) else [*request]
-        state = self._graph.invoke({"messages": messages})
+        state = self._graph.invoke({"messages": messages}, with_lean_trace({}))
         text = str(state["messages"][-1].text).strip()
         error = "" if text else next(iter(state["warnings"]), f"{self.model} wrote nothing")
         return ModelReply(text, Usage.of(state["ledger"].values()), error)

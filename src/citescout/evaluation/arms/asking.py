@@ -1,8 +1,10 @@
 """The arms that answer: each mode of `ask`, and the model with no documents at all."""
 
 from dataclasses import replace
+from typing import Any
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
+from langchain_core.runnables import RunnableConfig
 
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.answers.replies import read_reply
@@ -12,6 +14,7 @@ from citescout.evaluation.arms.recorder import Recorder
 from citescout.evaluation.model_calls import ModelCaller
 from citescout.evaluation.sets.question import Question
 from citescout.graphs.factory import create_graph
+from citescout.graphs.tracing import with_lean_trace
 from citescout.prompts import prompt
 
 _CHOOSE_WHAT_TO_READ = ("direct", "files")
@@ -25,12 +28,12 @@ def mode_arm(deps: Dependencies) -> Attempt:
 
 
 def answer_to(graph: Graph, question: Question) -> Answer:
-    return Answer.from_dict(graph.invoke({"messages": _conversation(question)})["answer"])
+    return Answer.from_dict(_run(graph, question, {})["answer"])
 
 
 def put(graph: Graph, question: Question, *, reads_evidence: bool = True) -> ArmResult:
     recorder = Recorder()
-    state = graph.invoke({"messages": _conversation(question)}, {"callbacks": [recorder]})
+    state = _run(graph, question, {"callbacks": [recorder]})
     answer = Answer.from_dict(state["answer"])
     hindered = list(state["failures"].values())
     if recorder.failures and not hindered and answer.extractive:
@@ -61,6 +64,10 @@ def closed_book_arm(deps: Dependencies) -> Attempt:
         return ArmResult(reply=None if said.error else reply, usage=said.usage, error=said.error)
 
     return attempt
+
+
+def _run(graph: Graph, question: Question, config: RunnableConfig) -> dict[str, Any]:
+    return graph.invoke({"messages": _conversation(question)}, with_lean_trace(config))
 
 
 def _conversation(question: Question) -> list[AnyMessage]:
