@@ -33,7 +33,11 @@ def test_a_deep_agent_is_given_the_subagents_citations_as_data(docs, model, want
     class State(DeepAgentState):
         citescout_answers: Annotated[list, operator.add]
 
-    model.script, subagents = someones_agent, [Scout(docs, "none").as_subagent()]
+    def delegating(request):
+        task = {"description": request.question, "subagent_type": "docs"}
+        return Reply(request.results[0]) if request.results else Reply(calls=[("task", task)])
+
+    model.script, subagents = delegating, [Scout(docs, "none").as_subagent()]
     agent = create_deep_agent(
         model, subagents=subagents, state_schema=State if wants_them else None
     )
