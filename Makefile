@@ -2,19 +2,28 @@
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$python scripts/supported.py >/dev/null 2>&1 && echo $$python && exit; done; echo python3)
 Q ?= Can a model invent a citation? How do I try citescout on my own documents?
+DOCS ?= docs
 
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 FOLDERS := agents graphs middleware prompts src/citescout
 # The editable install links each file, so it is made again whenever the list of files changes.
 FILES := $(shell find $(FOLDERS) -type f -not -name '*.pyc' | sort | cksum | cut -d' ' -f1)
 
-.PHONY: ask test test-services lint eval benchmark studio install pins check-pins reference
+.PHONY: ask serve test test-page test-services lint lint-page eval benchmark studio
+.PHONY: install pins check-pins reference
 
 ask: install
 	@$(BIN)/citescout ask "$(Q)" --docs docs
 
+serve: install
+	@$(BIN)/citescout serve --docs "$(DOCS)"
+
 test: install .venv/dev
 	$(BIN)/pytest -q -n 2
+
+# The tests that need Chromium.
+test-page: install .venv/dev
+	$(BIN)/pytest -q -m page tests/serving/page
 
 # The tests that need OpenSearch and Postgres. They start both on loopback, and stop them.
 test-services: install .venv/dev
@@ -26,6 +35,11 @@ lint: install .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The page's script and styles. Only this needs Node.
+lint-page:
+	npx --yes --package typescript@7.1.2 tsc
+	npx --yes @biomejs/biome@2.6.12 check --error-on-warnings
 
 # Fails if search gets worse. Each floor is two or three questions below what is measured.
 eval: install

@@ -166,7 +166,8 @@ class Library:
         if not report.passages and self.has_documents:
             raise no_documents(self.source, len(report.skipped))
         self.index.within(self.scope, self._filters)  # finds a mistyped filter before it costs
-        self.logits("", [])  # loads the cross-encoder, so that a failure is in this report
+        if self._stages.rerank:  # now, so that a failure is in this report
+            self._models.load_cross_encoder("", progress)
         limit = EMBED_UNASKED if self._stages.keywords else EMBED_WHEN_INDEXING
         if self._stages.vectors:
             self.index.guarded(lambda: self._models.get_ready(progress, limit))
@@ -174,7 +175,10 @@ class Library:
                 self._models.embed_when_idle(EMBED_WHEN_INDEXING)
         if self._models.own_reranker:
             self._models.own_reranker.trouble = ""  # each question gives it another try
-        report = replace(report, notices=(*report.notices, *self.notices()))
+        return self.in_scope(replace(report, notices=(*report.notices, *self.notices())))
+
+    def in_scope(self, report: IndexReport) -> IndexReport:
+        """Without the names of files that may not be seen."""
         if not self.scope.is_limited:
             return report
         # Even a reason may name a file outside the scope, such as a link's target.

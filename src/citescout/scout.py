@@ -12,7 +12,7 @@ from collections.abc import (
     Sequence,
 )
 from contextlib import aclosing
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -37,6 +37,7 @@ from citescout.prompts import Prompts
 from citescout.ranking.fusion import fuse
 from citescout.stores.notices import warnings_of
 from citescout.stores.report import IndexReport
+from citescout.viewer import Viewer
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
     from asyncio import AbstractEventLoop
@@ -52,6 +53,8 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
 
     from citescout.agents.dependencies import Graph
     from citescout.graphs.runner import QuestionRun, Runner
+    from citescout.threads.saved import SavedThreads
+    from citescout.threads.store import ThreadStore
 
 StrPath = str | PathLike[str]
 Globs = str | Sequence[str]
@@ -121,6 +124,26 @@ class Scout:
         self._lock = Lock()
         self._started: Runner | None = None
 
+    @property
+    def model(self) -> str:
+        """The one that answers, as `provider:name`, or `none`."""
+        from citescout.llm.models import chosen_name
+
+        return chosen_name(self._settings.model)
+
+    @property
+    def documents(self) -> Viewer:
+        """To list them, and to show a person a quote in its place."""
+        return Viewer(self._seen, self._library.source.name)
+
+    @property
+    def threads(self) -> "SavedThreads":
+        """Those about these documents, to list, read and delete."""
+        from citescout.threads.saved import SavedThreads
+
+        docs = self._library.source.identity
+        return SavedThreads(self._thread_store, docs, lambda scope: self._seen(scope).scope)
+
     def index(self, *, embed: bool = False, progress: Progress = unwatched) -> IndexReport:
         """Bring the index up to date. Optional: `search` and `ask` do so themselves.
 
@@ -137,6 +160,7 @@ class Scout:
         *,
         paths: Globs | None = (),
         scope: Globs | None = None,
+        ranking: str | None = None,
     ) -> list[Passage]:
         """The best `k` passages for a query, or for several fused. No language model is called.
 
@@ -146,13 +170,13 @@ class Scout:
         queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
-        library = self._seen(scope)
+        settings = self._settings.updated({"paths": paths or None, "ranking": ranking})
+        library = self._seen(scope).ranked_by(settings.ranking)
         self._log(warnings_of(library.refresh()))
-        self._log([notice for query in queries for notice in self._library.get_ready_for(query)])
-        within = self._settings.updated({"paths": paths or None}).paths
-        hits = library.search(queries, k, within)
+        self._log([notice for query in queries for notice in library.get_ready_for(query)])
+        hits = library.search(queries, k, settings.paths)
         for query in queries:
-            self._log(self._library.notices(query, of_backlog=not hits))
+            self._log(library.notices(query, of_backlog=not hits))
         found = [hit.passage for hit in hits]
         if paths:
             return found
@@ -397,6 +421,12 @@ class Scout:
         fixed: dict[str, Any] = {"web": False, "scope": _globs(scope)}
         runnable = answering_runnable(partial(self.ask, **fixed), partial(self.aask, **fixed))
         return {"name": name, "description": description, "runnable": runnable}
+
+    @cached_property
+    def _thread_store(self) -> "ThreadStore":
+        from citescout.threads.sqlite import open_threads
+
+        return open_threads(self._settings.threads_url)
 
     def _within(self, scope: Globs | None) -> Library:
         return self._library.within(_globs(scope))

@@ -14,6 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 from citescout import Scout, UsageError
 from citescout.cli.main import main
 from citescout.core.errors import EncoderError
+from citescout.serving.http import check_exposure, listen
 from citescout.serving.mcp import http
 from citescout.serving.mcp.tools import create_server
 from tests.support.script import Reply
@@ -89,7 +90,7 @@ def test_host_origin_and_token_are_checked(docs):
     server = http.create_http(create_server(Scout(docs)), ["docs.test"], TOKEN)
     accept = {"Accept": "application/json, text/event-stream"}
     ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
-    with http.listen("127.0.0.1", 0) as listener, httpx2.Client(trust_env=False) as client:
+    with listen("127.0.0.1", 0) as listener, httpx2.Client(trust_env=False) as client:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -113,7 +114,7 @@ def test_host_origin_and_token_are_checked(docs):
 )
 def test_any_other_address_needs_a_good_token(host, names, token):
     with pytest.raises(UsageError, match=http.TOKEN):
-        http.check_exposure(host, names, token)
+        check_exposure([host, *names], token, http.TOKEN)
 
 
 def test_a_busy_port_is_one_line(docs, site, capsys):

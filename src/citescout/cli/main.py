@@ -17,6 +17,7 @@ from citescout.cli.commands import (
     mcp,
     read,
     search,
+    serve,
     skill,
     survey,
     trace,
@@ -49,6 +50,7 @@ def create_parser() -> Parser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     modules = (
         ask,
+        serve,
         chat,
         check,
         survey,

@@ -31,20 +31,16 @@ class Defaults:
     def embeddings(self, progress: Progress = unwatched) -> Embeddings:
         from citescout.ranking.encoders import local
 
-        if self._multilingual:
-            return self._load(lambda: local.multilingual_embeddings(progress))
-        return self._load(local.embeddings)
+        load = local.multilingual_embeddings if self._multilingual else local.embeddings
+        return self._load(lambda: load(progress))
 
     def cross_encoder(self, progress: Progress = unwatched) -> "CrossEncoder | None":
         from citescout.ranking.encoders import local
 
         if self._cross_encoder is None:
+            load = local.multilingual_cross_encoder if self._multilingual else local.cross_encoder
             with suppress(EncoderError):  # `why_no_cross_encoder` tells of it
-                self._cross_encoder = self._load(
-                    (lambda: local.multilingual_cross_encoder(progress))
-                    if self._multilingual
-                    else local.cross_encoder
-                )
+                self._cross_encoder = self._load(lambda: load(progress))
         return self._cross_encoder
 
     def _load(self, load: Callable[[], _Model]) -> _Model:

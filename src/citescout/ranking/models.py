@@ -130,7 +130,7 @@ class LocalModels(Models):
         self._index = index
         self._idle = IdleWork()
         self._vectors = KeptVectors(
-            index, "vectors.sqlite", lambda _: embeddings or self._english.embeddings()
+            index, "vectors.sqlite", lambda shown: embeddings or self._english.embeddings(shown)
         )
         self._multilingual_vectors = KeptVectors(
             index, "multilingual-vectors.sqlite", self._multilingual.embeddings

@@ -54,7 +54,7 @@ def read_trace(threads: ThreadStore, name: str) -> Trace:
     if (stored := threads.get_tuple(config_of(name))) is None:
         raise _no_thread(threads, name)
     with reading(name):
-        return _trace_of(name, stored)
+        return trace_of(name, stored)
 
 
 def read_all(threads: ThreadStore, warn: Callable[[str], None]) -> Iterator[Trace]:
@@ -81,7 +81,7 @@ def _no_thread(threads: ThreadStore, name: str) -> UsageError:
     return UsageError(f"There is no thread {name!r}. {hint}")
 
 
-def _trace_of(name: str, stored: CheckpointTuple) -> Trace:
+def trace_of(name: str, stored: CheckpointTuple) -> Trace:
     state = stored.checkpoint["channel_values"]
     notes = (message.response_metadata for message in state.get("messages", []))
     answers = {note["turn"]: Answer.from_dict(note["answer"]) for note in notes if "turn" in note}

@@ -2,12 +2,13 @@
 
 import os
 
+from citescout.cli.listening import HOST, add_address
 from citescout.cli.options import ASKING, INDEX, Commands, Options, add_command, long_lived_settings
 from citescout.cli.output import warn
 from citescout.core.errors import UsageError
 from citescout.scout import Scout
 
-HOST, PORT = "127.0.0.1", 8765
+PORT = 8765
 
 
 def add_to(commands: Commands) -> None:
@@ -15,15 +16,7 @@ def add_to(commands: Commands) -> None:
         commands, "mcp", serve, *INDEX, "paths", "scope", "url_template", "ranking", *ASKING
     )
     parser.add_argument("--http", action="store_true", help="use streamable HTTP, not stdio")
-    parser.add_argument("--host", help=f"the address to listen on (default: {HOST})")
-    parser.add_argument("--port", type=int, metavar="N", help=f"0 for any (default: {PORT})")
-    parser.add_argument(
-        "--allow-host",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="another name by which clients reach the server; can be repeated",
-    )
+    add_address(parser, PORT)
 
 
 def serve(options: Options) -> None:
@@ -32,16 +25,16 @@ def serve(options: Options) -> None:
         raise UsageError("--host, --port and --allow-host are for HTTP. Add --http.")
     scout = Scout(**long_lived_settings(options))
 
-    from citescout.serving.mcp import http
+    from citescout.serving import http
+    from citescout.serving.mcp.http import TOKEN, create_http
     from citescout.serving.mcp.tools import create_server
 
     if not options.http:
         create_server(scout).run("stdio")
         return
-    host, token = options.host or HOST, os.environ.get(http.TOKEN, "")
-    http.check_exposure(host, options.allow_host, token)
-    server = http.create_http(create_server(scout), [host, *options.allow_host], token)
+    host, token = options.host or HOST, os.environ.get(TOKEN, "")
+    http.check_exposure(names := [host, *options.allow_host], token, TOKEN)
+    server = create_http(create_server(scout), names, token)
     with http.listen(host, PORT if options.port is None else options.port) as listener:
-        port = listener.getsockname()[1]
-        warn(f"Serving at http://{http.bracketed(host)}:{port}/mcp", label="citescout")
+        warn(f"Serving at {http.url_of(host, listener)}mcp", label="citescout")
         server.run([listener])

@@ -1,4 +1,4 @@
-"""The program that reads binary files, one after another, for `isolation.convert`."""
+"""The program that reads binary files, one after another, for `isolation`."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 import warnings
+from typing import Any
 
 from citescout.core import limits
 from citescout.core.errors import UnreadableError
@@ -31,15 +32,19 @@ def main() -> None:
             request, content = receive(sys.stdin.buffer)[1], receive(sys.stdin.buffer)[1]
         except EOFError:
             return
-        path, *given = json.loads(request)
+        job, *given = json.loads(request)
         limits.EXTRACTION_SECONDS, limits.EXTRACTION_MEMORY, limits.UNPACKED_BYTES = given
         _confine()
-        send(replies, *_reply(path, content))
+        send(replies, *_reply(content, *job))
 
 
-def _reply(path: str, content: bytes) -> tuple[Message, bytes]:
+def _reply(content: bytes, job: str, *arguments: Any) -> tuple[Message, bytes]:
     try:
-        return Message.DOCUMENT, pack(read_here(path, content))
+        if job == "read":
+            return Message.RESULT, pack(read_here(arguments[0], content))
+        from citescout.documents.formats.pdf import pictures
+
+        return Message.RESULT, getattr(pictures, job)(content, *arguments)
     except UnreadableError as error:
         return Message.REFUSAL, str(error).encode(errors="replace")
     except MemoryError:

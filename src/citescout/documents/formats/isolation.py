@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import IntEnum
 from tempfile import TemporaryFile
@@ -34,7 +35,7 @@ _FRAME = struct.Struct("!BQ")
 class Message(IntEnum):
     REQUEST = 0
     CONTENT = 1
-    DOCUMENT = 2
+    RESULT = 2
     REFUSAL = 3
     EXHAUSTED = 4
     """A refusal after which the converter is not to be trusted."""
@@ -57,11 +58,23 @@ def receive(pipe: IO[bytes]) -> tuple[Message, bytes]:
 
 
 def convert(path: str, content: bytes) -> Document:
-    """The file, read by a converter that nobody else is using."""
+    return unpack(path, _ask(content, "read", path))
+
+
+def page_sizes(pdf: bytes) -> list[tuple[float, float]]:
+    return [(width, height) for width, height in json.loads(_ask(pdf, "page_sizes"))]
+
+
+def page_picture(pdf: bytes, number: int, width: int) -> bytes:
+    return _ask(pdf, "page_picture", number, width)
+
+
+def _ask(content: bytes, *job: str | int) -> bytes:
+    """A job's name and its arguments, put to a converter that nobody else is using."""
     while True:
         converter = _take()
         try:
-            message, body = converter.read(path, content)
+            message, body = converter.read(job, content)
         except _DiedError as error:
             converter.stop()
             if converter.files > 1:  # an earlier file may be to blame
@@ -76,9 +89,9 @@ def convert(path: str, content: bytes) -> Document:
             converter.stop()
             if converter.files > 1:
                 continue
-        if message is not Message.DOCUMENT:
+        if message is not Message.RESULT:
             raise UnreadableError(body.decode())
-        return unpack(path, body)
+        return body
 
 
 class _DiedError(Exception):
@@ -107,11 +120,11 @@ class _Converter:
         self._stopped, self._unwanted = threading.Event(), stop_flag()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def read(self, path: str, content: bytes) -> tuple[Message, bytes]:
+    def read(self, job: Sequence[str | int], content: bytes) -> tuple[Message, bytes]:
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         seconds = limits.EXTRACTION_SECONDS
-        request = path, seconds, limits.EXTRACTION_MEMORY, limits.UNPACKED_BYTES
+        request = job, seconds, limits.EXTRACTION_MEMORY, limits.UNPACKED_BYTES
         self.files, self._unwanted = self.files + 1, stop_flag()
         self._deadline, self._is_busy = time.monotonic() + seconds, True
         try:

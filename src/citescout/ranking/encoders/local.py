@@ -143,12 +143,12 @@ class WindowedCrossEncoder(CrossEncoder):
         return [window for half in halves for window in self._windows(query, half, halvings - 1)]
 
 
-def embeddings() -> LocalEmbeddings:
-    return _shared(LocalEmbeddings, EMBEDDER)
+def embeddings(progress: Progress = unwatched) -> LocalEmbeddings:
+    return _shared(LocalEmbeddings, EMBEDDER, progress)
 
 
-def cross_encoder() -> CrossEncoder:
-    return _shared(CrossEncoder, CROSS_ENCODER)
+def cross_encoder(progress: Progress = unwatched) -> CrossEncoder:
+    return _shared(CrossEncoder, CROSS_ENCODER, progress)
 
 
 def multilingual_embeddings(progress: Progress = unwatched) -> LocalEmbeddings:

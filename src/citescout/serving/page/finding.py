@@ -1,0 +1,57 @@
+"""Finding a passage by its words, and a document by its name."""
+
+from collections.abc import Mapping
+
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from citescout import CitescoutError, Passage
+from citescout.serving.page.visit import Visit
+
+HITS = 10
+LISTED = 200
+
+
+async def search(visit: Visit) -> Response:
+    """While someone types it goes by keywords, which is quick. Enter ranks by meaning too."""
+    query, is_typing = visit.text("q").strip(), bool(visit.text("typing"))
+    hits: list[Passage] = []
+    error = ""
+    try:
+        if query:
+            ranking = "keyword" if is_typing else None
+            hits = await run_in_threadpool(
+                visit.scout.search, query, HITS, scope=visit.scope, ranking=ranking
+            )
+    except CitescoutError as failure:
+        error = str(failure)
+    values = {"query": query, "hits": hits, "is_typing": is_typing, "error": error}
+    if visit.text("part"):
+        return await visit.part("parts/hits.html", **values)
+    return await visit.page("search", **values)
+
+
+async def documents(visit: Visit) -> Response:
+    listing = await run_in_threadpool(visit.scout.documents.listing, scope=visit.scope)
+    query, start = visit.text("q").strip(), max(visit.number("from", 0), 0)
+    words = query.casefold().split()
+
+    def matches(path: str) -> bool:
+        return all(word in path.casefold() for word in words)
+
+    def among(reasons: Mapping[str, str]) -> list[tuple[str, str]]:
+        return [(path, why) for path, why in reasons.items() if matches(path)]
+
+    values = {
+        "query": query,
+        "listing": listing,
+        "paths": list(filter(matches, listing.paths)),
+        "skipped": among(listing.skipped),
+        "left_out": among(listing.left_out),
+        "start": start,
+        "size": LISTED,
+    }
+    if visit.text("part"):
+        return await visit.part("parts/listing.html", **values)
+    opened = {"path": visit.text("open"), "line": visit.number("line", 1)}
+    return await visit.page("documents", opened=opened, **values)

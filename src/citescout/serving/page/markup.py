@@ -1,0 +1,182 @@
+"""Turns answers and documents into HTML, in which nothing that they say can be a tag."""
+
+import re
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from citescout import Answer, Citation, Claim, Element, Passage
+from citescout.answers.escaping import as_written
+from citescout.answers.marks import marks_in
+from citescout.documents.excerpts import Excerpt
+from citescout.evidence.previews import excerpt
+from citescout.text.words import key_terms, terms
+
+# Noncharacters stand for our own markup while the Markdown is parsed. No entity can spell them.
+_MARK, _DOUBT, _REASON, _END = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_RESERVED = re.compile("[\ufdd0-\ufdd3]")
+_OURS = re.compile(f"([{_MARK}{_DOUBT}{_REASON}])(\\d+){_END}")
+
+_ENDING = re.compile(r"(?:\\?[.!?:]| ?\|)?$")
+_FLAGGED = r"(?:\s?(?:\[\d+\])*(?P<flag>\[(?:unsupported|contradicted)\])?)"
+_OPENING = re.compile(r"[\s>#|*_]*")
+_INLINE = re.compile(r"`(?P<code>[^`\n]+)`|\[(?P<name>[^\[\]\n]+)\]\((?P<url>https?://[^()\s]+)\)")
+_LINK = Markup('<a href="{}" target="_blank" rel="noopener noreferrer">{}</a>')
+_SNIPPET = 280
+
+Env = MutableMapping[str, Any]
+
+
+def answer_html(
+    answer: Answer, mark: Callable[[Citation], Markup], reason: Callable[[Claim], Markup]
+) -> Markup:
+    """With each mark as `mark` draws it, and each doubted claim followed by its `reason`."""
+    text, unplaced = _with_doubts(_RESERVED.sub("\ufffd", answer.text), answer.claims)
+    citations = {citation.number: citation for citation in answer.citations}
+    text = as_written(_with_marks(text, citations), answer.citations, extractive=answer.extractive)
+    env = {
+        "mark": lambda number: mark(citations[number]),
+        "reason": lambda number: reason(answer.claims[number]),
+        "claims": answer.claims,
+    }
+    return Markup(_MARKDOWN.render(text, env)) + Markup("").join(map(reason, unplaced))
+
+
+def draft_html(text: str) -> Markup:
+    """Its marks lead nowhere, since nothing has been checked yet."""
+    text = _with_marks(_RESERVED.sub("\ufffd", text), range(1000))
+    return Markup(_MARKDOWN.render(text, {"mark": Markup('<span class="mark">{}</span>').format}))
+
+
+def element_html(element: Element) -> Markup:
+    """A part of a document, with the quote marked in it."""
+    show = escape if element.kind in ("code", "line") else inline_html
+    if element.marked is None:
+        return show(element.text)
+    start, end = element.marked
+    parts = element.text[:start], element.text[start:end], element.text[end:]
+    return Markup("{}<mark>{}</mark>{}").format(*map(show, parts))
+
+
+def inline_html(text: str) -> Markup:
+    """Backticks and links to the web are all the markup that a document's blocks keep."""
+
+    def pieces() -> Iterator[str]:
+        position = 0
+        for found in _INLINE.finditer(text):
+            yield text[position : found.start()]
+            if found["code"]:
+                yield Markup("<code>{}</code>").format(found["code"])
+            else:
+                yield _LINK.format(found["url"], inline_html(found["name"]))
+            position = found.end()
+        yield text[position:]
+
+    return Markup("").join(pieces())
+
+
+def snippet_html(quote: Citation | Passage, query: str = "") -> Markup:
+    """The stretch that best matches, as a reader sees it, with the query's words marked."""
+    passage = quote.passage if isinstance(quote, Citation) else quote
+    text = " ".join(block.text for block in Excerpt.alone(passage).blocks) or passage.text
+    text = _INLINE.sub(lambda found: found["code"] or found["name"].replace("`", ""), text)
+    wanted = set(key_terms(query))
+    pieces = re.split(r"(\w+)", excerpt(text, query, _SNIPPET))
+    return Markup("").join(
+        Markup("<mark>{}</mark>").format(piece) if wanted.intersection(terms(piece)) else piece
+        for piece in pieces
+    )
+
+
+def as_markdown(answer: Answer) -> str:
+    """To paste elsewhere, with its sources."""
+    sources = [f"- {citation.reference}" for citation in answer.citations]
+    return "\n".join([answer.text, *["", "Sources:", ""] * bool(sources), *sources])
+
+
+def _with_marks(text: str, numbers: Sequence[int] | dict[int, Citation]) -> str:
+    def ours(found: re.Match[str]) -> str:
+        return f"{_MARK}{found[1]}{_END}" if int(found[1]) in numbers else found[0]
+
+    for mark in reversed(list(marks_in(text))):
+        own = re.sub(r"\[(\d+)\]", ours, text[mark.start : mark.end])
+        text = text[: mark.start] + own + text[mark.end :]
+    return text
+
+
+def _with_doubts(text: str, claims: Sequence[Claim]) -> tuple[str, list[Claim]]:
+    """The text with each doubted claim's start and end noted, and those that it doesn't hold."""
+    position, unplaced = 0, []
+    for number, claim in enumerate(claims):
+        body = _ENDING.sub("", claim.text, count=1).rstrip()
+        found = re.compile(rf"{re.escape(body)}{_FLAGGED}[.!?:]?").search(text, position)
+        if claim.verdict == "supported":
+            position = found.end() if found else position
+            continue
+        if not found:
+            unplaced.append(claim)
+            continue
+        own = found[0].replace(found["flag"] or "\0", "")
+        if body.startswith(("```", "~~~")):
+            own = f"{body}\n{own[len(body) :].strip()}"
+        else:
+            opening = len(own) - len(_OPENING.sub("", own, count=1))
+            own = f"{own[:opening]}{_DOUBT}{number}{_END}{own[opening:]}"
+        own = re.sub(r" +([.!?:]?)$", r"\1", own) + f"{_REASON}{number}{_END}"
+        text, position = text[: found.start()] + own + text[found.end() :], found.start() + len(own)
+    return text, unplaced
+
+
+def _doubted(html: Markup, env: Env) -> Markup:
+    """Each run of text has its own span, since a claim may begin inside bold and end outside."""
+    if not html or not (claim := env.get("open")):
+        return html
+    return Markup('<span class="doubted {}">{}</span>').format(claim.verdict, html)
+
+
+def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: Env) -> str:
+    first, *rest = _OURS.split(tokens[index].content)
+    html = _doubted(escape(first), env)
+    for kind, number, after in zip(rest[::3], map(int, rest[1::3]), rest[2::3], strict=True):
+        if kind == _MARK:
+            html += env["mark"](number)
+        elif kind == _DOUBT:
+            env["open"] = env["claims"][number]
+        else:
+            env["open"] = None
+            html += env["reason"](number)
+        html += _doubted(escape(after), env)
+    return str(html)
+
+
+def _code(_: object, tokens: Sequence[Token], index: int, __: object, env: Env) -> str:
+    code = Markup("<code>{}</code>").format(_OURS.sub("", tokens[index].content))
+    return str(_doubted(code, env))
+
+
+def _link(_: object, tokens: Sequence[Token], index: int, __: object, ___: Env) -> str:
+    return str(_LINK.format(tokens[index].attrs["href"], "")).removesuffix("</a>")
+
+
+def _cell(_: object, tokens: Sequence[Token], index: int, __: object, ___: Env) -> str:
+    """Without its alignment, which is a `style` and so against the page's policy."""
+    return f"<{tokens[index].tag}>"
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        return url.startswith(("http://", "https://"))
+
+
+_MARKDOWN = _Markdown("commonmark", {"html": False}).enable("table").disable("image")
+for _name, _rule in {
+    "text": _text,
+    "code_inline": _code,
+    "link_open": _link,
+    "th_open": _cell,
+    "td_open": _cell,
+}.items():
+    _MARKDOWN.add_render_rule(_name, _rule)

@@ -1,0 +1,98 @@
+"""Fills the templates. Every value is escaped unless `markup` made it."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import cache
+from typing import Any
+from urllib import parse
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.responses import HTMLResponse, Response
+
+from citescout import Answer, Citation, Element, Passage
+from citescout.serving.page import markup
+
+_FIGURE = re.compile(r"[-−+($€£¥ ]*\d[\d,. ]*[ %)€]*")
+"""A cell that is set to the right."""
+
+
+def html(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    text = _environment().get_template(template).render(values)
+    return HTMLResponse(text.encode(errors="replace"), status)
+
+
+def attachment(name: str, content: bytes) -> Response:
+    """Always to be saved, and never shown: an HTML file would run as a part of this page."""
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{parse.quote(name, safe='')}"}
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters = (
+        *(markup.answer_html, markup.draft_html, markup.element_html, markup.inline_html),
+        *(markup.snippet_html, markup.as_markdown),
+        *(counted, dollars, wanted, where, runs, notes_on),
+    )
+    environment.filters |= {function.__name__: function for function in filters}
+    environment.tests["figure"] = _FIGURE.fullmatch
+    return environment
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "cost unknown"
+    return "$0" if not cost else f"${cost:.4f}" if cost < 1 else f"${cost:,.2f}"
+
+
+def wanted(quote: Citation | Passage, asked: float | None = None) -> str:
+    """What the script sends back to have the quote shown in its document."""
+    if isinstance(quote, Passage):
+        lines = quote.first_line, quote.last_line
+        quote = Citation(0, quote.path, *lines, quote.text, quote.place, origin=quote.origin)
+    citation = asdict(replace(quote, boxes=[]))  # which are found afresh
+    return json.dumps({"path": quote.path, "citation": citation, "asked": asked})
+
+
+def where(quote: Citation | Passage) -> str:
+    """Its page, row or lines. The lines of extracted text would mean nothing to a reader."""
+    if quote.origin:
+        return f"from {quote.origin}"
+    if quote.place:
+        return quote.place if any(map(str.isdigit, quote.place)) else ""
+    first, last = quote.first_line, quote.last_line
+    return f"line {first}" if first == last else f"lines {first}–{last}"
+
+
+def notes_on(answer: Answer) -> list[str]:
+    """Its warnings, but for those that are told beside a claim."""
+    told = [f": {claim.reason}." for claim in answer.claims if claim.is_flagged]
+    return [warning for warning in answer.fresh_warnings if not warning.endswith(tuple(told))]
+
+
+def runs(elements: Sequence[Element]) -> Iterator[list[Element]]:
+    """Each alone, but for those that share a tag: a table's rows, a list's items, lines of code."""
+    run: list[Element] = []
+    for element in elements:
+        is_in_table = element.kind in ("row", "group")
+        is_alike = element.kind in ("item", "line") and run and run[0].kind == element.kind
+        if run and not (is_in_table or is_alike):
+            yield run
+            run = []
+        run.append(element)
+    if run:
+        yield run

@@ -1,0 +1,173 @@
+"""`Scout.documents`: what a person is shown of the documents themselves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import BoundedSemaphore
+
+from citescout.core.citation import Citation
+from citescout.core.errors import UnreadableError, UsageError
+from citescout.core.passage import Passage
+from citescout.core.progress import Progress, unwatched
+from citescout.core.view import Form, Listing, View
+from citescout.documents.elements import contents_of, elements_in, lines_in
+from citescout.documents.excerpts import Excerpt
+from citescout.documents.folder import NOT_A_DOCUMENT, Folder
+from citescout.documents.formats.kinds import Kind, is_markdown, is_source, kind_of
+from citescout.documents.structure.blocks import Span
+from citescout.documents.structure.document import Document
+from citescout.documents.web_pages import is_url
+from citescout.library import Library
+
+Globs = str | Sequence[str] | None
+
+PART = 20_000
+"""Characters of a document that are set out at a time."""
+WIDEST_PICTURE = 3000
+_DRAWING = BoundedSemaphore(2)
+"""Each drawing takes a process, and a reader who scrolls asks for many."""
+_NOWHERE = Span(0, 0)
+
+
+class Viewer:
+    """Each method raises `UsageError` for a path that is not among the documents in the scope."""
+
+    def __init__(self, seen: Callable[[Globs], Library], name: str) -> None:
+        self._seen = seen
+        self.name = name
+        """Of the folder, or of the shared index."""
+
+    def prepare(self, progress: Progress = unwatched) -> tuple[str, ...]:
+        """Do now the indexing and downloads that a first question would wait for. Gives notices."""
+        return self._seen(None).refresh(progress).notices
+
+    def listing(self, *, scope: Globs = None) -> Listing:
+        """What is indexed and what was skipped, as of the last indexing."""
+        library = self._seen(scope)
+        report = library.in_scope(library.index.report())
+        count, paths = library.sample()
+        return Listing(count, paths, report.skipped, report.left_out, report.remarks)
+
+    def view(
+        self,
+        path: str,
+        quote: Citation | Passage | None = None,
+        *,
+        line: int | None = None,
+        part: int | None = None,
+        scope: Globs = None,
+    ) -> View:
+        """The document as it is now, with the quote marked. It opens there, or at the `line`.
+
+        For more of it, give a view's `before` or `after` as the `part`.
+        """
+        library = self._seen(scope)
+        document = _document(library, path)
+        view = View(path, _form_of(path), [], modified=_modified(library, path))
+        marked, start = _NOWHERE, 0
+        if quote:
+            wanted = quote.passage if isinstance(quote, Citation) else quote
+            view, marked, start = _with_quote(view, library, document, wanted)
+        if line is not None:
+            start = _offset_of(document.text, line)
+        first = start // PART if part is None else max(part, 0)
+        stretch = Span(first * PART, (first + 1) * PART)
+        if view.form == "code":
+            elements = lines_in(document, stretch, marked)
+        else:
+            page = library.reader.page_near(document, Span(stretch.start, stretch.start))
+            elements = elements_in(page, stretch, marked)
+            boxed = (b for b in page.touched(Span(start, stretch.end + PART)) if b.boxes)
+            view = replace(view, page=next((block.boxes[0].page for block in boxed), 1))
+        if kind_of(path) is Kind.ROWS:
+            elements = (replace(each, marker=str(each.line)) for each in elements)
+        return replace(
+            view,
+            elements=list(elements),
+            line=document.text.count("\n", 0, start) + 1,
+            lines=document.text.count("\n", 0, -1) + 1,
+            before=first - 1 if first else None,
+            after=first + 1 if stretch.end < len(document.text) else None,
+            contents=contents_of(document) if part is None else [],
+        )
+
+    def original(self, path: str, *, scope: Globs = None) -> bytes:
+        """The file itself. A shared index has none."""
+        library = self._seen(scope)
+        _document(library, path)  # which refuses a file that holds a secret, too
+        with _refusing(path):
+            return library.folder.read(path)
+
+    def page_sizes(self, path: str, *, scope: Globs = None) -> list[tuple[float, float]]:
+        """The width and the height in points of each page of a PDF. Other files have none."""
+        from citescout.documents.formats.isolation import page_sizes
+
+        if kind_of(path) is not Kind.PDF or is_url(path) or not self._seen(scope).source.has_files:
+            return []
+        content = self.original(path, scope=scope)
+        with _DRAWING, _refusing(path):
+            return page_sizes(content)
+
+    def picture(self, path: str, page: int, width: int = 1400, *, scope: Globs = None) -> bytes:
+        """One page of a PDF as a PNG, `width` pixels wide."""
+        from citescout.documents.formats.isolation import page_picture
+
+        if not 1 <= width <= WIDEST_PICTURE:
+            raise UsageError(f"width must be from 1 to {WIDEST_PICTURE}, not {width}.")
+        content = self.original(path, scope=scope)
+        with _DRAWING, _refusing(path):
+            return page_picture(content, page, width)
+
+
+def _document(library: Library, path: str) -> Document:
+    with _refusing(path):
+        if is_url(path) and library.scope.is_limited:  # someone else's question may have fetched it
+            raise UnreadableError(NOT_A_DOCUMENT)
+    return library.reader.document(path)
+
+
+@contextmanager
+def _refusing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError as error:
+        raise UsageError(f"Can't show {path}: {error}.") from error
+
+
+def _form_of(path: str) -> Form:
+    if is_source(path):
+        return "code"
+    is_sheet = kind_of(path) in (Kind.ROWS, Kind.WORKBOOK) or path.lower().endswith(".ods")
+    return "sheet" if is_sheet and not is_markdown(path) else "prose"
+
+
+def _modified(library: Library, path: str) -> float | None:
+    if is_url(path) or not isinstance(library.source, Folder):
+        return None
+    with _refusing(path):
+        return library.source.locate(path).stat().st_mtime
+
+
+def _offset_of(text: str, line: int) -> int:
+    """Where a line begins, or the last does."""
+    return max(0, min(len(text) - len(text.split("\n", max(line, 1) - 1)[-1]), len(text) - 1))
+
+
+def _with_quote(
+    view: View, library: Library, document: Document, wanted: Passage
+) -> tuple[View, Span, int]:
+    """With where the quote is now, and the offset at which to open the document."""
+    text, home = document.text, _offset_of(document.text, wanted.first_line)
+    below, above = text.find(wanted.text, home), text.rfind(wanted.text, 0, home + len(wanted.text))
+    if not (found := [at for at in (below, above) if at >= 0 and wanted.text]):
+        return replace(view, quote="gone"), _NOWHERE, home
+    stands = below >= 0 and text.count("\n", home, below) <= wanted.last_line - wanted.first_line
+    start = below if stands else min(found, key=lambda at: abs(at - home))
+    quote = Span(start, start + len(wanted.text))
+    view = replace(view, quote="stands" if stands else "moved")
+    if view.form == "code":
+        return view, quote, text.rfind("\n", max(0, start - PART // 4), start) + 1 or start
+    page = library.reader.page_near(document, quote)
+    boxes = Excerpt.of(page, quote).boxes if kind_of(view.path) is Kind.PDF else []
+    blocks = page.touched(quote)
+    return replace(view, boxes=boxes), quote, blocks[0].span.start if blocks else start

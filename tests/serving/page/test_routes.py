@@ -1,0 +1,186 @@
+"""Who may ask what of the page. No browser is needed for this."""
+
+import re
+import socket
+from contextlib import ExitStack
+from uuid import uuid4
+
+import pytest
+from starlette.testclient import TestClient
+
+from citescout import Scout, UsageError
+from citescout.cli.commands import serve
+from citescout.cli.main import main
+from citescout.serving.page import Visitor, create_app
+from citescout.serving.page.app import LARGEST_REQUEST, ROUTES
+from tests.support.samples import pdf
+
+TOKEN = "a long enough secret"
+QUESTION = "What is the director's bonus?"
+PAGE = {"Accept": "text/html"}
+
+
+@pytest.fixture
+def client_of():
+    with ExitStack() as stack:
+        yield lambda app: stack.enter_context(TestClient(app, "http://localhost:8000"))
+
+
+@pytest.fixture
+def scout(write_docs):
+    files = {
+        "public/hours.md": "The office opens at nine.",
+        "board/pay.pdf": pdf(["The director's bonus is 7,777 euros."]),
+        "board/old.doc": "unread",
+        "public/keys.txt": "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEow1x" * 20,
+    }
+    return Scout(write_docs(files), "none")
+
+
+@pytest.fixture
+def scopes():
+    return {"ann": ["**"], "twin": ["**"], "bob": ["public/**"], "ann/x": ["**"], "lost": None}
+
+
+@pytest.fixture
+def client(client_of, scout, scopes):
+    """The header `User` says who asks."""
+
+    async def visitor(request):
+        name = request.headers.get("user")
+        return Visitor(name, scopes[name]) if name in scopes else None
+
+    return client_of(create_app(scout, visitor=visitor))
+
+
+def finish(client, route, **fields):
+    """Starts a job, and gives its id and how it ended."""
+    job = uuid4().hex
+    shown = client.post(route, json={"job": job, **fields}).raise_for_status().text
+    while "data-running" in shown:
+        version = re.search(r'data-version="(\d+)"', shown)[1]
+        shown = client.get("/job", params={"id": job, "after": version}).text or shown
+    return job, shown
+
+
+def all_that_is_shown(client):
+    pay = {"path": "board/pay.pdf"}
+    survey, grid = finish(client, "/survey", questions=QUESTION)
+    return {
+        "survey": grid,
+        "table": client.get("/table", params={"job": survey, "format": "csv"}).text,
+        "ask": finish(client, "/ask", question=QUESTION)[1],
+        "check": finish(client, "/check", text="The director's bonus is 5 euros.")[1],
+        "search": client.get("/search?q=bonus").text,
+        "hits": client.get("/search?q=bonus&part=1&typing=1").text,
+        "documents": client.get("/documents").text,
+        "source": client.post("/source", json=pay | {"as_text": True}).text,
+        "part": client.post("/source", json=pay | {"part": 0}).text,
+        "picture": client.get("/picture", params=pay).text,
+        "original": client.get("/original", params=pay).text,
+    }
+
+
+@pytest.mark.parametrize("user", ["ann", "bob", "lost"])
+def test_a_scope_holds_on_every_route(client, user):
+    client.headers["User"] = user
+    shown = all_that_is_shown(client)
+    telling = {route for route, text in shown.items() if re.search(r"7,777|PNG|old\.doc", text)}
+    assert telling == (set(shown) if user == "ann" else set())
+
+
+def test_a_stranger_is_refused_on_every_route(client):
+    assert {client.request(verb, path).status_code for verb, path, _ in ROUTES} == {403}
+
+
+def test_threads_and_jobs_are_their_visitors_alone(client, scout, scopes):
+    client.headers["User"] = "ann"
+    job, _ = finish(client, "/ask", question=QUESTION, thread="x/pay")
+    for user, thread in [("twin", "x/pay"), ("twin", "ann/x/pay"), ("ann/x", "pay")]:
+        client.headers["User"] = user
+        assert "bonus" not in client.get("/").text
+        assert client.get("/", params={"thread": thread}).status_code == 404
+        assert client.post("/delete", json={"thread": thread}).status_code == 400
+        assert client.get("/job", params={"id": job}).status_code == 410
+        decision = {"job": job, "hold": 1, "is_approved": True}
+        assert client.post("/decide", json=decision).status_code == 410
+    client.headers["User"] = "ann"
+    assert "7,777" in client.get("/?thread=x/pay").text
+    assert [thread.name for thread in scout.threads.recent()] == ["ann/x/pay"]
+
+    scopes["ann"] = ["public/**"]
+    assert client.get("/?thread=x/pay").status_code == 404
+    assert client.get("/job", params={"id": job}).status_code == 410
+
+
+@pytest.mark.parametrize("path", ["../outside.txt", "public/keys.txt", "/etc/hostname", "", "\0"])
+def test_only_a_document_can_be_downloaded(client_of, scout, path, tmp_path):
+    (tmp_path / "outside.txt").write_text("Not for the page.")
+    assert client_of(create_app(scout)).get("/original", params={"path": path}).status_code == 400
+
+
+def test_other_names_and_other_sites_are_refused(client_of, scout):
+    client = client_of(create_app(scout))
+
+    def status(**headers):
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        return client.post("/stop", json={"job": "none"}, headers=named).status_code
+
+    assert status() == status(Origin="http://localhost:8000") == 204
+    assert status(Host="other.test") == status(Host="[") == 421
+    assert status(Origin="https://other.test") == status(Origin="null") == 403
+    assert status(Origin="http://localhost:9000") == status(Sec_Fetch_Site="same-site") == 403
+    followed = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    assert (
+        "default-src 'none'" in client.get("/", headers=followed).headers["content-security-policy"]
+    )
+    assert client.get("/picture", headers=followed | {"Sec-Fetch-Dest": "image"}).status_code == 403
+
+
+def test_a_token_guards_every_route(client_of, scout):
+    client = client_of(create_app(scout, hosts=["docs.test"], token=TOKEN))
+    client.headers["Host"] = "docs.test"
+    assert {client.request(verb, path).status_code for verb, path, _ in ROUTES} == {401}
+    assert client.get("/static/..%2Fapp.py").status_code == 404
+    assert client.get("/", headers={"Authorization": "Bearer wrong"}).status_code == 401
+    assert client.get("/", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
+    assert client.post("/", data={"token": "wrong"}, headers=PAGE).status_code == 401
+    assert client.post("/", data={"token": TOKEN}, headers=PAGE).status_code == 200
+
+
+def test_it_is_not_exposed_without_a_token(scout, capsys):
+    with pytest.raises(UsageError, match="other machines"):
+        create_app(scout, hosts=["docs.test"])
+    assert main(["serve", "--docs", "docs", "--host", "0.0.0.0"]) == 2
+    assert serve.TOKEN in capsys.readouterr().err
+
+
+def test_a_busy_port_is_given_up_only_if_nobody_chose_it(scout, site, monkeypatch, capsys):
+    assert main(["serve", "--docs", "docs", "--port", str(site.port)]) == 1
+    assert "Choose another --host or --port" in capsys.readouterr().err
+    ports = []
+
+    def run(server, listeners: list[socket.socket]):
+        ports.append(listeners[0].getsockname()[1])
+
+    monkeypatch.setattr(serve, "PORT", site.port)
+    monkeypatch.setattr("uvicorn.Server.run", run)
+    assert main(["serve", "--docs", "docs", "--no-browser"]) == 0
+    assert ports != [site.port]
+    assert f":{ports[0]}/" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status", "message"),
+    [
+        ("/ask", '{"job": "1", "question": " "}', 400, "The question is empty"),
+        ("/ask", '{"job": "1"}', 400, "The question won't do"),
+        ("/ask", '{"job": "1", "question": "\\ud800"}', 400, "won't do"),
+        ("/source", "[", 400, "The request won't do"),
+        ("/check", '{"job": "1", "text": ""}', 400, "The text is empty"),
+        pytest.param("/check", "x" * (LARGEST_REQUEST + 1), 413, "Large", id="too large"),
+    ],
+)
+def test_a_bad_request_gets_a_sentence(client_of, scout, route, body, status, message):
+    response = client_of(create_app(scout)).post(route, content=body)
+    assert (response.status_code, message in response.text) == (status, True)

@@ -1,0 +1,72 @@
+from io import BytesIO
+
+import pytest
+from PIL import Image
+
+from citescout import Passage, Scout, UsageError
+from citescout.viewer import PART
+from tests.support.samples import pdf
+
+LONG = {
+    "notes.md": "".join(
+        f"## Day {n}\n\nOn day {n} it rained.\n\n- wet {n}\n\n" for n in range(1500)
+    ),
+    "rows.csv": "Name,Count\n" + "".join(f"Name {n},{n}\n" for n in range(4000)),
+    "code.py": "".join(f"x{n} = {n}\n\n" for n in range(4000))
+    + f"y = '{'z' * 3 * PART}'\nend = 1\n",
+}
+
+
+def marked(view):
+    return [each.text[slice(*each.marked)] for each in view.elements if each.marked]
+
+
+@pytest.mark.parametrize("path", LONG)
+def test_the_parts_hold_everything_once(write_docs, path):
+    documents = Scout(write_docs(LONG)).documents
+    views = [documents.view(path)]
+    while (part := views[-1].after) is not None:
+        views.append(documents.view(path, part=part))
+    elements = [each for view in views for each in view.elements if not each.continues]
+    words = "".join("".join(each.cells) or each.text for each in elements)
+    assert len(views) > 2
+    assert list(filter(str.isalnum, words)) == list(filter(str.isalnum, LONG[path]))
+    assert elements[-1].line == LONG[path].rstrip().count("\n") + 1
+
+
+def test_only_the_quoted_sentence_is_marked_through_its_markup(write_docs):
+    text = "# Tea\n\nBoil water. Steep **green** tea for [two minutes](a.md). Then pour.\n"
+    quote = Passage("tea.md", 3, 3, "", "Steep **green** tea for [two minutes](a.md).")
+    view = Scout(write_docs({"tea.md": text})).documents.view("tea.md", quote)
+    assert (view.quote, marked(view)) == ("stands", ["Steep green tea for two minutes."])
+
+
+def test_a_quote_that_is_there_twice_is_marked_at_its_own_lines(write_docs):
+    documents = Scout(write_docs({"a.py": "go()\n" * 9})).documents
+    view = documents.view("a.py", Passage("a.py", 6, 6, "", "go()"))
+    assert [each.line for each in view.elements if each.marked] == [6]
+
+
+def test_a_quote_is_followed_to_another_part_of_a_changed_file(write_docs):
+    documents = Scout(write_docs(LONG)).documents
+    view = documents.view("notes.md", Passage("notes.md", 3, 3, "", "On day 1400 it rained."))
+    assert (view.quote, marked(view)) == ("moved", ["On day 1400 it rained."])
+    view = documents.view("notes.md", Passage("notes.md", 10**6, 10**6, "", "It was dry."))
+    assert (view.quote, marked(view), view.after) == ("gone", [], None)
+
+
+def test_contents_lead_to_the_sections(docs):
+    view = Scout(docs).documents.view("operations/backups.md")
+    assert view.contents == [("Schedule", 3), ("Retention", 7), ("Restoring", 16)]
+
+
+def test_a_pdfs_pages_are_measured_and_drawn(write_docs):
+    files = {"a.pdf": pdf(["One."], ["Two is longer."]), "b.md": "Text."}
+    documents = Scout(write_docs(files)).documents
+    assert (documents.page_sizes("a.pdf"), documents.page_sizes("b.md")) == ([(612, 792)] * 2, [])
+    one, two = (Image.open(BytesIO(documents.picture("a.pdf", n, 306))) for n in (1, 2))
+    assert (one.size, one == two) == ((306, 396), False)
+    with pytest.raises(UsageError, match="it has pages 1 to 2"):
+        documents.picture("a.pdf", 3)
+    with pytest.raises(UsageError, match="not a PDF"):
+        documents.picture("b.md", 1)
