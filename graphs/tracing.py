@@ -120,7 +120,7 @@ class _LeanClient:
         return run
 
 
-def _our_middleware(base: type) -> Iterator[str]:
+def _our_middleware(base: type[Any]) -> Iterator[str]:
     for kind in base.__subclasses__():
         if kind.__module__.startswith("citescout."):
             yield kind.__name__
