@@ -1,5 +1,7 @@
 """The coordinator: sends queries to parallel searchers, and answers from what they find."""
 
+from collections.abc import Callable
+
 from deepagents.backends import StateBackend
 from deepagents.middleware import SubAgentMiddleware
 from langchain.agents import create_agent
@@ -8,6 +10,7 @@ from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.formatter import create_formatter
 from citescout.agents.searcher import create_searcher
 from citescout.agents.summariser import create_summariser
+from citescout.agents.survey_tool import surveys
 from citescout.agents.table_tool import table_queries
 from citescout.middleware.cited_answer import CitedAnswerMiddleware
 from citescout.middleware.direct_reply import DirectReplyMiddleware
@@ -25,7 +28,7 @@ from citescout.middleware.writer import WriterMiddleware
 NODE = "coordinator"
 
 
-def create_coordinator(deps: Dependencies) -> Graph:
+def create_coordinator(deps: Dependencies, survey: Callable[[], Graph]) -> Graph:
     """A question passes down this list on its way to the model, and its answer comes back up."""
     library, prompts, searcher = deps.library, deps.prompts, create_searcher(deps)
     width, effort = deps.settings.fanout, deps.settings.effort
@@ -55,6 +58,8 @@ def create_coordinator(deps: Dependencies) -> Graph:
             EvidenceMiddleware(library, deps.evidence_chars, deps.evidence_tokens, effort),
             # Does the same for what any other tool of ours returns.
             ToolEvidenceMiddleware(),
+            # Lets a `task` be put to every document, and lists what each says.
+            *surveys(deps, survey),
             # Lets the model query any table that the evidence has rows of.
             table_queries(deps),
             # Has the answer written, checked and mended. Failing a model, it quotes.

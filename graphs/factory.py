@@ -11,13 +11,14 @@ from citescout.agents.rag import create_rag
 from citescout.agents.web import check_web_search
 from citescout.config.settings import Settings
 from citescout.core.errors import UsageError
+from citescout.graphs.survey import create_survey
 from citescout.library import Library
 from citescout.llm.models import choose_model
 
 NEED_A_MODEL = ("direct", "files")
 
 _BUILDERS: dict[str, Callable[[Dependencies], Graph]] = {
-    "fanout": create_coordinator,
+    "fanout": lambda d: create_coordinator(d, lambda: create_survey(d, within_question=True)),
     "direct": create_direct,
     "rag": create_rag,
     "files": create_explorer,

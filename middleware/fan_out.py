@@ -43,7 +43,7 @@ _MOST_STEPS = 8
 _ROUNDS_BY_CODE = 2
 
 
-class _Task(BaseModel):
+class Task(BaseModel):
     """In place of deepagents' schema, which asks for a detailed brief and a type of subagent."""
 
     description: str = Field(description="A short search query that makes sense alone")
@@ -148,7 +148,7 @@ class FanOutMiddleware(StepsMiddleware):
 
 def _taking_a_query(tool: BaseTool | dict[str, Any]) -> BaseTool | dict[str, Any]:
     if isinstance(tool, BaseTool) and tool.name == "task":
-        return tool.model_copy(update={"args_schema": _Task})
+        return tool.model_copy(update={"args_schema": Task})
     return tool
 
 

@@ -11,6 +11,7 @@ from citescout.core.errors import UsageError
 REPLACEABLE = (
     *("coordinator", "task", "searcher", "last_call", "writer", "citing", "mend", "collection"),
     *("correction", "direct", "files", "todos", "summariser", "web", "formatter", "query", "sql"),
+    *("survey", "surveyed", "surveyor", "read_further"),
 )
 """The prompts that a question may meet. The rest belong to commands."""
 

@@ -24,7 +24,7 @@ MODEL = ("model", "prices", "tokens_per_minute", "timeout", "context_window")
 ASKING = (
     *MODEL,
     *("searcher_model", "mode", "effort", "fanout", "evidence_chars", "entailment"),
-    *("max_tokens", "max_cost", "deadline"),
+    *("max_tokens", "max_cost", "deadline", "survey_limit"),
 )
 WEB = ("web", "allow_private")
 

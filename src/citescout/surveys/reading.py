@@ -1,16 +1,18 @@
 """Chooses what a searcher reads of its one document: all of a short one, or the best passages."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.folder.disk import digest_of
 from citescout.documents.structure.splitting import split
 from citescout.library import Library
+from citescout.planning.topic import Topic
+from citescout.text.words import terms
 
 _FOUND = 12
 """Passages for each query."""
@@ -63,7 +65,7 @@ class Reading:
         chars = room.for_document(self.size, len(questions))
         if chars >= self.size:
             return self._fitting(self.passages, math.inf)
-        found = _in_turn(map(self.search, questions))
+        found = _in_turn(map(self._across_cuts, questions))
         best = len(questions)
         return self._fitting([*found[:best], *self.passages[:1], *found, *self.passages], chars)
 
@@ -76,6 +78,16 @@ class Reading:
         unread = [passage for passage in [*found, *self.passages] if passage not in read]
         return self._fitting([*best, *unread], room.for_questions(len(leads)))
 
+    def _across_cuts(self, query: str) -> Iterator[Passage]:
+        """A passage that matches best at its very end is followed by what goes on from there."""
+        topic, following = Topic.of(self._library, query), dict(pairwise(self.passages))
+        for passage in self.search(query):
+            yield passage
+            parts = self._library.reader.excerpt(passage).parts
+            *others, last = [0.0, *(topic.share(set(terms(part.text))) for part in parts)]
+            if len(parts) > 1 and last > max(others) and passage in following:
+                yield following[passage]
+
     def _fitting(self, passages: Iterable[Passage], chars: float) -> list[Excerpt]:
         """As many as come nearest to that size, in the document's order."""
         chosen, used = list[Excerpt](), 0
@@ -87,5 +99,5 @@ class Reading:
         return sorted(chosen, key=lambda each: each.span)
 
 
-def _in_turn(rankings: Iterable[Sequence[Passage]]) -> list[Passage]:
+def _in_turn(rankings: Iterable[Iterable[Passage]]) -> list[Passage]:
     return list(filter(None, chain(*zip_longest(*rankings))))

@@ -1,0 +1,99 @@
+"""Lets the coordinator start a survey, and ends its answer with all that the survey found."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AnyMessage, ToolCall
+from langchain_core.tools import BaseTool
+from langgraph.runtime import Runtime
+from pydantic import Field, create_model
+
+from citescout.answers.conclusion import Conclusion
+from citescout.answers.footnotes import Cited
+from citescout.core.answer import Status
+from citescout.core.survey import Cell, Row
+from citescout.library import Library
+from citescout.llm.history import results_in, with_calls
+from citescout.llm.redaction import Redaction
+from citescout.llm.steps import Request, Steps
+from citescout.middleware._steps import Outcome, StepsMiddleware, in_thread
+from citescout.middleware.fan_out import Task
+from citescout.middleware.state import QuestionState, Update, update
+from citescout.middleware.writer import REPLACED
+from citescout.prompts import Prompts
+from citescout.surveys.summary import Summary
+
+
+class SurveyMiddleware(StepsMiddleware):
+    """The list is set out by code, so no document can be dropped from it, or miscounted.
+
+    The model adds what the list comes to. If the check doubts that, the list stands alone.
+    """
+
+    def __init__(
+        self, tool: BaseTool, library: Library, prompts: Prompts, redaction: Redaction
+    ) -> None:
+        self.tools = [tool]
+        self._tool = tool
+        switch = Field(default_factory=bool, description=prompts("survey"))
+        self._task = create_model("task", __base__=Task, survey=(bool, switch))
+        self._library = library
+        self._prompts = prompts
+        self._redaction = redaction
+
+    def steps(self, request: Request) -> Steps[Outcome]:
+        """The model is offered a switch on `task`, which costs a third of what a tool would."""
+        tools = [self._with_switch(tool) for tool in request.tools if tool is not self._tool]
+        reply = yield request.override(tools=tools)
+        calls = [c for c in reply.tool_calls if c["name"] == "task" and c["args"].get("survey")]
+        if not calls or _surveyed(results_in(request.messages)):
+            return Outcome(reply)
+        # One survey takes all the questions, so each document is read, and paid for, once.
+        questions = [call["args"].get("description") for call in calls]
+        own: ToolCall = {**calls[0], "name": self._tool.name, "args": {"questions": questions}}
+        return Outcome(with_calls(reply, [own], lambda _: "The survey takes the place of this."))
+
+    def before_model(self, state: QuestionState, runtime: Runtime[Any]) -> Update | None:
+        """With no round of searches before it, the writer sees only the survey's passages."""
+        if state["rounds"] or not _surveyed(state["messages"][-1:]):
+            return None
+        told = filter(None, [state.get("instructions"), self._prompts("surveyed")])
+        return update(instructions="\n\n".join(told))
+
+    def after_agent(self, state: QuestionState, runtime: Runtime[Any]) -> Update | None:
+        found = _surveyed(results_in(state["messages"]))
+        if not found or REPLACED in state["warnings"] or self._library.scope.reason:
+            return None
+        rows = [self._as_it_is_now(Row.from_dict(row)) for row in found["rows"]]
+        summary = Summary(found["questions"], list(filter(None, rows)), found["documents"])
+        written = Conclusion.from_dict(state["conclusion"] or {})
+        is_sound = not (written.extractive or written.cited.flagged or None in rows)
+        lead = written.cited if is_sound and written.status != "not_found" else Cited("", [], [])
+        listed, citations = summary.listed(lead.citations)
+        text = "\n\n".join(filter(None, [lead.text, self._redaction.of_answer(listed)]))
+        is_sure = all(cell.status != "partial" for row in summary.rows for cell in row.cells)
+        status: Status = "answered" if citations else "not_found"
+        status = status if summary.is_whole and is_sure else "partial"
+        cited = Cited(text, citations, lead.warnings, lead.claims)
+        return update(conclusion=Conclusion(status, cited).to_dict())
+
+    aafter_agent = in_thread(after_agent)
+
+    def _with_switch(self, tool: BaseTool | dict[str, Any]) -> BaseTool | dict[str, Any]:
+        if isinstance(tool, BaseTool) and tool.name == "task":
+            return tool.model_copy(update={"args_schema": self._task})
+        return tool
+
+    def _as_it_is_now(self, row: Row) -> Row | None:
+        """The run may have been paused while its scope narrowed, or a file changed."""
+        if not self._library.scope.allows(row.path):
+            return None
+        holds = self._library.reader.holds
+        if all(holds(citation.passage) for cell in row.cells for citation in cell.citations):
+            return row
+        return Row.of(row.path, [Cell.failed("It has changed.")] * len(row.cells))
+
+
+def _surveyed(messages: Sequence[AnyMessage]) -> dict[str, Any] | None:
+    artifacts = (getattr(message, "artifact", None) for message in messages)
+    return next((a["survey"] for a in artifacts if isinstance(a, dict) and "survey" in a), None)
