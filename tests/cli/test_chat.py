@@ -83,6 +83,22 @@ async def test_a_citation_opens_its_source_and_the_editor(docs, provider, monkey
         assert not isinstance(pilot.app.screen, SourceScreen)
 
 
+@pytest.mark.parametrize(
+    ("editor", "command"),
+    [
+        (r"C:\Tools\vim.exe -p", [r"C:\Tools\vim.exe", "-p", "+3", "a.md"]),
+        (r'"D:\My Apps\Code.cmd" -w', [r"D:\My Apps\Code.cmd", "-w", "--goto", "a.md:3"]),
+        (r"C:\Program Files\notepad++.exe", [r"C:\Program Files\notepad++.exe", "-n3", "a.md"]),
+        (r"vim -u C:\rc", ["vim", "-u", r"C:\rc", "+3", "a.md"]),
+        ("notepad", ["notepad", "a.md"]),
+        (r"/opt/my\ apps/vi", ["/opt/my apps/vi", "+3", "a.md"]),
+    ],
+)
+def test_an_editors_path_is_read_as_its_system_writes_it(monkeypatch, editor, command):
+    monkeypatch.setenv("EDITOR", editor)
+    assert editor_command(Path("a.md"), 3) == command
+
+
 def test_editors_that_take_the_line_another_way(monkeypatch):
     monkeypatch.setenv("EDITOR", "code -w")
     assert editor_command(Path("/a b.md"), 3) == ["code", "-w", "--goto", "/a b.md:3"]

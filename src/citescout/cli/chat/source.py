@@ -1,9 +1,11 @@
 """Shows a cited file with the quoted lines highlighted, and hands it to the user's editor."""
 
 import os
+import re
 import shlex
+import shutil
 import subprocess
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import ClassVar
 
 from rich.table import Table
@@ -23,6 +25,8 @@ CONTEXT_LINES = 200
 MOST_LINES = 500
 """A query's citation may be a whole table."""
 LONGEST_LINE = 3000
+_WINDOWS_PROGRAM = re.compile(r"[a-z]:\\.*?\.(?:exe|cmd|bat)(?!\S)", re.IGNORECASE)
+"""Such a path often has spaces and no quotes."""
 
 
 class SourceScreen(Screen[None]):
@@ -90,23 +94,39 @@ def editor_command(file: Path | None, line: int) -> list[str]:
             "This text was extracted or is in a shared index, so no file has its lines."
         )
     try:
-        words = shlex.split(os.environ.get("EDITOR") or os.environ.get("VISUAL", ""))
+        words = _words(os.environ.get("EDITOR") or os.environ.get("VISUAL", ""))
     except ValueError as error:
         raise CitescoutError(f"Can't read $EDITOR: {error}. Check its quotes.") from error
     if not words:
         raise CitescoutError("No editor is set. Set $EDITOR, for example to nano.")
-    match Path(words[0]).stem:
+    match PureWindowsPath(words[0]).stem.lower():  # which takes either slash
         case "code" | "codium" | "cursor":
             return [*words, "--goto", f"{file}:{line}"]
         case "subl" | "zed" | "hx":
             return [*words, f"{file}:{line}"]
+        case "notepad++":
+            return [*words, f"-n{line}", str(file)]
+        case "notepad":  # which would take the line for a file
+            return [*words, str(file)]
     return [*words, f"+{line}", str(file)]
+
+
+def _words(command: str) -> list[str]:
+    """As a shell parts them, except that a backslash in a Windows path escapes nothing."""
+    if program := _WINDOWS_PROGRAM.match(command := command.strip()):
+        return [program[0], *_words(command[program.end() :])]
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if os.name == "nt" or re.search(r"[A-Za-z]:\\", command):
+        words.escape = ""
+    return list(words)
 
 
 def _run(command: list[str]) -> str:
     """Why the editor didn't start, if it didn't. Raising would leave the screen suspended."""
     try:
-        subprocess.run(command, check=False)
+        # On Windows only `which` finds a script such as `code.cmd` by its bare name.
+        subprocess.run([shutil.which(command[0]) or command[0], *command[1:]], check=False)
     except OSError as error:
         return f"Can't start {command[0]}: {error.strerror}. Check $EDITOR."
     return ""
