@@ -13,7 +13,7 @@ from langgraph.types import Command
 from citescout import Scout
 
 agent = create_deep_agent(
-    "anthropic:claude-sonnet-5-5",
+    "anthropic:claude-sonnet-5-6",
     system_prompt="Ask the `docs` subagent before you rely on how anything here works.",
     subagents=[Scout("docs").as_subagent()],
     backend=LocalShellBackend(root_dir=".", virtual_mode=True),

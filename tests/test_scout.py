@@ -65,7 +65,7 @@ def test_no_thread_is_stored_unless_one_is_named(docs):
 def test_threads_from_a_later_version_are_left_untouched(docs):
     Scout(docs).ask(QUESTION, thread="t")
     with sqlite3.connect(data_dir() / "threads.sqlite") as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
         connection.execute("PRAGMA user_version = 99")
     with pytest.raises(CitescoutError, match=r"format 99.*Upgrade citescout"):
         Scout(docs).ask(QUESTION, thread="t")

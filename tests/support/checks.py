@@ -1,7 +1,7 @@
 import asyncio
 import re
 
-SONNET = "anthropic:claude-sonnet-5-5"
+SONNET = "anthropic:claude-sonnet-5-6"
 MODELS = [SONNET, "openai:served-locally", "ollama:small"]
 QUESTION = "How long does the old key keep working after a rotation?"
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-DEFAULT_MODEL = "anthropic:claude-sonnet-5-5"
+DEFAULT_MODEL = "anthropic:claude-sonnet-5-6"
 """The newest Sonnet with a published price."""
 DEFAULT_KEY = "ANTHROPIC_API_KEY"
 FOUND_KEYS = "CITESCOUT_FOUND_KEYS"
