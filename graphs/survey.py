@@ -179,7 +179,7 @@ class _Nodes:
     def _stop(self, state: _State, reason: str) -> dict[str, Any]:
         questions, why = state["questions"], NOT_READ.format(reason)
         rows = [self._reader.row(job["path"], questions, {}, why) for job in state["jobs"]]
-        warning = f"The survey stopped because {reason}. Run it again to go on from there."
+        warning = f"The survey stopped because {reason}. The same survey goes on from there."
         return {"jobs": [], "batch": [], "rows": [*map(_announce, rows)], "warnings": [warning]}
 
     def _affordable(self, jobs: Sequence[Job], spent: Entry) -> int:

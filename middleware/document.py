@@ -81,7 +81,7 @@ class DocumentMiddleware(StepsMiddleware):
                 self._keep(reading, found, {q: quoted_cell(self.library, reading, q) for q in left})
         except NoReplyError as reason:
             error = NOT_READ.format(reason)
-            if isinstance(reason, OverBudgetError) or call_of(request).meter.failures:
+            if isinstance(reason, OverBudgetError) or call_of(request).meter.outage:
                 halt = str(reason)
         except UsageError as reason:  # it has gone, or has changed
             error = str(reason)

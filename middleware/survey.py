@@ -27,7 +27,7 @@ from citescout.surveys.summary import Summary
 class SurveyMiddleware(StepsMiddleware):
     """The list is set out by code, so no document can be dropped from it, or miscounted.
 
-    The model adds what the list comes to. If the check doubts that, the list stands alone.
+    The model adds what the list comes to. If the check doubts just that, the list stands alone.
     """
 
     def __init__(
@@ -67,11 +67,14 @@ class SurveyMiddleware(StepsMiddleware):
         rows = [self._as_it_is_now(Row.from_dict(row)) for row in found["rows"]]
         summary = Summary(found["questions"], list(filter(None, rows)), found["documents"])
         written = Conclusion.from_dict(state["conclusion"] or {})
-        is_sound = not (written.extractive or written.cited.flagged or None in rows)
-        lead = written.cited if is_sound and written.status != "not_found" else Cited("", [], [])
+        # After searches, the model's answer may hold more than the list, and keeps its flags.
+        is_doubted = (written.extractive or written.cited.flagged) and not state["rounds"]
+        is_kept = not (is_doubted or written.status == "not_found" or None in rows)
+        lead = written.cited if is_kept else Cited("", [], [])
         listed, citations = summary.listed(lead.citations)
         text = "\n\n".join(filter(None, [lead.text, self._redaction.of_answer(listed)]))
         is_sure = all(cell.status != "partial" for row in summary.rows for cell in row.cells)
+        is_sure = is_sure and not (is_kept and written.status == "partial")
         status: Status = "answered" if citations else "not_found"
         status = status if summary.is_whole and is_sure else "partial"
         cited = Cited(text, citations, lead.warnings, lead.claims)

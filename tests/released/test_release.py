@@ -57,7 +57,7 @@ def test_the_released_surface_stands_and_nothing_new_is_required():
     old = {line.split()[1] for line in released if line.startswith("method")}
     old_commands = {line.split()[2] for line in released if line.startswith("command")}
     added = [line.split() for line in now - released if line.endswith("required")]
-    assert [words for words in added if words[1] in old or words[2] in old_commands] == []
+    assert [w for w in added if (w[2] in old_commands if w[0] == "command" else w[1] in old)] == []
 
 
 def test_a_thread_opens_whole_and_takes_another_turn(docs, threads, provider):

@@ -104,3 +104,8 @@ def test_a_survey_may_follow_a_search_but_not_another_survey(leases, provider):
     answer = Scout(leases, SONNET).ask(WHICH)
     assert answer.text.endswith(LISTED.format(1, 2))
     assert {node.name: node.calls for node in answer.usage.nodes}["survey"] == 3
+
+
+def test_a_part_that_the_survey_leaves_open_makes_it_partial(leases, surveying):
+    model = surveying("PARTIAL: The tenant may assign this lease [2].")
+    assert Scout(leases, model).ask(f"{WHICH} And who insures them?").status == "partial"

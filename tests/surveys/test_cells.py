@@ -86,6 +86,7 @@ def test_no_value_stands_without_a_quote(cell_for, reply, status):
     "reply",
     [
         "1 | yes | It may.\n2 | NOT SAID",
+        "<think>\n3 | no | Or?\n</think>1 | yes | It may.\n2 | NOT SAID",
         '1. **Yes** | "It may."\n2. NOT SAID',
         "Here:\n\n| n | value | quote |\n|---|---|---|\n| 1 | YES | It may. |\n| 2 | NOT SAID | |",
         "```\n2 | NOT SAID\n1 | yes | It may.\n```\n\nI hope that helps.",

@@ -197,3 +197,17 @@ def test_redaction_holds_for_what_is_sent_and_shown(write_docs, model):
 def test_bad_questions_are_refused(leases, questions):
     with pytest.raises(UsageError):
         Scout(leases, "none").survey(questions)
+
+
+def test_documents_that_always_fail_keep_none_from_being_read(write_docs, provider):
+    provider.script = lambda r: Fault(400) if path_in(r) < "lease-04" else reader(r)
+    survey = Scout(write_docs(MANY), SONNET, concurrency=4).survey(LAW, paths="lease-0*")
+    assert [bool(row.error) for row in survey.rows] == [True] * 4 + [False] * 6
+
+
+def test_a_match_at_the_end_of_a_passage_brings_what_follows(write_docs, model):
+    before = "The fixtures are listed in the schedule. " * 23
+    clause = f"{before}\n\n14. Arbitration.\n\n{'A panel of three in Oslo decides. ' * 20}"
+    Scout(write_docs({"a.md": long_lease("", clause)}), model).survey("Is there arbitration?")
+    shown = [*calls(model)[0].passages.values()]
+    assert shown[-2].endswith("Arbitration.") and "Oslo" in shown[-1]

@@ -28,8 +28,12 @@ class Reply:
     label: Literal["partial", "not_found"] | None = None
 
 
+def without_thought(raw: str) -> str:
+    return _THOUGHT.sub("", raw, count=1)
+
+
 def read_reply(raw: str) -> Reply:
-    text = _THOUGHT.sub("", raw, count=1).lstrip("\r\n")
+    text = without_thought(raw).lstrip("\r\n")
     if label := _FIRST.match(text):
         return Reply(text[label.end() :], "not_found" if label["none"] else "partial")
     label = _LATER.search(text)
@@ -43,13 +47,13 @@ def read_reply(raw: str) -> Reply:
 
 def query_in(raw: str) -> str:
     """The SQL that a writer asks to have run. An answer that only shows some has marks."""
-    text = _THOUGHT.sub("", raw, count=1)
+    text = without_thought(raw)
     return found[1].strip() if (found := _QUERY.search(text)) and not has_marks(text) else ""
 
 
 def drafted(start: str) -> str:
     """What to show of an unfinished reply: nothing while it may yet be a tag or a label."""
-    opening = _THOUGHT.sub("", start, count=1).strip("*_# \n").upper()
+    opening = without_thought(start).strip("*_# \n").upper()
     labels = "PARTIAL:", "NOT FOUND:", "<THINKING>", "<THINK>", "SQL:"
     if opening.startswith("SQL:") or any(word.startswith(opening) for word in labels):
         return ""

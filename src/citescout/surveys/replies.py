@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from citescout.answers.replies import without_thought
+
 _START = re.compile(
     r"^[ |*#>-]*Q?(\d{1,3})\**(?: *\||[.):](?= .*\||\W*(?:not said|no\W*$)))", re.I | re.M
 )
@@ -32,6 +34,7 @@ class Line:
 
 def lines_in(reply: str, questions: int) -> dict[int, Line]:
     """By the question's number. Labelled lines survive a weak model better than JSON."""
+    reply = without_thought(reply)
     numbers, rests = (pieces := _START.split(reply))[1::2], pieces[2::2]
     if not numbers and questions == 1:
         return {1: _line(reply)}
