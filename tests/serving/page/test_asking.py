@@ -153,7 +153,7 @@ def test_what_is_not_found_offers_the_nearest_passages(serve, tabs, model):
 def test_a_provider_that_is_down_or_refuses_the_key_is_named(serve, tabs, provider):
     provider.script = lambda request: Fault(503, "Overloaded")
     exchange = ask(page := tabs(serve(SONNET)), BACKUPS)
-    expect(exchange.locator(".notice", has_text="503")).to_be_visible()
+    expect(exchange.locator(".notice", has_text="503").first).to_be_visible()
     expect(exchange.locator(".answer")).to_contain_text("35 days")
     provider.script = lambda request: Fault(401, "invalid x-api-key")
     expect(ask(page, BACKUPS).locator(".notice.bad")).to_contain_text("ANTHROPIC_API_KEY")

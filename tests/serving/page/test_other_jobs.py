@@ -123,7 +123,7 @@ def test_a_survey_fills_its_grid_opens_a_quote_and_is_downloaded(
 
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
-    assert "dock.md,Dutch law,answered" in download.value.path().read_text()
+    assert '"dock.md","Dutch law","answered"' in download.value.path().read_text()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download XLSX").click()
     sheet = openpyxl.load_workbook(BytesIO(download.value.path().read_bytes())).active

@@ -89,6 +89,21 @@ def test_a_sheet_is_a_grid_that_goes_on_as_it_is_scrolled(page):
     expect(row.locator("> *")).to_have_text(["3", "Forint", "395.2"])
 
 
+def test_a_computed_citation_shows_its_query_over_its_table(serve, tabs, model):
+    sql = "SELECT SUM(crates) AS total FROM stock WHERE shelf = 'Aisle 7'"
+    total = sum(n * 3 for n in range(2, 3000) if n % 9 == 7)
+    query = Reply(calls=[("query_table", {"sql": sql})])
+
+    def answer(request):
+        return Reply(f"They hold {total:,} crates [{max(request.passages)}].")
+
+    model.script = by_role(coordinator=[None, query, answer])
+    pane = open_source(page := tabs(serve(model)), "How many crates are in aisle 7 in total?")
+    expect(page.get_by_label("Sources")).to_contain_text("computed from 333 of 2,998 rows")
+    expect(pane.get_by_role("figure").locator("pre, td")).to_have_text([sql, str(total)])
+    expect(pane.locator("thead .marked")).to_be_in_viewport()
+
+
 def test_code_has_its_line_numbers(page):
     pane = open_source(page, "What does calibrate_gyroscope do?")
     line = pane.locator(".marked", has_text="def calibrate_gyroscope")

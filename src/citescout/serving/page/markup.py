@@ -1,7 +1,7 @@
 """Turns answers and documents into HTML, in which nothing that they say can be a tag."""
 
 import re
-from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Container, Iterator, MutableMapping, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -34,7 +34,7 @@ def answer_html(
     answer: Answer, mark: Callable[[Citation], Markup], reason: Callable[[Claim], Markup]
 ) -> Markup:
     """With each mark as `mark` draws it, and each doubted claim followed by its `reason`."""
-    text, unplaced = _with_doubts(_RESERVED.sub("\ufffd", answer.text), answer.claims)
+    text, unplaced = _with_doubts(_unreserved(answer.text), answer.claims)
     citations = {citation.number: citation for citation in answer.citations}
     text = as_written(_with_marks(text, citations), answer.citations, extractive=answer.extractive)
     env = {
@@ -47,8 +47,13 @@ def answer_html(
 
 def draft_html(text: str) -> Markup:
     """Its marks lead nowhere, since nothing has been checked yet."""
-    text = _with_marks(_RESERVED.sub("\ufffd", text), range(1000))
+    text = _with_marks(_unreserved(text), range(1000))
     return Markup(_MARKDOWN.render(text, {"mark": Markup('<span class="mark">{}</span>').format}))
+
+
+def result_html(table: str) -> Markup:
+    """A query's result, whose cells are a document's text and no Markdown."""
+    return Markup(_MARKDOWN.render(re.sub(r"[*_`\[<&]|\\(?!\|)", r"\\\g<0>", _unreserved(table))))
 
 
 def element_html(element: Element) -> Markup:
@@ -97,7 +102,11 @@ def as_markdown(answer: Answer) -> str:
     return "\n".join([answer.text, *["", "Sources:", ""] * bool(sources), *sources])
 
 
-def _with_marks(text: str, numbers: Sequence[int] | dict[int, Citation]) -> str:
+def _unreserved(text: str) -> str:
+    return _RESERVED.sub("\ufffd", text)
+
+
+def _with_marks(text: str, numbers: Container[int]) -> str:
     def ours(found: re.Match[str]) -> str:
         return f"{_MARK}{found[1]}{_END}" if int(found[1]) in numbers else found[0]
 

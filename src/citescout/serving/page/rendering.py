@@ -14,6 +14,8 @@ from starlette.responses import HTMLResponse, Response
 from citescout import Answer, Citation, Element, Passage
 from citescout.serving.page import markup
 
+_NUMBERED = re.compile(r"\d|^sheet ")
+"""Any other place, such as `extracted text`, would mean nothing to a reader."""
 _FIGURE = re.compile(r"[-−+($€£¥ ]*\d[\d,. ]*[ %)€]*")
 """A cell that is set to the right."""
 
@@ -41,7 +43,7 @@ def _environment() -> Environment:
     )
     filters = (
         *(markup.answer_html, markup.draft_html, markup.element_html, markup.inline_html),
-        *(markup.snippet_html, markup.as_markdown),
+        *(markup.snippet_html, markup.result_html, markup.as_markdown),
         *(counted, dollars, wanted, where, runs, notes_on),
     )
     environment.filters |= {function.__name__: function for function in filters}
@@ -69,13 +71,14 @@ def wanted(quote: Citation | Passage, asked: float | None = None) -> str:
 
 
 def where(quote: Citation | Passage) -> str:
-    """Its page, row or lines. The lines of extracted text would mean nothing to a reader."""
+    """Its page, row or lines, and how much of its table it stands for."""
     if quote.origin:
         return f"from {quote.origin}"
-    if quote.place:
-        return quote.place if any(map(str.isdigit, quote.place)) else ""
     first, last = quote.first_line, quote.last_line
-    return f"line {first}" if first == last else f"lines {first}–{last}"
+    lines = f"line {first}" if first == last else f"lines {first}–{last}"
+    place = lines if not quote.place else quote.place if _NUMBERED.search(quote.place) else ""
+    use = quote.table if isinstance(quote, Citation) else None
+    return " · ".join(filter(None, [place, use and use.extent]))
 
 
 def notes_on(answer: Answer) -> list[str]:
