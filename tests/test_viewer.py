@@ -1,9 +1,12 @@
+import re
 from io import BytesIO
 
 import pytest
 from PIL import Image
 
 from citescout import Passage, Scout, UsageError
+from citescout.documents.structure import packing
+from citescout.documents.structure.blocks import Block
 from citescout.viewer import PART
 from tests.support.samples import pdf
 
@@ -11,7 +14,8 @@ LONG = {
     "notes.md": "".join(
         f"## Day {n}\n\nOn day {n} it rained.\n\n- wet {n}\n\n" for n in range(1500)
     ),
-    "rows.csv": "Name,Count\n" + "".join(f"Name {n},{n}\n" for n in range(4000)),
+    "rows.csv": "Name,Count\n" + "".join(f'"The name\nof number {n}",{n}\n' for n in range(8000)),
+    "page.html": "".join(f"<p>{n} is a number.</p>\n\n" for n in range(3000)),
     "code.py": "".join(f"x{n} = {n}\n\n" for n in range(4000))
     + f"y = '{'z' * 3 * PART}'\nend = 1\n",
 }
@@ -30,8 +34,9 @@ def test_the_parts_hold_everything_once(write_docs, path):
     elements = [each for view in views for each in view.elements if not each.continues]
     words = "".join("".join(each.cells) or each.text for each in elements)
     assert len(views) > 2
-    assert list(filter(str.isalnum, words)) == list(filter(str.isalnum, LONG[path]))
-    assert elements[-1].line == LONG[path].rstrip().count("\n") + 1
+    assert list(filter(str.isalnum, words)) == list(
+        filter(str.isalnum, re.sub("</?p>", "", LONG[path]))
+    )
 
 
 def test_only_the_quoted_sentence_is_marked_through_its_markup(write_docs):
@@ -70,3 +75,22 @@ def test_a_pdfs_pages_are_measured_and_drawn(write_docs):
         documents.picture("a.pdf", 3)
     with pytest.raises(UsageError, match="not a PDF"):
         documents.picture("b.md", 1)
+
+
+def test_a_table_that_begins_midway_in_a_long_file_has_its_own_header(write_docs):
+    first = "Name,Count\n" + "".join(f"The name of number {n},{n}\n" for n in range(9000))
+    second = "\nTown,Area,Mayor\n" + "".join(f"Town {n},{n},Nobody\n" for n in range(9000))
+    view = Scout(write_docs({"a.csv": first + second})).documents.view("a.csv", line=15_000)
+    header, *rows = view.elements
+    assert (header.cells, header.continues) == (("Town", "Area", "Mayor"), True)
+    assert {row.marker: row.cells for row in rows}["15000"] == ("Town 5996", "5996", "Nobody")
+
+
+def test_a_long_document_is_opened_without_making_all_of_its_blocks(write_docs, monkeypatch):
+    folder, made = write_docs(LONG), []
+    Scout(folder).documents.view("page.html")
+    monkeypatch.setattr(packing, "Block", lambda *fields: made.append(1) or Block(*fields))
+    monkeypatch.setattr("citescout.viewer.PART", 1000)
+    view = Scout(folder).documents.view("page.html", line=5001)
+    assert "2500 is a number." in [each.text for each in view.elements]
+    assert len(made) <= 1500

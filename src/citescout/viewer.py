@@ -9,13 +9,15 @@ from citescout.core.citation import Citation
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
-from citescout.core.view import Form, Listing, View
-from citescout.documents.elements import contents_of, elements_in, lines_in
+from citescout.core.view import Fate, Form, Listing, View
+from citescout.documents.elements import LONGEST_LINE, contents_of, elements_in, lines_in
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.folder import NOT_A_DOCUMENT, Folder
+from citescout.documents.formats.blocks import blocks_near
 from citescout.documents.formats.kinds import Kind, is_markdown, is_source, kind_of
 from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.document import Document
+from citescout.documents.structure.page import Page
 from citescout.documents.web_pages import is_url
 from citescout.library import Library
 
@@ -63,31 +65,37 @@ class Viewer:
         """
         library = self._seen(scope)
         document = _document(library, path)
-        view = View(path, _form_of(path), [], modified=_modified(library, path))
-        marked, start = _NOWHERE, 0
-        if quote:
-            wanted = quote.passage if isinstance(quote, Citation) else quote
-            view, marked, start = _with_quote(view, library, document, wanted)
-        if line is not None:
-            start = _offset_of(document.text, line)
-        first = start // PART if part is None else max(part, 0)
-        stretch = Span(first * PART, (first + 1) * PART)
-        if view.form == "code":
-            elements = lines_in(document, stretch, marked)
+        text, wanted = document.text, quote.passage if isinstance(quote, Citation) else quote
+        marked, fate = _find(text, wanted) if wanted else (_NOWHERE, None)
+        if line is None and marked.size:
+            start = marked.start
         else:
-            page = library.reader.page_near(document, Span(stretch.start, stretch.start))
-            elements = elements_in(page, stretch, marked)
-            boxed = (b for b in page.touched(Span(start, stretch.end + PART)) if b.boxes)
-            view = replace(view, page=next((block.boxes[0].page for block in boxed), 1))
+            start = _offset_of(text, line or (wanted.first_line if wanted else 1))
+        view = View(path, _form_of(path), [], quote=fate, modified=_modified(library, path))
+        number = start // PART if part is None else max(part, 0)
+        if view.form == "code":
+            if part is None:  # and a line in its first
+                number = max(text.rfind("\n", 0, start) + 1, start - LONGEST_LINE) // PART
+            elements = lines_in(document, _stretch(number), marked)
+        else:
+            page = _page(library, document, _stretch(number))
+            if part is None and (blocks := page.touched(Span(start, start + PART))):
+                number = min(number, blocks[0].span.start // PART)  # a block is in its first part
+                view = replace(view, page=next((b.boxes[0].page for b in blocks if b.boxes), 1))
+            if marked.size and kind_of(path) is Kind.PDF:
+                view = replace(
+                    view, boxes=Excerpt.of(_page(library, document, marked), marked).boxes
+                )
+            elements = elements_in(page, _stretch(number), marked)
         if kind_of(path) is Kind.ROWS:
             elements = (replace(each, marker=str(each.line)) for each in elements)
         return replace(
             view,
             elements=list(elements),
-            line=document.text.count("\n", 0, start) + 1,
-            lines=document.text.count("\n", 0, -1) + 1,
-            before=first - 1 if first else None,
-            after=first + 1 if stretch.end < len(document.text) else None,
+            line=text.count("\n", 0, start) + 1,
+            lines=text.count("\n", 0, -1) + 1,
+            before=number - 1 if number else None,
+            after=number + 1 if _stretch(number).end < len(text) else None,
             contents=contents_of(document) if part is None else [],
         )
 
@@ -153,21 +161,22 @@ def _offset_of(text: str, line: int) -> int:
     return max(0, min(len(text) - len(text.split("\n", max(line, 1) - 1)[-1]), len(text) - 1))
 
 
-def _with_quote(
-    view: View, library: Library, document: Document, wanted: Passage
-) -> tuple[View, Span, int]:
-    """With where the quote is now, and the offset at which to open the document."""
-    text, home = document.text, _offset_of(document.text, wanted.first_line)
+def _find(text: str, wanted: Passage) -> tuple[Span, Fate]:
+    """Where the quote is now: at its lines, or else as near to them as may be."""
+    home = _offset_of(text, wanted.first_line)
     below, above = text.find(wanted.text, home), text.rfind(wanted.text, 0, home + len(wanted.text))
     if not (found := [at for at in (below, above) if at >= 0 and wanted.text]):
-        return replace(view, quote="gone"), _NOWHERE, home
+        return _NOWHERE, "gone"
     stands = below >= 0 and text.count("\n", home, below) <= wanted.last_line - wanted.first_line
     start = below if stands else min(found, key=lambda at: abs(at - home))
-    quote = Span(start, start + len(wanted.text))
-    view = replace(view, quote="stands" if stands else "moved")
-    if view.form == "code":
-        return view, quote, text.rfind("\n", max(0, start - PART // 4), start) + 1 or start
-    page = library.reader.page_near(document, quote)
-    boxes = Excerpt.of(page, quote).boxes if kind_of(view.path) is Kind.PDF else []
-    blocks = page.touched(quote)
-    return replace(view, boxes=boxes), quote, blocks[0].span.start if blocks else start
+    return Span(start, start + len(wanted.text)), "stands" if stands else "moved"
+
+
+def _stretch(part: int) -> Span:
+    return Span(part * PART, (part + 1) * PART)
+
+
+def _page(library: Library, document: Document, near: Span) -> Page:
+    """With the blocks of the part on either side too."""
+    blocks = blocks_near(document, Span(near.start - PART, near.end + PART))
+    return library.reader.page(document.path) if blocks is None else Page(document, blocks)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from citescout.core.citation import Box
 
+Fate = Literal["stands", "moved", "gone"]
 Form = Literal["prose", "sheet", "code"]
 ElementKind = Literal[
     "heading", "label", "place", "paragraph", "item", "code", "line", "header", "group", "row"
@@ -48,7 +49,7 @@ class View:
     before: int | None = None
     """The number of the part before these, if there is one."""
     after: int | None = None
-    quote: Literal["stands", "moved", "gone"] | None = None
+    quote: Fate | None = None
     """What has become of the quote, if one was asked for."""
     boxes: list[Box] = field(default_factory=list)
     """In a PDF, where the quote stands now."""

@@ -15,15 +15,16 @@ from citescout.documents.folder.disk import digest_of
 from citescout.documents.folder.held import patiently
 from citescout.documents.formats import EXTRACTED, PROSE, VERSION, read_document
 from citescout.documents.formats.blocks import blocks_of
-from citescout.documents.formats.kinds import kind_of
-from citescout.documents.structure.document import Document, pack, unpack
+from citescout.documents.formats.kinds import Kind, kind_of
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.packing import pack, unpack
 
 _log = logging.getLogger(__name__)
 
 _RECENT_CHARACTERS = 30_000_000
 _RECENT_DOCUMENTS = 64
 _SLOW_TO_PARSE = 300_000
-"""Bytes of prose from which its blocks are quicker to load than to make."""
+"""Bytes from which the blocks of prose, or a CSV file's outline, are quicker to load than make."""
 
 
 class RecentDocuments:
@@ -68,7 +69,8 @@ class Documents:
         return self._recent.keep((self._saved if is_slow else self.read)(path, content), digest)
 
     def read(self, path: str, content: bytes) -> Document:
-        if kind_of(path) in EXTRACTED:
+        is_long_table = len(content) > _SLOW_TO_PARSE and kind_of(path) is Kind.ROWS
+        if is_long_table or kind_of(path) in EXTRACTED:
             return self._saved(path, content)
         return parse(self._folder, path, content)
 

@@ -16,7 +16,7 @@ _KINDS: dict[str, ElementKind] = {"paragraph": "paragraph", "item": "item", "row
 _LOOK_BACK = 4000
 """Characters before a stretch in which the block before its first is sought."""
 _MOST_CONTENTS = 200
-_LONGEST_LINE = 5000
+LONGEST_LINE = 5000
 """A longer one may be shared out among several parts."""
 
 
@@ -25,7 +25,7 @@ def lines_in(document: Document, stretch: Span, quote: Span) -> Iterator[Element
     text = document.text
 
     def boundary(offset: int) -> int:
-        found = text.find("\n", offset - 1, offset + _LONGEST_LINE) if offset else -1
+        found = text.find("\n", offset - 1, offset + LONGEST_LINE) if offset else -1
         return offset if found < 0 else found + 1
 
     start, end = map(boundary, stretch)

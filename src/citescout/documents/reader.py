@@ -78,16 +78,16 @@ class Reader(ABC):
         if not passage.origin:
             with suppress(UsageError):  # gone since the search, which `holds` will report
                 document = self.document(passage.path)
-                if (span := self.page_near(document, Span(0, 0)).span(passage)) is not None:
-                    return Excerpt(passage, self.page_near(document, span), span)
+                if (span := self._page(document, Span(0, 0)).span(passage)) is not None:
+                    return Excerpt(passage, self._page(document, span), span)
         return Excerpt.alone(passage)
 
     def page(self, path: str) -> Page:
         """Of a long CSV file, it has the blocks of only the first part."""
-        return self.page_near(self.document(path), Span(0, 0))
+        return self._page(self.document(path), Span(0, 0))
 
-    def page_near(self, document: Document, near: Span) -> Page:
-        """With all of its blocks or, of a long CSV file, those near. The last few are kept."""
+    def _page(self, document: Document, near: Span) -> Page:
+        """The last few are kept."""
         key = document.path, window_for(document, near)
         page = self._parsed.pop(key, None)
         if page is None or page.document != document:

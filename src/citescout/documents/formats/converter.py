@@ -13,7 +13,7 @@ from citescout.core.errors import UnreadableError
 from citescout.documents.formats import read_here
 from citescout.documents.formats.isolation import Message, receive, send
 from citescout.documents.formats.pdf import on_progress
-from citescout.documents.structure.document import pack
+from citescout.documents.structure.packing import pack
 
 
 def main() -> None:

@@ -23,7 +23,8 @@ from typing import IO
 from citescout.core import limits
 from citescout.core.errors import UnavailableError, UnreadableError
 from citescout.core.stopping import raise_if_stopped, stop_flag
-from citescout.documents.structure.document import Document, unpack
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.packing import unpack
 
 IDLE_SECONDS = 30
 """How long a converter waits for another file before it gives its memory back."""

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import groupby, islice, pairwise, zip_longest
+from itertools import groupby, islice, pairwise, takewhile, zip_longest
 from operator import attrgetter
 
 from citescout.documents.structure.blocks import Block, Span
@@ -61,6 +61,27 @@ def parse_rows(path: str, text: str, within: Span | None = None) -> list[Block]:
     start, end = within.start - _MARGIN, within.end + _MARGIN
     blocks = _blocks(layout, _telling(layout, delimiter, Span(start, end)), delimiter)
     return [block for block in blocks if block.span.end > start and block.span.start < end]
+
+
+def rows_near(document: Document, span: Span) -> list[Block]:
+    """The blocks in a stretch of a long file, at a cost that doesn't grow with the file.
+
+    The outline says where its tables and groups begin, so the rest needn't be looked through.
+    """
+    layout = document.text.replace("\r", "\n")
+
+    def records_from(offset: int) -> Iterator[Span]:
+        start = layout.rfind("\n", 0, max(offset, 0)) + 1
+        start = next((r.start for r in document.unbroken if r.start <= start < r.end), start)
+        found = _RECORD.finditer(layout, start)
+        return (Span(*record.span()) for record in found) if start else _records(layout)
+
+    records = {*islice(_records(layout), _SAMPLE)}
+    for section in [each for each in document.sections if each.start < span.start][-_SAMPLE:]:
+        records.update(islice(records_from(section.start), _AROUND))
+    near = records_from(span.start - _MARGIN)
+    records.update(takewhile(lambda record: record.start < span.end + _MARGIN, near))
+    return _blocks(layout, sorted(records), delimiter_of(layout))
 
 
 def all_rows(path: str, text: str) -> list[Block]:

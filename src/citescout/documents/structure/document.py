@@ -1,14 +1,11 @@
 """What every format is read into: text, and an outline that says where it may be cut."""
 
-import json
-import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from citescout.core.citation import Box
 from citescout.core.limits import HEADING_CHARACTERS
-from citescout.documents.structure.blocks import Block, Label, Span
+from citescout.documents.structure.blocks import Block, Span
 
 FRONT_MATTER = "front matter"
 """The `place` of the settings at the top of a Markdown file."""
@@ -45,43 +42,6 @@ class Document:
 
     def remarking(self, remark: str) -> Self:
         return replace(self, remark="; ".join(filter(None, [self.remark, remark])))
-
-
-def pack(document: Document) -> bytes:
-    """Many blocks have the same labels and columns, which are kept once."""
-    shared: dict[object, int] = {}
-    blocks = [
-        (
-            *(b.kind, b.span, b.text, shared.setdefault((b.labels, b.columns), len(shared))),
-            *(b.place, b.marker, b.depth, b.cells, list(map(astuple, b.boxes)), b.doubt),
-        )
-        for b in document.blocks or ()
-    ]
-    outline = document.sections, document.unbroken, document.encoded
-    fields = document.text, document.remark, *outline, list(shared), document.blocks and blocks
-    return zlib.compress(json.dumps(fields).encode(), 1)
-
-
-def unpack(path: str, packed: bytes) -> Document:
-    text, remark, sections, unbroken, encoded, shared, blocks = json.loads(zlib.decompress(packed))
-    labels = [tuple(Label(k, t, s and Span(*s)) for k, t, s in each) for each, _ in shared]
-    columns = [tuple(each) for _, each in shared]
-    return Document(
-        path,
-        text,
-        [Section(*section) for section in sections],
-        [Span(*span) for span in unbroken],
-        remark,
-        [Span(*span) for span in encoded],
-        blocks
-        and [
-            Block(
-                *(kind, Span(*span), words, labels[n], place, marker, depth),
-                *(tuple(cells), columns[n], tuple(Box(*box) for box in boxes), doubt),
-            )
-            for kind, span, words, n, place, marker, depth, cells, boxes, doubt in blocks
-        ],
-    )
 
 
 def is_note_title(title: str) -> bool:

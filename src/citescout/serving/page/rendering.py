@@ -78,7 +78,7 @@ def where(quote: Citation | Passage) -> str:
     lines = f"line {first}" if first == last else f"lines {first}–{last}"
     place = lines if not quote.place else quote.place if _NUMBERED.search(quote.place) else ""
     use = quote.table if isinstance(quote, Citation) else None
-    return " · ".join(filter(None, [place, use and use.extent]))
+    return " · ".join(filter(None, [place, use.extent if use else ""]))
 
 
 def notes_on(answer: Answer) -> list[str]:

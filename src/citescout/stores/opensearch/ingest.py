@@ -20,7 +20,7 @@ from citescout.documents.folder import Folder
 from citescout.documents.folder.disk import digest_of
 from citescout.documents.formats.kinds import NO_DOCUMENT
 from citescout.documents.patterns import fold
-from citescout.documents.structure.document import pack
+from citescout.documents.structure.packing import pack
 from citescout.documents.structure.splitting import split
 from citescout.stores.metadata import Metadata
 from citescout.stores.opensearch import layout

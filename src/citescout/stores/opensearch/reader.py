@@ -11,7 +11,8 @@ from citescout.documents.filters import Filters, passing
 from citescout.documents.folder import NOT_A_DOCUMENT
 from citescout.documents.matching import Literal, Regex
 from citescout.documents.reader import Reader
-from citescout.documents.structure.document import Document, unpack
+from citescout.documents.structure.document import Document
+from citescout.documents.structure.packing import unpack
 from citescout.stores.opensearch.connection import Cluster, Json
 from citescout.stores.opensearch.globs import path_queries
 from citescout.stores.opensearch.layout import WORDS, file_id, records_of

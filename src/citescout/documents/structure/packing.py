@@ -1,0 +1,94 @@
+"""A document as bytes: one line of JSON, and another for each further run of its blocks."""
+
+import json
+import zlib
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple
+from functools import cached_property
+from typing import Any
+
+from citescout.core.citation import Box
+from citescout.documents.structure.blocks import Block, Label, Span
+from citescout.documents.structure.document import Document, Section
+
+_RUN = 500
+"""Blocks."""
+
+
+class PackedBlocks(Sequence[Block]):
+    """Those of a long document, which take seconds to make. Some can be had without the rest."""
+
+    def __init__(self, first: list[Block], runs: list[bytes], make: Callable[[Any], Block]) -> None:
+        self._first, self._runs, self._make = first, runs, make
+
+    def near(self, span: Span) -> list[Block]:
+        """Those in the span, among others."""
+        start, end = (bisect_right(self._runs, at, key=_start_of) for at in span)
+        return (self._first if start == 0 else []) + self._made(max(start - 1, 0), end)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all[index]
+
+    def __iter__(self) -> Iterator[Block]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._all == list(other)
+
+    @cached_property
+    def _all(self) -> list[Block]:
+        return self._first + self._made(0, len(self._runs))
+
+    def _made(self, start: int, end: int) -> list[Block]:
+        return [self._make(row) for run in self._runs[start:end] for row in json.loads(run)]
+
+
+def pack(document: Document) -> bytes:
+    """Many blocks have the same labels and columns, which are kept once."""
+    shared: dict[object, int] = {}
+    rows = [
+        (
+            *(b.kind, b.span, b.text, shared.setdefault((b.labels, b.columns), len(shared))),
+            *(b.place, b.marker, b.depth, b.cells, list(map(astuple, b.boxes)), b.doubt),
+        )
+        for b in document.blocks or ()
+    ]
+    outline = document.sections, document.unbroken, document.encoded
+    first = None if document.blocks is None else rows[:_RUN]
+    head = document.text, document.remark, *outline, list(shared), first
+    runs = (rows[start : start + _RUN] for start in range(_RUN, len(rows), _RUN))
+    return zlib.compress("\n".join(map(json.dumps, [head, *runs])).encode(), 1)
+
+
+def unpack(path: str, packed: bytes) -> Document:
+    head, *runs = zlib.decompress(packed).split(b"\n")
+    text, remark, sections, unbroken, encoded, shared, first = json.loads(head)
+    labels = [tuple(Label(k, t, s and Span(*s)) for k, t, s in each) for each, _ in shared]
+    columns = [tuple(each) for _, each in shared]
+
+    def make(row: Any) -> Block:
+        kind, span, words, n, place, marker, depth, cells, boxes, doubt = row
+        return Block(
+            *(kind, Span(*span), words, labels[n], place, marker, depth),
+            *(tuple(cells), columns[n], tuple(Box(*box) for box in boxes), doubt),
+        )
+
+    blocks = first and list(map(make, first))
+    return Document(
+        path,
+        text,
+        list(map(Section._make, sections)),
+        list(map(Span._make, unbroken)),
+        remark,
+        list(map(Span._make, encoded)),
+        PackedBlocks(blocks, runs, make) if runs else blocks,
+    )
+
+
+def _start_of(run: bytes) -> int:
+    (_, span, *_), _ = json.JSONDecoder().raw_decode(run.decode(), 1)
+    return int(span[0])
