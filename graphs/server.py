@@ -97,7 +97,7 @@ class ScopeContext:
 
 
 def factory_of(
-    own: Callable[[], Graph], mode: Mode, context_schema: type | None
+    own: Callable[[], Graph], context_schema: type | None
 ) -> Callable[..., Awaitable[Graph]]:
     """A factory like those above, for the graph of someone's own `Scout`."""
 

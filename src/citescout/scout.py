@@ -1,7 +1,5 @@
 """`Scout`: the Python interface, on which the command line is built."""
 
-import logging
-import sys
 from collections.abc import (
     AsyncGenerator,
     AsyncIterator,
@@ -12,35 +10,29 @@ from collections.abc import (
     Sequence,
 )
 from contextlib import aclosing
-from functools import cached_property, partial
+from functools import partial
 from os import PathLike
-from threading import Lock
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from citescout.agents.extensions import Extensions
-from citescout.config.loading import load_settings, refused_models
-from citescout.config.settings import Settings
+from citescout.backend import Backend, Globs, as_scope
 from citescout.core.answer import Answer
 from citescout.core.approval import Approve, AsyncApprove
 from citescout.core.arguments import with_checked_arguments
 from citescout.core.claim import Claim
-from citescout.core.errors import UsageError
 from citescout.core.events import Event
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.protocols import ChatModel, Reranker
-from citescout.core.queries import checked
 from citescout.core.survey import Survey, SurveyEvent
 from citescout.graphs.options import AskOptions
-from citescout.library import Library, index_fully, open_library
+from citescout.library import index_fully
 from citescout.prompts import Prompts
-from citescout.ranking.fusion import fuse
 from citescout.stores.notices import warnings_of
 from citescout.stores.report import IndexReport
 from citescout.viewer import Viewer
 
 if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has no need of it
-    from asyncio import AbstractEventLoop
     from uuid import UUID
 
     from deepagents import CompiledSubAgent
@@ -52,15 +44,10 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from citescout.agents.dependencies import Graph
-    from citescout.graphs.runner import QuestionRun, Runner
     from citescout.threads.saved import SavedThreads
-    from citescout.threads.store import ThreadStore
 
 StrPath = str | PathLike[str]
-Globs = str | Sequence[str]
 Question = Annotated[str, "For a conversation, name a thread, or give the messages to graph()."]
-
-_LOG = logging.getLogger("citescout")
 
 
 @with_checked_arguments
@@ -104,45 +91,33 @@ class Scout:
         reranker: "BaseDocumentCompressor | Reranker | None" = None,
         **settings: Any,
     ) -> None:
-        self._extensions = Extensions(
+        own = Extensions(
             instructions, Prompts(prompts or {}), middleware, searcher_middleware, tools
         )
-        if hasattr(reranker, "compress_documents"):
-            from citescout.llm.reranking import CompressorScores
-
-            reranker = CompressorScores(cast("BaseDocumentCompressor", reranker))
-        settings["reranker"] = reranker
-        self._settings = load_settings(docs=docs, model=model, index_dir=index_dir, **settings)
-        theirs = None
-        if retrievers:
-            from citescout.agents.retrievers import UsersRetrievers
-
-            theirs = UsersRetrievers(retrievers, self._settings.timeout)
-        self._library = open_library(self._settings, theirs)
-        self._warned: set[str] = set()
-        self._log([*refused_models(model=model, **settings).values()])
-        self._lock = Lock()
-        self._started: Runner | None = None
+        settings |= {"docs": docs, "model": model, "index_dir": index_dir, "reranker": reranker}
+        self._backend = Backend(settings, own, retrievers)
 
     @property
     def model(self) -> str:
         """The one that answers, as `provider:name`, or `none`."""
         from citescout.llm.models import chosen_name
 
-        return chosen_name(self._settings.model)
+        return chosen_name(self._backend.settings.model)
 
     @property
     def documents(self) -> Viewer:
         """To list them, and to show a person a quote in its place."""
-        return Viewer(self._seen, self._library.source.name)
+        return Viewer(self._backend.seen, self._backend.library.source.name)
 
     @property
     def threads(self) -> "SavedThreads":
         """Those about these documents, to list, read and delete."""
         from citescout.threads.saved import SavedThreads
 
-        docs = self._library.source.identity
-        return SavedThreads(self._thread_store, docs, lambda scope: self._seen(scope).scope)
+        docs = self._backend.library.source.identity
+        return SavedThreads(
+            self._backend.threads, docs, lambda scope: self._backend.seen(scope).scope
+        )
 
     def index(self, *, embed: bool = False, progress: Progress = unwatched) -> IndexReport:
         """Bring the index up to date. Optional: `search` and `ask` do so themselves.
@@ -151,7 +126,7 @@ class Scout:
         up to 50,000, and with `embed` any number; it can be stopped and run again. A shared index
         changes only through this.
         """
-        return index_fully(self._library, progress, embed=embed)
+        return index_fully(self._backend.library, progress, embed=embed)
 
     def search(
         self,
@@ -167,20 +142,7 @@ class Scout:
         Given `paths`, such as `guides/**`, it searches those files and no retriever. Here and in
         every method, a `scope` narrows the Scout's own. Warnings go to the `citescout` logger.
         """
-        queries = [checked(text) for text in ([query] if isinstance(query, str) else query)]
-        if k < 1:
-            raise UsageError(f"k must be at least 1, not {k}.")
-        settings = self._settings.updated({"paths": paths or None, "ranking": ranking})
-        library = self._seen(scope).ranked_by(settings.ranking)
-        self._log(warnings_of(library.refresh()))
-        self._log([notice for query in queries for notice in library.get_ready_for(query)])
-        hits = library.search(queries, k, settings.paths)
-        for query in queries:
-            self._log(library.notices(query, of_backlog=not hits))
-        found = [hit.passage for hit in hits]
-        if paths:
-            return found
-        return fuse(library.add_retrieved(query, found, _LOG.warning) for query in queries)[:k]
+        return self._backend.search(query, k, paths, scope, ranking)
 
     def read(
         self,
@@ -191,8 +153,8 @@ class Scout:
         scope: Globs | None = None,
     ) -> Passage:
         """Lines of a document as it is now, numbered as citations number them."""
-        self._library.require_documents()
-        return self._seen(scope).reader.lines(path, first_line, last_line)
+        self._backend.library.require_documents()
+        return self._backend.seen(scope).reader.lines(path, first_line, last_line)
 
     def check(
         self,
@@ -218,11 +180,11 @@ class Scout:
         """
         from citescout.answers.checker import Checker
 
-        library = self._seen(scope)
+        library = self._backend.seen(scope)
         if passages is None:
-            self._log(warnings_of(library.refresh()), on_warning)
-        result = Checker(library, self._settings).check(text, passages, progress=progress)
-        self._log(result.warnings, on_warning)
+            self._backend.log(warnings_of(library.refresh()), on_warning)
+        result = Checker(library, self._backend.settings).check(text, passages, progress=progress)
+        self._backend.log(result.warnings, on_warning)
         return result.claims
 
     def ask(
@@ -257,7 +219,7 @@ class Scout:
                 A provider that is merely down gives a `partial` answer instead.
         """
         options = AskOptions(thread, approve, config, response_format, context, mode, settings)
-        return self._prepare(question, options).answer()
+        return self._backend.prepare(question, options).answer()
 
     async def aask(
         self,
@@ -273,7 +235,7 @@ class Scout:
     ) -> Answer:
         """`ask`, without blocking the event loop."""
         options = AskOptions(thread, approve, config, response_format, context, mode, settings)
-        run = await self._aprepare(question, options)
+        run = await self._backend.aprepare(question, options)
         return await run.aanswer()
 
     def stream(
@@ -290,7 +252,7 @@ class Scout:
     ) -> Iterator[Event]:
         """`ask`, reporting as it goes. The last event is the `Answer`."""
         options = AskOptions(thread, approve, config, response_format, context, mode, settings)
-        yield from self._prepare(question, options).events()
+        yield from self._backend.prepare(question, options).events()
 
     async def astream(
         self,
@@ -306,7 +268,7 @@ class Scout:
     ) -> AsyncIterator[Event]:
         """`stream`, without blocking the event loop."""
         options = AskOptions(thread, approve, config, response_format, context, mode, settings)
-        run = await self._aprepare(question, options)
+        run = await self._backend.aprepare(question, options)
         async with aclosing(run.aevents()) as events:
             async for event in events:
                 yield event
@@ -343,7 +305,7 @@ class Scout:
             **settings: For this survey only, such as `paths`, `scope`, `concurrency` or `max_cost`.
         """
         options = AskOptions(config=config, context=context, others=settings)
-        yield from self._runner().prepare_survey(questions, fresh, options).events()
+        yield from self._backend.runner.prepare_survey(questions, fresh, options).events()
 
     async def astream_survey(
         self,
@@ -359,7 +321,7 @@ class Scout:
 
         options = AskOptions(config=config, context=context, others=settings)
         given = questions, fresh, options, asyncio.get_running_loop()
-        run = await asyncio.to_thread(lambda: self._runner().prepare_survey(*given))
+        run = await asyncio.to_thread(lambda: self._backend.runner.prepare_survey(*given))
         async with aclosing(run.aevents()) as events:
             async for event in events:
                 yield event
@@ -373,7 +335,7 @@ class Scout:
         **settings: Any,
     ) -> "Graph":
         """The compiled LangGraph graph: `messages` in; `messages`, `answer` and `usage` out."""
-        graph = self._runner().graph(
+        graph = self._backend.runner.graph(
             AskOptions(response_format=response_format, mode=mode, others=settings)
         )
         return graph.copy(update={"checkpointer": checkpointer})
@@ -387,15 +349,15 @@ class Scout:
         """
         from citescout.graphs.server import factory_of
 
-        chosen = self._settings.updated(settings | {"mode": mode}).mode
-        return factory_of(partial(self.graph, mode, **settings), chosen, context_schema)
+        self._backend.settings.updated(settings | {"mode": mode})  # refuses a wrong one now
+        return factory_of(partial(self.graph, mode, **settings), context_schema)
 
     def as_tools(self, *, scope: Globs | None = None) -> "list[BaseTool]":
         """`search_docs`, `read_docs` and `grep_docs`, for any LangChain agent."""
         from citescout.agents.interop import standalone_tools
 
-        library = self._within(scope).only(self._settings.paths)
-        return standalone_tools(library, self._refresh, self._settings.url_template)
+        library = self._backend.within(scope).only(self._backend.settings.paths)
+        return standalone_tools(library, self._backend.refresh, self._backend.settings.url_template)
 
     def as_retriever(
         self, k: int = 4, *, paths: Globs | None = (), scope: Globs | None = None
@@ -404,8 +366,12 @@ class Scout:
         from citescout.agents.interop import PassageRetriever
         from citescout.answers.links import with_url
 
-        search = partial(self.search, k=k, paths=paths, scope=_globs(scope))
-        link = partial(with_url, reader=self._library.reader, template=self._settings.url_template)
+        search = partial(self.search, k=k, paths=paths, scope=as_scope(scope))
+        link = partial(
+            with_url,
+            reader=self._backend.library.reader,
+            template=self._backend.settings.url_template,
+        )
         return PassageRetriever(search=search, link=link)
 
     def as_subagent(
@@ -418,59 +384,6 @@ class Scout:
         """`ask` as one of the `subagents` of a deep agent. It never uses the web."""
         from citescout.agents.interop import answering_runnable
 
-        fixed: dict[str, Any] = {"web": False, "scope": _globs(scope)}
+        fixed: dict[str, Any] = {"web": False, "scope": as_scope(scope)}
         runnable = answering_runnable(partial(self.ask, **fixed), partial(self.aask, **fixed))
         return {"name": name, "description": description, "runnable": runnable}
-
-    @cached_property
-    def _thread_store(self) -> "ThreadStore":
-        from citescout.threads.sqlite import open_threads
-
-        return open_threads(self._settings.threads_url)
-
-    def _within(self, scope: Globs | None) -> Library:
-        return self._library.within(_globs(scope))
-
-    def _seen(self, scope: Globs | None = None) -> Library:
-        """As far as the LangGraph run that this is called from may see. Most calls are in none."""
-        if "langchain_core.runnables" not in sys.modules:
-            return self._within(scope)
-        from citescout.agents.access import scope_of_run
-
-        return self._within(scope).within(scope_of_run())
-
-    def _refresh(self) -> None:
-        self._log(warnings_of(self._library.refresh()))
-
-    def _log(self, warnings: Sequence[str], listener: Callable[[str], None] | None = None) -> None:
-        for warning in warnings:
-            if listener:
-                listener(warning)
-            if warning not in self._warned:
-                self._warned.add(warning)
-                _LOG.warning(warning)
-
-    def _prepare(
-        self, question: str, options: AskOptions, loop: "AbstractEventLoop | None" = None
-    ) -> "QuestionRun":
-        from citescout.graphs.warm_up import warming_up
-
-        with warming_up(self._library, self._settings.updated(options.settings), checked(question)):
-            return self._runner().prepare(question, options, loop)
-
-    async def _aprepare(self, question: str, options: AskOptions) -> "QuestionRun":
-        import asyncio
-
-        loop = asyncio.get_running_loop()
-        return await asyncio.to_thread(self._prepare, question, options, loop)
-
-    def _runner(self) -> "Runner":
-        from citescout.graphs.runner import Runner
-
-        with self._lock:
-            self._started = self._started or Runner(self._library, self._settings, self._extensions)
-            return self._started
-
-
-def _globs(scope: Globs | None) -> tuple[str, ...] | None:
-    return Settings().updated({"scope": scope}).scope

@@ -66,5 +66,5 @@ def test_an_outage_is_told_and_the_next_question_tries_again(write_docs):
 
 
 def test_anything_else_is_refused(write_docs):
-    with pytest.raises(UsageError, match="reranker must be a LangChain document compressor"):
+    with pytest.raises(UsageError, match="reranker must be a BaseDocumentCompressor"):
         Scout(write_docs(PAGES), reranker="cohere")

@@ -252,7 +252,7 @@ def test_the_wrong_folder_does_not_empty_the_index(index_url, docs, tmp_path, as
     (other / "a.md").write_text("Something else.")
     with pytest.raises(UsageError, match="holds other documents"):
         Scout(other, index_url=index_url).index()
-    assert_exact(Scout(index_url=index_url)._library.refresh())
+    assert_exact(Scout(index_url=index_url)._backend.library.refresh())
 
 
 def test_another_layout_is_refused(opensearch, index_name, index_url, docs):

@@ -36,7 +36,7 @@ def test_a_save_that_is_refused_still_shows_the_answer(threads_url, docs):
         answer = scout.ask(QUESTION, thread="t")
     assert answer.citations
     assert "not saved in its thread" in answer.warnings[-1]
-    assert len(read_trace(open_threads(scout._settings.threads_url), "t").questions) == 1
+    assert len(read_trace(open_threads(scout._backend.settings.threads_url), "t").questions) == 1
 
 
 def test_a_wrong_password_is_named_but_not_shown(postgres, run):
