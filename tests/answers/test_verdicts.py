@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from citescout import Claim, Passage, Scout, UsageError
@@ -190,6 +192,18 @@ def test_pasted_or_piped_text_is_judged_as_clean_text_is(judged):
     pasted = f"\ufeff\x1b[32m{clean}\x1b[0m \r\n".replace(" ", "\xa0")
     assert judged(pasted) == judged(clean)
     assert [verdict for verdict, _ in judged(pasted)] == ["supported", "supported"]
+
+
+def test_the_model_without_anli_is_read_in_its_own_order_of_labels(docs, encoders, monkeypatch):
+    def logits(pairs):
+        return [[6.0, -6.0, 0.0] if "never" in claim else [-6.0, 6.0, 0.0] for _, claim in pairs]
+
+    chosen = SimpleNamespace(logits=logits)
+    monkeypatch.setattr(encoders, "entailment", None)  # which such a user may not even download
+    monkeypatch.setattr(encoders, "entailment_without_anli", lambda progress: chosen)
+    scout = Scout(docs, entailment=True, entailment_model="minilm")
+    claims = scout.check("Old backups get deleted. Backups are never deleted.")
+    assert [claim.verdict == "supported" for claim in claims] == [True, False]
 
 
 def test_bad_arguments_are_named(judged):

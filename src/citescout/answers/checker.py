@@ -42,7 +42,7 @@ class Checker:
 
     def __init__(self, library: Library, settings: Settings) -> None:
         self._library = library.only(settings.paths)
-        self._uses_model = settings.entailment
+        self._uses_model, self._model = settings.entailment, settings.entailment_model
         self._template = settings.url_template
         self._trouble = ""
         self._loading = threading.Lock()
@@ -165,7 +165,7 @@ class Checker:
             if self._trouble:  # one failed download is enough to wait for
                 raise _unjudged(self._trouble)
             try:
-                return LocalModels(progress)
+                return LocalModels(progress, self._model)
             except EncoderError as error:
                 self._trouble = str(error)
                 raise _unjudged(self._trouble) from error

@@ -23,7 +23,8 @@ INDEX = (*SOURCE, "index_url")
 MODEL = ("model", "prices", "tokens_per_minute", "timeout", "context_window")
 ASKING = (
     *MODEL,
-    *("searcher_model", "mode", "effort", "fanout", "evidence_chars", "entailment"),
+    *("searcher_model", "mode", "effort", "fanout", "evidence_chars"),
+    *("entailment", "entailment_model"),
     *("max_tokens", "max_cost", "deadline", "survey_limit"),
 )
 WEB = ("web", "allow_private")

@@ -15,6 +15,7 @@ from citescout.core.protocols import ChatModel, Embeddings, Reranker
 
 Mode = Literal["fanout", "direct", "rag", "files"]
 Effort = Literal["low", "medium", "high"]
+EntailmentModel = Literal["deberta", "minilm"]
 ENDPOINTS = ("index_url", "threads_url")
 SOURCE_SETTINGS = (
     *("docs", "include", "exclude", "allow_secrets", "index_dir", "index_url"),
@@ -188,6 +189,9 @@ class Settings:
         100, _number(int, 0), "the most documents that a question may survey; 0 for none"
     )
     entailment: bool = _setting(True, _switch, "judge claims with the local entailment model")
+    entailment_model: EntailmentModel = _setting(
+        "deberta", _choice("deberta", "minilm"), "deberta, or minilm, which is trained without ANLI"
+    )
     max_tokens: int | None = _setting(None, _number(int, 0), "the most tokens for one question")
     max_cost: float | None = _setting(None, _number(float, 0), "the most dollars for one question")
     deadline: float | None = _setting(None, _number(float, 0), "the most seconds for one question")

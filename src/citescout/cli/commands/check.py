@@ -15,7 +15,16 @@ from citescout.text.decoding import decode_text, read_text
 
 def add_to(commands: Commands) -> None:
     parser = add_command(
-        commands, "check", check, *INDEX, "paths", "scope", "url_template", "ranking", "entailment"
+        commands,
+        "check",
+        check,
+        *INDEX,
+        "paths",
+        "scope",
+        "url_template",
+        "ranking",
+        "entailment",
+        "entailment_model",
     )
     parser.add_argument("file", metavar="FILE", help="Markdown or plain text; - for standard input")
     add_json(parser)

@@ -15,7 +15,7 @@ Head = Literal["embedding", "score"]
 
 def build(weights: Mapping[str, NDArray[Any]], config: Mapping[str, Any], head: Head) -> bytes:
     """A model from `ids` and `types`, both of shape (1, tokens), to `output`."""
-    if config["model_type"] == "xlm-roberta":
+    if config["model_type"] in ("roberta", "xlm-roberta"):
         weights = _from_roberta(weights, config)
     graph = _Bert({name.removeprefix("bert."): w for name, w in weights.items()}, config)
     hidden = graph.embeddings()

@@ -57,3 +57,14 @@ ENTAILMENT = Model(
         "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
     ),
 )
+ENTAILMENT_WITHOUT_ANLI = Model(
+    "cross-encoder/nli-MiniLM2-L6-H768",
+    "score",
+    max_tokens=384,
+    revision="b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
+    sha256=(
+        "8b0e41caff7567c0f53e6983f35591c3dec59507c9173ab125c5823394fb57f3",
+        "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6",
+        "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
+    ),
+)

@@ -22,6 +22,7 @@ from citescout.ranking.encoders.catalogue import (
     CROSS_ENCODER,
     EMBEDDER,
     ENTAILMENT,
+    ENTAILMENT_WITHOUT_ANLI,
     MULTILINGUAL_CROSS_ENCODER,
     MULTILINGUAL_EMBEDDER,
 )
@@ -162,6 +163,11 @@ def multilingual_cross_encoder(progress: Progress = unwatched) -> CrossEncoder:
 def entailment(progress: Progress = unwatched) -> CrossEncoder:
     """Reads a premise and a claim. Its labels are entailment, neutral and contradiction."""
     return _shared(CrossEncoder, ENTAILMENT, progress)
+
+
+def entailment_without_anli(progress: Progress = unwatched) -> CrossEncoder:
+    """Its labels are contradiction, entailment and neutral."""
+    return _shared(CrossEncoder, ENTAILMENT_WITHOUT_ANLI, progress)
 
 
 @cache
