@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -61,7 +62,7 @@ class Dependencies:
 
     def tools(self) -> list[BaseTool]:
         """Those that search and read the docs, and then the user's."""
-        theirs = [t if isinstance(t, BaseTool) else tool(t) for t in self.extensions.tools]
+        theirs = list(map(_as_tool, self.extensions.tools))
         tools = [
             *doc_tools(self.library, self.add_retrieved),
             *(citable(self.library, each) for each in theirs),
@@ -102,3 +103,12 @@ class Dependencies:
             answer_input=self.evidence_chars // BYTES_PER_TOKEN + 500,
             answer_model=self.model.name,
         )
+
+
+def _as_tool(given: BaseTool | Callable[..., Any]) -> BaseTool:
+    try:
+        return given if isinstance(given, BaseTool) else tool(given)
+    except ValueError as error:
+        raise UsageError(
+            f"Can't make a tool of {getattr(given, '__name__', given)}. {error}"
+        ) from error

@@ -128,15 +128,27 @@ def _documents(value: Any) -> list[Document]:
 
 
 def passages_of(documents: Sequence[Document], name: str, scope: Scope) -> list[Passage]:
-    """Of those whose `source` is in the scope. Lines count from the start of each one's text."""
-    passages: list[Passage] = []
-    for document in documents:
-        about = {key: one_line(str(document.metadata.get(key) or "")) for key in _METADATA}
-        source = about["source"] or one_line(document.id or name)
-        if not scope.allows(source):
-            continue
-        url = next(filter(is_url, [about["url"], source]), "")
-        for each in split(read_markdown(source, document.page_content.replace("\r\n", "\n"))):
-            heading, place = each.heading or about["title"], f"as returned by {name}"
-            passages.append(replace(each, heading=heading, place=place, origin=name, url=url))
-    return passages
+    """Of those whose source is in the scope."""
+    return [
+        replace(
+            each,
+            heading=each.heading or whole.heading,
+            place=whole.place,
+            origin=name,
+            url=whole.url,
+        )
+        for whole in (as_passage(document, name) for document in documents)
+        if scope.allows(whole.path)
+        for each in split(read_markdown(whole.path, whole.text))
+    ]
+
+
+def as_passage(document: Document, name: str) -> Passage:
+    """`name` is what returned it. Lines count from the start of its text."""
+    source, url, title = (one_line(str(document.metadata.get(key) or "")) for key in _METADATA)
+    text, path = (
+        document.page_content.replace("\r\n", "\n"),
+        source or url or one_line(document.id or name),
+    )
+    link = next(filter(is_url, [url, source]), "")
+    return Passage(path, 1, 1 + text.count("\n"), title, text, f"as returned by {name}", name, link)

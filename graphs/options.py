@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from citescout.core.approval import AsyncApprove
+from citescout.core.errors import UsageError
 
 if TYPE_CHECKING:
     from uuid import UUID
 
     from langchain_core.runnables import RunnableConfig
+
+_OF_THE_CONFIG = ("callbacks", "tags", "metadata", "run_name", "configurable")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,13 @@ class AskOptions:
     context: Any = None
     mode: str | None = None
     others: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        """These are what a LangChain developer types first, and they would pass for settings."""
+        if "thread_id" in self.others:
+            raise UsageError("Name the thread with thread=, not thread_id=.")
+        if name := next(filter(self.others.__contains__, _OF_THE_CONFIG), None):
+            raise UsageError(f'{name} belongs in the config, as in config={{"{name}": ...}}.')
 
     @property
     def settings(self) -> Mapping[str, Any]:

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 from citescout.agents.extensions import Extensions
 from citescout.config.loading import load_settings, refused_models
 from citescout.config.settings import Settings
+from citescout.core.claim import Claim
 from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
+from citescout.core.progress import Progress
 from citescout.core.queries import checked
 from citescout.graphs.options import AskOptions
 from citescout.library import Library, open_library
@@ -21,6 +23,7 @@ from citescout.stores.notices import warnings_of
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
+    from langchain_core.documents import Document
     from langchain_core.retrievers import RetrieverLike
 
     from citescout.graphs.runner import QuestionRun, Runner
@@ -107,6 +110,26 @@ class Backend:
             return found
         return fuse(library.add_retrieved(query, found, _LOG.warning) for query in queries)[:k]
 
+    def check(
+        self,
+        text: str,
+        passages: Any,
+        scope: Globs | None,
+        progress: Progress,
+        on_warning: Callable[[str], None] | None,
+    ) -> list[Claim]:
+        from citescout.answers.checker import Checker
+
+        library, given = self.seen(scope), None
+        if passages is None:
+            self.log(warnings_of(library.refresh()), on_warning)
+        else:
+            is_several = isinstance(passages, Sequence) and not isinstance(passages, str)
+            given = list(map(_as_given, passages if is_several else [passages]))
+        result = Checker(library, self.settings).check(text, given, progress=progress)
+        self.log(result.warnings, on_warning)
+        return result.claims
+
     def prepare(
         self, question: str, options: AskOptions, loop: "AbstractEventLoop | None" = None
     ) -> "QuestionRun":
@@ -128,6 +151,14 @@ class Backend:
             if warning not in self._warned:
                 self._warned.add(warning)
                 _LOG.warning(warning)
+
+
+def _as_given(passage: "str | Passage | Document") -> str | Passage:
+    if isinstance(passage, str | Passage):
+        return passage
+    from citescout.agents.user_sources import as_passage
+
+    return as_passage(passage, "your retriever")
 
 
 def as_scope(globs: Globs | None) -> tuple[str, ...] | None:

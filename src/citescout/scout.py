@@ -28,7 +28,6 @@ from citescout.core.survey import Survey, SurveyEvent
 from citescout.graphs.options import AskOptions
 from citescout.library import index_fully
 from citescout.prompts import Prompts
-from citescout.stores.notices import warnings_of
 from citescout.stores.report import IndexReport
 from citescout.viewer import Viewer
 
@@ -37,7 +36,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
 
     from deepagents import CompiledSubAgent
     from langchain.agents.middleware import AgentMiddleware
-    from langchain_core.documents import BaseDocumentCompressor
+    from langchain_core.documents import BaseDocumentCompressor, Document
     from langchain_core.retrievers import BaseRetriever, RetrieverLike
     from langchain_core.runnables import RunnableConfig
     from langchain_core.tools import BaseTool
@@ -48,6 +47,7 @@ if TYPE_CHECKING:  # LangChain takes a second or two to import, and `search` has
 
 StrPath = str | PathLike[str]
 Question = Annotated[str, "For a conversation, name a thread, or give the messages to graph()."]
+_TO_MAKE_ONE = "A vector store has as_retriever(), and RunnableLambda makes one of a function."
 
 
 @with_checked_arguments
@@ -87,7 +87,7 @@ class Scout:
         middleware: "Sequence[AgentMiddleware[Any, Any, Any]]" = (),
         searcher_middleware: "Sequence[AgentMiddleware[Any, Any, Any]]" = (),
         tools: "Sequence[BaseTool | Callable[..., Any]]" = (),
-        retrievers: "Sequence[RetrieverLike]" = (),
+        retrievers: "Annotated[Sequence[RetrieverLike], _TO_MAKE_ONE]" = (),
         reranker: "BaseDocumentCompressor | Reranker | None" = None,
         **settings: Any,
     ) -> None:
@@ -159,7 +159,7 @@ class Scout:
     def check(
         self,
         text: str,
-        passages: str | Passage | Sequence[str | Passage] | None = None,
+        passages: "str | Passage | Document | Sequence[str | Passage | Document] | None" = None,
         *,
         scope: Globs | None = None,
         progress: Progress = unwatched,
@@ -178,14 +178,7 @@ class Scout:
         Raises:
             CitescoutError: A claim needs the entailment model, and that can't be had.
         """
-        from citescout.answers.checker import Checker
-
-        library = self._backend.seen(scope)
-        if passages is None:
-            self._backend.log(warnings_of(library.refresh()), on_warning)
-        result = Checker(library, self._backend.settings).check(text, passages, progress=progress)
-        self._backend.log(result.warnings, on_warning)
-        return result.claims
+        return self._backend.check(text, passages, scope, progress, on_warning)
 
     def ask(
         self,

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from threading import BoundedSemaphore
 
+from citescout.core.arguments import with_checked_arguments
 from citescout.core.citation import Citation
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
@@ -31,6 +32,7 @@ _DRAWING = BoundedSemaphore(2)
 _NOWHERE = Span(0, 0)
 
 
+@with_checked_arguments
 class Viewer:
     """Each method raises `UsageError` for a path that is not among the documents in the scope."""
 

@@ -96,6 +96,33 @@ def test_a_scope_holds_for_their_documents(folder):
     assert (answer.status, answer.warnings) == ("answered", [])
 
 
+@pytest.mark.parametrize("key", ["source", "url"])
+@pytest.mark.parametrize(
+    ("scope", "is_seen"),
+    [
+        ("https://wiki.example.org/pages/**", True),
+        ("https://wiki.example.org/", True),
+        ("https://*.example.org/*/7", True),
+        ("https://wiki.example", False),
+        ("https://wiki.example.org/*", False),
+    ],
+)
+def test_a_scope_can_name_the_addresses_that_stand_for_sources(key, scope, is_seen):
+    wiki = RunnableLambda(lambda _: [Document(FACT, id="7f3a", metadata={key: URL})])
+    found = Scout(retrievers=[wiki]).search("VPN", scope=scope)
+    assert [(each.path, each.url) for each in found] == [(URL, URL)] * is_seen
+
+
+def test_an_answer_does_not_claim_to_know_what_they_never_mention(folder):
+    answer = Scout(folder, retrievers=[Wiki()]).ask("Who audits the payroll?")
+    assert (answer.status, "never mention" in answer.text) == ("not_found", False)
+
+
+def test_a_text_is_checked_against_the_documents_that_it_was_written_from(docs):
+    [claim] = Scout(docs).check("A VPN session lasts for 20 hours [2].", PAGES[::-1])
+    assert (claim.verdict, claim.citations[0].url) == ("contradicted", URL)
+
+
 def test_a_search_of_some_paths_is_of_those_files_alone(docs):
     found = Scout(docs, retrievers=[Wiki()]).search("key", paths="security")
     assert {each.path for each in found} == {"security/keys.md"}

@@ -208,7 +208,7 @@ def test_the_model_without_anli_is_read_in_its_own_order_of_labels(docs, encoder
 
 def test_bad_arguments_are_named(judged):
     assert judged("Sync is fast.", []) == [("unsupported", "no source was found for it")]
-    with pytest.raises(UsageError, match="a string or a Passage, not a list of str and dict"):
+    with pytest.raises(UsageError, match="or a Document, not a list of str and dict"):
         judged("Sync is fast.", ["one", {"text": "two"}])
     with pytest.raises(UsageError, match="must be a string, not bytes"):
         judged(b"Sync is fast.")

@@ -38,6 +38,7 @@ _METAVARS = {
     **{name: name.upper() for name in ("mode", "effort", "ranking")},
     **dict.fromkeys((*ENDPOINTS, "url_template"), "URL"),
     "max_cost": "DOLLARS",
+    "entailment_model": "NAME",
 }
 
 

@@ -1,6 +1,7 @@
 """All that may be seen. Unlike a filter, a scope fails closed: an empty one allows nothing."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -50,7 +51,9 @@ class Scope:
         @lru_cache(maxsize=100_000)
         def decide(path: str) -> bool:
             path = _normal(path)  # a name may hold `[`, so it may also be given as it stands
-            return all(f"/{path}" in group or rule.match_file(path) for group, rule in rules)
+            return all(
+                f"/{path}" in group or rule.match_file(_as_steps(path)) for group, rule in rules
+            )
 
         return decide
 
@@ -58,7 +61,12 @@ class Scope:
 def _with_contents(globs: Sequence[str]) -> list[str]:
     """A folder's name stands for all that is in it, but `*` stays at its own level."""
     named = [glob.rstrip("/") for glob in globs if not set("*?") & set(glob.rpartition("/")[2])]
-    return [*globs, *(f"{name}/**" for name in named)]
+    return list(map(_as_steps, [*globs, *(f"{name}/**" for name in named)]))
+
+
+def _as_steps(path: str) -> str:
+    """A retriever's source may be a URL, whose `//` would be a step with no name."""
+    return re.sub(r"^(/?https?:/)/", r"\1", path)
 
 
 def _normal(path: str) -> str:

@@ -7,7 +7,8 @@ Only threads have had more than one format. None is rewritten when a store is op
 2. Earlier questions are pieces. To `archive`, that is a thread with nothing archived yet.
 3. The checkpoint also says which pieces a question needn't read.
 
-The functions here give a value of any format the fields that it has today.
+The functions here give a value of any format the fields that it has today. A field that was added
+with a default, such as an answer's `claims` or `scope`, needs none.
 """
 
 from collections.abc import Mapping

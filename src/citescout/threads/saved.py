@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
 
+from citescout.core.arguments import with_checked_arguments
 from citescout.core.errors import UsageError
 from citescout.core.thread import Exchange, Thread
 from citescout.documents.scope import Scope
@@ -13,6 +14,7 @@ from citescout.threads.traces import trace_of
 Globs = str | Sequence[str] | None
 
 
+@with_checked_arguments
 class SavedThreads:
     """Within a scope, a thread that has an answer from beyond it is one that doesn't exist."""
 

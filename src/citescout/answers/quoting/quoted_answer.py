@@ -40,7 +40,8 @@ def quoted_answer(
     else:
         found = extract(library, question, evidence, findings)
         doubt = NOT_FOUND if found.status == "not_found" else "" if found.is_sure else UNSURE
-        doubts = [doubt, _never_mentioned(question.text, found.lacking)] if doubt else []
+        lacking = () if library.retrievers else found.lacking  # whose words nobody can list
+        doubts = [doubt, _never_mentioned(question.text, lacking)] if doubt else []
     if found.status == "not_found":
         cited = closest_places(library.reader, found.quotes)
     else:
