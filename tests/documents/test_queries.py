@@ -49,6 +49,12 @@ def test_units_are_converted_and_a_cell_that_is_partly_a_number_is_named():
     assert "about 3 kg" in run("SELECT COUNT(*) FROM t WHERE weight > 1").notes[0]
 
 
+def test_figures_are_not_put_in_order_by_the_alphabet_without_a_word():
+    assert "by the alphabet" in run("SELECT MAX(weight_text) FROM t").notes[-1]
+    content = "Parcel,Fee\n" + "K-1,not known\n" * 9 + "K-2,99\nK-3,238\nK-4,7\n"
+    assert run("SELECT MAX(fee) FROM t", content).rows == [(238,)]
+
+
 def test_currencies_are_not_added_without_a_word():
     result = run("SELECT SUM(fee) FROM t", "Parcel,Fee\nK-1,$5\nK-2,€7\nK-3,$9\n")
     assert result.notes == ["In fee, units are mixed and were not converted: $, €."]

@@ -130,6 +130,19 @@ def test_a_figure_is_judged_by_the_result(folder, model, sql, claim, verdict):
     assert answer.citations[0].table.query == sql
 
 
+def test_a_cell_that_was_left_out_is_told_to_both_readers(folder, model):
+    with (folder / "loans.csv").open("a") as file:
+        file.write("L-999,Tartu,repaid,under review\n")
+    claim = '1 amount is "under review" and was left out'
+    model.script = by_role(coordinator=[None, queries(SUM), says(claim)])
+    answer = Scout(folder, model).ask(QUESTION)
+    assert (
+        "amount_text text (the same as written, 'under review')" in model.requests()[-1].results[-2]
+    )
+    assert [each.verdict for each in answer.claims] == ["supported"]
+    assert "left out 1 cell that can't be read as a number: 'under review'" in briefing(answer)
+
+
 def test_a_result_is_not_cited_once_its_table_has_changed(folder, model):
     def after_an_edit(request):
         with (folder / "loans.csv").open("a") as file:
@@ -174,6 +187,21 @@ def test_with_no_model_a_few_matching_rows_are_all_shown(folder):
     assert [loan for loan, *_ in LOANS if loan in answer.text] == [x[0] for x in LOANS[::13]]
     assert "all 12 matching rows (State: overdue)" in answer.text
     assert_true_citations(answer, folder)
+
+
+def test_a_total_row_does_not_answer_for_some_of_the_rows(folder):
+    with (folder / "loans.csv").open("a") as file:
+        file.write(f"Total,,,{(everything := sum(loan[3] for loan in LOANS))}\n")
+    scout = Scout(folder, "none")
+    assert str(everything) in scout.ask("What is the total amount?").text
+    answer = scout.ask(QUESTION)
+    assert answer.status == "partial" and f"of {len(TARTU)} matching rows" in answer.text
+
+
+def test_rows_that_meet_only_one_of_two_conditions_are_no_sure_answer(folder):
+    with (folder / "loans.csv").open("a") as file:
+        file.write("L-998,Riga,repaid,5\nL-999,Riga,repaid,7\n")
+    assert Scout(folder, "none").ask("Which loans in Riga are overdue?").status == "partial"
 
 
 def test_a_limit_in_the_question_names_no_row(folder):

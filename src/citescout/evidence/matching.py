@@ -12,10 +12,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from citescout.documents.structure.blocks import Block
+from citescout.documents.structure.groups import TOTAL
 from citescout.documents.tables.whole import WholeTable
 from citescout.text.figures import claimed
 from citescout.text.stems import stem
-from citescout.text.words import FUNCTION_WORDS, key_terms, terms, words
+from citescout.text.words import FUNCTION_WORDS, holds_phrase, key_terms, terms, words
 
 _LONGEST_NAME = 4
 """Words."""
@@ -34,6 +35,8 @@ class Matching:
     """In the table's order."""
     values: Sequence[str] = ()
     """The cells that the question names, such as `City: Porto`."""
+    is_loose: bool = False
+    """Whether it also names a cell of another column, which none of these rows has."""
 
     def described(self, shown: int) -> str:
         """Such as `4 of 25 matching rows (City: Porto), in a table of 120`."""
@@ -47,6 +50,13 @@ class Matching:
             return f"{some} {size:,} rows of the table"
         named = f" ({'; '.join(self.values)})" if self.values else ""
         return f"{some} {count:,} matching rows{named}, in a table of {size:,}"
+
+
+class _Asked(NamedTuple):
+    terms: set[str]
+    general: set[str]
+    """Those that name the table or a column, and so hold for every row."""
+    text: str
 
 
 class _Fit(NamedTuple):
@@ -68,8 +78,11 @@ def matching_rows(table: WholeTable, found: Block, question: str) -> Matching:
     asked = set(key_terms(question)) - set(terms(" ".join(limits)))
     names = [PurePosixPath(table.path).stem, *table.titles, *(title for title, _ in table.cells)]
     general = asked.intersection(terms(" ".join(names)))
-    fits = _fits(table, asked, general)
+    fits = _fits(table, _Asked(asked, general, question))
     own = fits.get(table.position(found) or 0, _Fit())
+    if TOTAL.search(" ".join(own.named)) and any(_names_more(f, own) for f in fits.values()):
+        # The total of everything is not that of the rows which the question goes on to name.
+        fits, own = {n: fit for n, fit in fits.items() if fit.named != own.named}, _Fit()
     best = max(fits.values(), key=lambda fit: (len(fit.named), len(fit.held)), default=own)
     if len(best.named) > len(own.named) and len(best.held) >= len(own.held):
         own = best  # the search gave only some rows, and missed these
@@ -86,7 +99,12 @@ def matching_rows(table: WholeTable, found: Block, question: str) -> Matching:
         ": ".join(filter(None, [title, " or ".join(dict.fromkeys(cells[n] for n in positions))]))
         for title, cells in (table.cells[column] for column in sorted(own.columns))
     ]
-    return Matching(table, [table.rows[n] for n in positions], values)
+    is_loose = bool(own.named) and any(_names_more(fit, own) for fit in fits.values())
+    return Matching(table, [table.rows[n] for n in positions], values, is_loose)
+
+
+def _names_more(fit: _Fit, own: _Fit) -> bool:
+    return bool(fit.named - own.held and fit.columns - own.columns)
 
 
 def names_another(table: WholeTable, row: Block, question: str) -> bool:
@@ -120,25 +138,29 @@ def _substitutes(name: Sequence[str], asked: Sequence[str]) -> Iterator[tuple[in
             yield start, others[0]
 
 
-def _fits(table: WholeTable, asked: set[str], general: set[str]) -> dict[int, _Fit]:
-    """By position, for the rows that have any of the terms. All have the `general` ones."""
+def _fits(table: WholeTable, asked: _Asked) -> dict[int, _Fit]:
+    """By position, for the rows that have any of the terms."""
     # Stemming every cell of a long table would take seconds, and few can hold a term.
-    openings = re.compile("|".join(re.escape(term[: max(2, len(term) - 2)]) for term in asked))
+    openings = re.compile(
+        "|".join(re.escape(term[: max(2, len(term) - 2)]) for term in asked.terms)
+    )
     fits: dict[int, _Fit] = {}
     for column, (_, cells) in enumerate(table.cells):
         likely = (c for c in Counter(cells) if not c.isascii() or openings.search(c.lower()))
-        own = {c: fit for c in likely if (fit := _fit(c, column, asked, general)).held}
+        own = {c: fit for c in likely if (fit := _fit(c, column, asked)).held}
         for n, cell in enumerate(cells) if own else ():
             if cell in own:
                 fits[n] = _joined(fits[n], own[cell]) if n in fits else own[cell]
     return fits
 
 
-def _fit(cell: str, column: int, asked: set[str], general: set[str]) -> _Fit:
+def _fit(cell: str, column: int, asked: _Asked) -> _Fit:
     own = frozenset(key_terms(cell))
-    if own and own <= asked and (column == 0 or not own <= general):
-        return _Fit(own, own, own, frozenset([column]))
-    held = frozenset(asked.intersection(terms(cell)) - general)
+    if own and own <= asked.terms and (column == 0 or not own <= asked.general):
+        is_figure = all(map(str.isdigit, own))  # in a date or an amount, their order counts
+        if not is_figure or holds_phrase(asked.text, tuple(words(cell))):
+            return _Fit(own, own, own, frozenset([column]))
+    held = frozenset(asked.terms.intersection(terms(cell)) - asked.general)
     is_telling = len(held) > 1 or 2 * len(held) >= len(own) or any(map(str.isdigit, held))
     return _Fit(held=held, telling=held if is_telling else frozenset())
 

@@ -29,7 +29,8 @@ def as_shown(found: Excerpt) -> str:
 
 def tagged(passage: Passage, text: str) -> str:
     """Some text of the passage, under the id and the lines by which a tool can read on from it."""
-    return _enclosed(f'id="{passage.id}"', [passage.location, passage.place, passage.heading], text)
+    where = passage.path if is_computed(passage) else passage.location
+    return _enclosed(f'id="{passage.id}"', [where, passage.place, passage.heading], text)
 
 
 def numbered(excerpts: Iterable[Excerpt], start: int = 1) -> str:
@@ -76,7 +77,7 @@ def previews(excerpts: Sequence[Excerpt], query: str, describe: Callable[[Passag
         text = texts[at] if len(texts[at]) >= PREVIEW_CHARS else rest
         rows.append(preview(passage, found.quote(parts[at]).first_line, text, query))
         if found.has_rows and (sample := found.sample):
-            rows[-1] += f" [in {sample}]"
+            rows[-1] += f" [from {sample}]"
         if (description := describe(passage)) not in described:
             described.add(description)
             rows[-1] += f" [described as: {one_line(excerpt(description, query))}]"

@@ -1,5 +1,6 @@
 """Tables as a model meets them: how each is described, and a query's result as a passage."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from citescout.documents.tables.sql import identifier
 from citescout.documents.tables.whole import WholeTable, tables_in
 from citescout.evidence.previews import COMPUTED, excerpt, is_computed, one_line
 from citescout.library import Library
+from citescout.text.words import FUNCTION_WORDS
 
 MOST_TABLES, LEADING_PASSAGES = 4, 6
 """For one round of evidence, so many tables are described, from among its first passages."""
@@ -85,8 +87,9 @@ class Tables:
         for entry in islice(self._entries(passages[:LEADING_PASSAGES]), MOST_TABLES):
             if entry not in self.catalogue.values():
                 taken = [name + end for name in self.catalogue for end in ("", TOTALS)]
-                stem = " ".join(PurePosixPath(entry["path"]).stem.replace("_", " ").split()[-3:])
-                name = identifier(stem, taken, "data")
+                named = re.findall(r"[^\W_]+", PurePosixPath(entry["path"]).stem.lower())
+                telling = [word for word in named if word not in FUNCTION_WORDS]
+                name = identifier(" ".join(telling[-3:]), taken, "data")
                 self.catalogue[name + "_" * name.endswith(TOTALS)] = entry
         return list(self.catalogue)[known:]
 
@@ -173,13 +176,22 @@ def _described(name: str, table: WholeTable) -> str:
     records = table.records
     about = " | ".join([table.path, *table.titles])
     size = f"{len(records):,} rows"
-    size += f"; {len(table.totals)} that total them are in {name}{TOTALS}" * bool(table.totals)
+    size += f", and {len(table.totals)} of totals in {name}{TOTALS}" * bool(table.totals)
     fields = list(fields_of(table).items())
-    columns = [
-        f"{field} {column.kind}" + (_values(column, records) if n < _WITH_VALUES else "")
-        for n, (field, column) in enumerate(fields)
-    ]
+    columns = []
+    for n, (field, column) in enumerate(fields):
+        if n and (typed := fields[n - 1][1]).cells is column.cells:
+            odd = islice(filter(typed.is_unread, dict.fromkeys(column.cells)), _SOME_VALUES)
+            values = " (the same as written" + "".join(f", {_quoted(cell)}" for cell in odd) + ")"
+        else:
+            values = _values(column, records)
+        columns.append(f"{field} {column.kind}{values * (n < _WITH_VALUES)}")
     return f"Table {name} ({about}; {size}): {'; '.join(columns)}"
+
+
+def _quoted(text: str) -> str:
+    text = " ".join(text.split())
+    return f"'{text[:_LONGEST_VALUE]}{'…' * (len(text) > _LONGEST_VALUE)}'"
 
 
 def _values(column: Column, records: Sequence[int]) -> str:
@@ -193,5 +205,5 @@ def _values(column: Column, records: Sequence[int]) -> str:
         return f" {written(low)} to {written(high)}{units}{nulls}"
     is_all = len(counts) <= _ALL_VALUES and len(counts) <= counts.total() / 2
     common = counts.most_common(None if is_all else _SOME_VALUES if len(records) > 20 else 1)
-    listed = ", ".join(f"'{excerpt(str(value), '', _LONGEST_VALUE)}'" for value, _ in common)
+    listed = ", ".join(_quoted(str(value)) for value, _ in common)
     return f" {listed}{' …' * (len(common) < len(counts))}{nulls}"

@@ -61,12 +61,12 @@ class Reading:
 
     @property
     def is_drawn_on(self) -> bool:
-        """Whether the claim gives some value of the result, or the length of a whole list."""
+        """Whether the claim gives a value of the result, a note on it, or its length."""
         result = self.computed.result
         is_list = result.count != 1 or not self.numbers
         is_cut = "limit" in terms(result.sql) and result.count < len(result.covered[0].positions)
         counts = is_list and not is_cut and any(_is(result.count, f) for f in self.claimed)
-        if self.named or counts:
+        if self.named or counts or self.retold:
             return True
         if self.unasked:
             return any(figure in self.holders for figure in self.unasked)
@@ -88,13 +88,20 @@ class Reading:
         """Those that it has from nowhere in the result. How many rows there are is in it too."""
         result = self.computed.result
         sizes = [n for each in result.covered for n in (len(each.positions), each.out_of)]
-        noted = [f for f in figures.given(" ".join(self.computed.notes)) if f.written]
+        noted = [f for f in figures.given(" ".join(self.retold)) if f.written]
         return [
             figure
             for figure in self.unasked
             if figure not in self.holders and not any(map(figure.agrees_with, noted))
             if not any(_is(size, figure) for size in [*sizes, result.count])
         ]
+
+    @cached_property
+    def retold(self) -> list[str]:
+        """The notes that the claim has in its own words, as on cells that were left out."""
+        given = set(terms(f"{self.comparison.question} {self.computed.result.sql}"))
+        own = {term for term in key_terms(self.comparison.claim) if term.isalpha()} - given
+        return [note for note in self.computed.notes if len(own.intersection(terms(note))) > 1]
 
     @cached_property
     def numbers(self) -> list[int | float]:

@@ -42,7 +42,7 @@ def with_matching_rows(
         return Rows(chosen)
     matching = matching_rows(table, found, question)
     rows = matching.rows
-    is_another = best.core.is_row and names_another(table, rows[0], question)
+    is_another = matching.is_loose or (best.core.is_row and names_another(table, rows[0], question))
     if len(rows) == 1 and table.position(rows[0]) == table.position(found):
         return Rows(chosen, is_sample=not table.is_complete, is_doubtful=is_another)
     is_whole = _fit(rows) and table.is_complete

@@ -42,7 +42,7 @@ class Column:
 def is_blank(cell: str) -> bool:
     """Empty, or a dash or `n/a`. A formula's error stands for a value that is missing."""
     is_error = cell.startswith("#") or cell == NOT_CALCULATED
-    return type_of(cell) is Type.NONE and not is_error
+    return not (is_error or cell[-1:].isdigit()) and type_of(cell) is Type.NONE
 
 
 def mark_shown(cells: Iterable[str]) -> Mark | None:
@@ -58,7 +58,9 @@ def typed(title: str, cells: Sequence[str], mark: Mark, *, is_guess: bool) -> Co
     tried = filled[:: len(filled) // _TRIED + 1]
 
     def is_most(column: Column) -> bool:
-        return 2 * sum(counts[c] for c in column.values) > sum(counts[c] for c in filled)
+        """By its cells, or by its distinct ones, as where most say `not recorded`."""
+        read = sum(counts[cell] for cell in column.values)
+        return 2 * read > sum(counts[c] for c in filled) or 3 * len(column.values) > 2 * len(filled)
 
     if any(read_date(cell) or read_date(cell, day_first=False) for cell in tried):
         dates = _dates(title, cells, filled, day_first=mark == ",")
@@ -113,6 +115,6 @@ def _numbers(
     values = {cell: as_value(quantity.value) for cell, quantity in read.items()}
     units = {cell: quantity.unit for cell, quantity in read.items() if quantity.unit}
     are_versions = any(f"{cell}0" in read for cell in read if re.fullmatch(r"\d+\.\d", cell))
-    is_lossy = len(read) < len(filled) or any(map(str.isalpha, named)) or len(named) > 1
+    is_lossy = len(read) < len(filled) or len(named) > 1
     remark = ", and ".join(remarks.values())
     return Column(title, "number", cells, values, units, remark, is_lossy or are_versions)

@@ -25,6 +25,7 @@ from citescout.documents.tables.sql import (
     bare,
     identifier,
     made_strict,
+    ordered_by,
     refuse_arithmetic,
     row_queries,
     tokens_of,
@@ -124,6 +125,12 @@ class _Query:
             raise UsageError(f"It reads no table. Select from {', '.join(self._tables)}.")
         columns = [each[0].replace(TRUE_DIVISION, "/") for each in cursor.description]
         met = [f"{what} {_listed(texts)}." for what, texts in self._functions.met()]
+        met += [
+            f"{name} is text, so it was put in order by the alphabet, and not by its figures."
+            for name, column in fields
+            if column.kind == "text" and name in ordered_by(self._tokens)
+            if any(cell[0].isdigit() for cell in column.values)
+        ]
         read = {name: set(fields) for name, fields in self._read.items()}
         covered = [self._covered(own, strict) for name, own in self._loaded.items() if name in read]
         notes = [

@@ -92,6 +92,12 @@ def refuse_arithmetic(tokens: Sequence[str], kinds: dict[str, str]) -> None:
                 raise UsageError(f"{word} is {kind}, not a number. Use {way.format(word)}.")
 
 
+def ordered_by(tokens: Sequence[str]) -> set[str]:
+    """The names that it sorts by as they stand, or takes the least or the greatest of."""
+    text = " ".join(bare(token) for token in tokens if token != " ")
+    return set(re.findall(r"\b(?:order by|m(?:in|ax) \() (?:\w+ \. )?(\w+)\b(?! [(.])", text))
+
+
 def row_queries(tokens: Sequence[str], table: str) -> Iterator[list[str]]:
     """For each FROM that names the table, the ways to ask which of its rows the WHERE keeps."""
     for at in (n for n, token in enumerate(tokens) if token.lower() == "from"):
