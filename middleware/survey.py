@@ -10,7 +10,6 @@ from pydantic import Field, create_model
 
 from citescout.answers.conclusion import Conclusion
 from citescout.answers.footnotes import Cited
-from citescout.core.answer import Status
 from citescout.core.survey import Cell, Row
 from citescout.library import Library
 from citescout.llm.history import results_in, with_calls
@@ -21,7 +20,7 @@ from citescout.middleware.fan_out import Task
 from citescout.middleware.state import QuestionState, Update, update
 from citescout.middleware.writer import REPLACED
 from citescout.prompts import Prompts
-from citescout.surveys.summary import Summary
+from citescout.surveys.summary import ORIGIN, Summary
 
 
 class SurveyMiddleware(StepsMiddleware):
@@ -61,9 +60,16 @@ class SurveyMiddleware(StepsMiddleware):
         return update(instructions="\n\n".join(told))
 
     def after_agent(self, state: QuestionState, runtime: Runtime[Any]) -> Update | None:
-        found = _surveyed(results_in(state["messages"]))
-        if not found or REPLACED in state["warnings"] or self._library.scope.reason:
+        if not (found := _surveyed(results_in(state["messages"]))):
             return None
+        changes = update(evidence=[row for row in state["evidence"] if row["origin"] != ORIGIN])
+        if REPLACED in state["warnings"] or self._library.scope.reason:
+            return changes
+        return changes | update(conclusion=self._conclusion(state, found).to_dict())
+
+    aafter_agent = in_thread(after_agent)
+
+    def _conclusion(self, state: QuestionState, found: dict[str, Any]) -> Conclusion:
         rows = [self._as_it_is_now(Row.from_dict(row)) for row in found["rows"]]
         summary = Summary(found["questions"], list(filter(None, rows)), found["documents"])
         written = Conclusion.from_dict(state["conclusion"] or {})
@@ -71,16 +77,10 @@ class SurveyMiddleware(StepsMiddleware):
         is_doubted = (written.extractive or written.cited.flagged) and not state["rounds"]
         is_kept = not (is_doubted or written.status == "not_found" or None in rows)
         lead = written.cited if is_kept else Cited("", [], [])
-        listed, citations = summary.listed(lead.citations)
-        text = "\n\n".join(filter(None, [lead.text, self._redaction.of_answer(listed)]))
-        is_sure = all(cell.status != "partial" for row in summary.rows for cell in row.cells)
-        is_sure = is_sure and not (is_kept and written.status == "partial")
-        status: Status = "answered" if citations else "not_found"
-        status = status if summary.is_whole and is_sure else "partial"
-        cited = Cited(text, citations, lead.warnings, lead.claims)
-        return update(conclusion=Conclusion(status, cited).to_dict())
-
-    aafter_agent = in_thread(after_agent)
+        cited = summary.after(lead, self._redaction.of_answer)
+        if not summary.is_sure or (is_kept and written.status == "partial"):
+            return Conclusion("partial", cited)
+        return Conclusion("answered" if cited.citations else "not_found", cited)
 
     def _with_switch(self, tool: BaseTool | dict[str, Any]) -> BaseTool | dict[str, Any]:
         if isinstance(tool, BaseTool) and tool.name == "task":

@@ -109,3 +109,14 @@ def test_a_survey_may_follow_a_search_but_not_another_survey(leases, provider):
 def test_a_part_that_the_survey_leaves_open_makes_it_partial(leases, surveying):
     model = surveying("PARTIAL: The tenant may assign this lease [2].")
     assert Scout(leases, model).ask(f"{WHICH} And who insures them?").status == "partial"
+
+
+def test_only_files_are_cited_or_given_as_evidence(leases, surveying):
+    lead = "1 of the documents don't say: old/yard.txt [1]. The tenant may not assign it [3]."
+    answer = Scout(leases, surveying(lead)).ask(WHICH)
+    assert answer.text == (
+        "1 of the documents don't say: old/yard.txt. The tenant may not assign it [1].\n\n"
+        + LISTED.format(2, 1)
+    )
+    assert [claim.citations for claim in answer.claims] == [[], answer.citations[:1]]
+    assert {each.path for each in (*answer.evidence, *answer.citations)} == {"dock.md", "mill.md"}

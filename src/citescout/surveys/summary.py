@@ -1,9 +1,10 @@
 """A survey as part of an answer: in sentences for the model, and as a cited list for the reader."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from citescout.answers.marks import disarmed
+from citescout.answers.footnotes import Cited
+from citescout.answers.marks import disarmed, marks_in
 from citescout.core.citation import Citation
 from citescout.core.passage import Passage
 from citescout.core.survey import Cell, Row, Survey
@@ -35,6 +36,11 @@ class Summary:
     def is_whole(self) -> bool:
         return sum(not row.error for row in self.rows) == self.documents
 
+    @property
+    def is_sure(self) -> bool:
+        cells = (cell for row in self.rows for cell in row.cells)
+        return self.is_whole and all(cell.status != "partial" for cell in cells)
+
     def passage(self) -> Passage:
         """Every count stands before any list, in case the end is cut for lack of room."""
         groups = [
@@ -51,28 +57,35 @@ class Summary:
         cited = (c for row in self.rows for cell in row.cells for c in cell.citations)
         return list(dict.fromkeys(citation.passage for citation in cited))
 
-    def listed(self, earlier: Sequence[Citation]) -> tuple[str, list[Citation]]:
-        """Markdown, and the `earlier` citations with those of its own marks after them."""
-        citations = {citation.passage: citation for citation in earlier}
-        numbered = list(earlier)
+    def after(self, lead: Cited, finish: Callable[[str], str]) -> Cited:
+        """The list under what a model wrote. Marks that point at the summary go: it is no file."""
+        kept: dict[Passage, Citation] = {}
 
-        def mark(citation: Citation) -> str:
-            if citation.passage not in citations:
-                numbered.append(replace(citation, number=len(numbered) + 1))
-                citations[citation.passage] = numbered[-1]
-            return f"[{citations[citation.passage].number}]"
+        def renumbered(citations: Iterable[Citation]) -> list[Citation]:
+            own = (citation for citation in citations if citation.origin != ORIGIN)
+            return [kept.setdefault(c.passage, replace(c, number=len(kept) + 1)) for c in own]
 
-        columns = (self._column(n, mark) for n in range(len(self.questions)))
-        return "\n\n".join([*map("\n".join, columns), self.coverage]), numbered
+        def marks(citations: Iterable[Citation]) -> str:
+            return "".join(f"[{citation.number}]" for citation in renumbered(citations))
 
-    def _column(self, column: int, mark: Callable[[Citation], str]) -> Iterator[str]:
+        text, end = "", 0
+        for mark in marks_in(lead.text):
+            new = marks(c for c in lead.citations if c.number in mark.numbers)
+            before, end = lead.text[end : mark.start], mark.end
+            text += f"{before}{new}" if new else before.rstrip(" ")
+        claims = [replace(claim, citations=renumbered(claim.citations)) for claim in lead.claims]
+        columns = ["\n".join(self._column(n, marks)) for n in range(len(self.questions))]
+        parts = text + lead.text[end:], finish("\n\n".join([*columns, self.coverage]))
+        return Cited("\n\n".join(filter(None, parts)), [*kept.values()], lead.warnings, claims)
+
+    def _column(self, column: int, marks: Callable[[list[Citation]], str]) -> Iterator[str]:
         yield f"{disarmed(as_text(self.questions[column]))}\n"
         for value, named in self._by_value(column).items():
             if value is None:
                 yield f"- Not said in {len(named):,}."
                 continue
             names = (
-                f"{as_code(path)} {''.join(map(mark, cell.citations))}"
+                f"{as_code(path)} {marks(cell.citations)}"
                 + " (unsure)" * (cell.status == "partial")
                 for path, cell in named
             )
