@@ -94,3 +94,12 @@ def test_a_long_document_is_opened_without_making_all_of_its_blocks(write_docs, 
     view = Scout(folder).documents.view("page.html", line=5001)
     assert "2500 is a number." in [each.text for each in view.elements]
     assert len(made) <= 1500
+
+
+def test_a_half_typed_word_is_completed_from_the_scope_alone(write_docs):
+    files = {"a.md": "Pelican.", "b.md": "Pelican pen.", "c.md": "Pelmets and pensions."}
+    (scout := Scout(write_docs(files))).index()
+    typed = ["a Pel", "pel ", "pen", "zeb", "p", ""]
+    assert list(map(scout.documents.completed, typed)) == ["a pelican", *typed[1:]]
+    within = [scout.documents.completed(word, scope="c.md") for word in ("pel", "peli", "pen")]
+    assert within == ["pelmets", "peli", "pensions"]

@@ -153,6 +153,10 @@ class Library:
         """The inflections of a word that the docs have."""
         return self.index.guarded(lambda: self.index.store.forms(word))
 
+    def completions(self, start: str) -> list[str]:
+        """The words that begin so, the commonest first. They may be from beyond the scope."""
+        return self.index.guarded(lambda: self.index.store.completions(start))
+
     def rarity(self, word: str) -> float:
         return self.index.guarded(lambda: self.index.store.lookup(word))[1]
 

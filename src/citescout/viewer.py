@@ -1,5 +1,6 @@
 """`Scout.documents`: what a person is shown of the documents themselves."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,6 +22,7 @@ from citescout.documents.structure.document import Document
 from citescout.documents.structure.page import Page
 from citescout.documents.web_pages import is_url
 from citescout.library import Library
+from citescout.text.words import words
 
 Globs = str | Sequence[str] | None
 
@@ -29,6 +31,8 @@ PART = 20_000
 WIDEST_PICTURE = 3000
 _DRAWING = BoundedSemaphore(2)
 """Each drawing takes a process, and a reader who scrolls asks for many."""
+_HALF_TYPED = re.compile(r"[^\W\d_]{2,}\Z")
+_MOST_TRIED = 10
 _NOWHERE = Span(0, 0)
 
 
@@ -51,6 +55,17 @@ class Viewer:
         report = library.in_scope(library.index.report())
         count, paths = library.sample()
         return Listing(count, paths, report.skipped, report.left_out, report.remarks)
+
+    def completed(self, typed: str, *, scope: Globs = None) -> str:
+        """A query whose last word, if it is half typed, is the commonest that begins so."""
+        if not (last := _HALF_TYPED.search(typed[-100:])) or len(found := words(last[0])) != 1:
+            return typed
+        library = self._seen(scope)
+        longer = library.completions(found[0])
+        # Each is looked up, since it may stand only beyond the scope.
+        tried = dict.fromkeys([*found * (found[0] in longer), *longer[:_MOST_TRIED]])
+        word = next((word for word in tried if library.lookup(word)[0] == word), found[0])
+        return typed if word == found[0] else typed.removesuffix(last[0]) + word
 
     def view(
         self,

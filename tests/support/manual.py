@@ -162,8 +162,8 @@ class Reader:
                 with langgraph_dev(Path.cwd(), CITESCOUT_RANKING="keyword") as client:
                     state = client.runs.wait(None, "coordinator", input={"messages": [QUESTION]})
                 assert state["answer"]["text"]
-            case ["make", "ask"]:
-                recipe = ["make", "-sn", "-C", ROOT, "-o", "install", "ask", "BIN=."]
+            case ["make", "ask" | "serve" as target]:
+                recipe = ["make", "-sn", "-C", ROOT, "-o", "install", target, "BIN=."]
                 return self._command(subprocess.check_output(recipe, text=True).removeprefix("./"))
             case ["make", target]:
                 assert f"make {target}\n" in (ROOT / ".ci/run").read_text(), "CI doesn't run it."

@@ -30,6 +30,9 @@ class IndexStore(Protocol[_Within]):
     def forms(self, word: str) -> list[str]:
         """The docs' words that a word stands for: its inflections, or those of its correction."""
 
+    def completions(self, start: str) -> list[str]:
+        """The docs' words that begin so, the commonest first; none if it can't list them."""
+
     def languages(self) -> tuple[str, ...]:
         """What the docs are written in, the main one first. There is always one."""
 

@@ -60,7 +60,7 @@ def ask(page, question, *, wait=True):
     """Gives the exchange."""
     exchanges = page.locator(".exchange")
     before = exchanges.count()
-    page.get_by_label("Your question").fill(question)
+    page.locator("main").get_by_label("Your question").fill(question)
     page.keyboard.press("Enter")
     expect(exchanges).to_have_count(before + 1)
     if wait:
@@ -71,5 +71,5 @@ def ask(page, question, *, wait=True):
 def open_source(page, question):
     """Asks, and clicks the first mark. Gives the pane."""
     ask(page, question).locator("a.mark").first.click()
-    expect(pane := page.get_by_role("complementary", name="Source")).to_be_visible()
+    expect(pane := page.locator("#source")).to_be_visible()
     return pane

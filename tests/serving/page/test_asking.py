@@ -51,7 +51,7 @@ def test_searchers_then_a_draft_then_the_checked_answer(serve, tabs, provider, m
     expect(exchange).to_contain_text("not yet checked")
     cards = exchange.locator(".searchers li")
     expect(cards.first).to_contain_text(BACKUPS)
-    expect(cards.first).to_contain_text("Found handbook/backups.md")
+    expect(cards.first).to_contain_text("Found backups.md")
     assert cards.nth(0).bounding_box()["y"] == cards.nth(1).bounding_box()["y"]
 
     checking.set()
@@ -153,10 +153,10 @@ def test_what_is_not_found_offers_the_nearest_passages(serve, tabs, model):
 def test_a_provider_that_is_down_or_refuses_the_key_is_named(serve, tabs, provider):
     provider.script = lambda request: Fault(503, "Overloaded")
     exchange = ask(page := tabs(serve(SONNET)), BACKUPS)
-    expect(exchange.locator(".notice", has_text="503").first).to_be_visible()
+    expect(exchange.locator(".notice", has_text="503").get_by_text("Ask again")).to_be_visible()
     expect(exchange.locator(".answer")).to_contain_text("35 days")
     provider.script = lambda request: Fault(401, "invalid x-api-key")
-    expect(ask(page, BACKUPS).locator(".notice.bad")).to_contain_text("ANTHROPIC_API_KEY")
+    expect(ask(page, BACKUPS).locator(".notice.bad")).to_contain_text("Check the key")
 
 
 def test_a_request_to_the_web_waits_to_be_approved_or_refused(serve, tabs, model, site):

@@ -17,7 +17,9 @@ def shown(text, *claims, extractive=False, path="a.md"):
         claims=[Claim(words, verdict, [], "why") for words, verdict in claims],
     )
     html = answer_html(answer, lambda c: Markup(f"({c.number})"), lambda c: Markup("{why}"))
-    return re.sub(r'<span class="doubted \w+">(.*?)</span>', r"«\1»", str(html)).replace("\n", "")
+    return re.sub(
+        r'<span class="doubted \w+">(.*?)</span>', r"«\1»", str(html).replace("\xa0", " ")
+    ).replace("\n", "")
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def go_to(page, tab):
 
 def test_hits_arrive_as_one_types(page):
     go_to(page, "Search")
-    page.get_by_role("searchbox").press_sequentially("night ferry")
+    page.get_by_role("searchbox").press_sequentially("night fer")
     expect(page.locator(".hits a").first.locator("mark").last).to_have_text("ferry")
     page.reload()
     page.locator(".hits a").first.click()

@@ -70,20 +70,21 @@ def test_a_sheet_is_a_grid_that_goes_on_as_it_is_scrolled(page):
     row = pane.locator("tbody tr.marked")
     expect(row.locator("> *")).to_have_text(["1500", "Saffron", "Aisle 4", "12"])
     expect(row).to_be_in_viewport()
-    expect(pane.get_by_role("columnheader", name="Crates")).to_be_in_viewport()
+    expect(pane.locator("thead th", has_text="Crates")).to_be_in_viewport()
     assert pane.locator("tr").count() < 1600
 
-    first = pane.locator("tbody .number").first
-    while (top := first.inner_text()) != "2":
+    first = pane.locator("tbody tr").first
+    while first.locator("th").text_content() != "2":
+        line = first.get_attribute("data-line")
         pane.locator(".paper").evaluate("paper => paper.scrollTop = 0")
-        expect(first).not_to_have_text(top)
-        expect(pane.locator(f"tbody .number:text-is('{top}')")).to_be_in_viewport()
+        expect(first).not_to_have_attribute("data-line", line)
+        expect(pane.locator(f"[data-line='{line}']")).to_be_in_viewport()
     expect(pane.locator("table")).to_have_count(1)
-    numbers = list(map(int, pane.locator("tbody .number").all_inner_texts()))
+    numbers = list(map(int, pane.locator("tbody .number").all_text_contents()))
     assert numbers == list(range(2, numbers[-1] + 1))
 
-    pane.get_by_label("Place in the document").press("End")
-    expect(pane.get_by_text("Part 2999")).to_be_in_viewport()
+    pane.locator("[type=range]").press("End")
+    expect(pane.locator("tr").last.filter(has_text="Part 2999")).to_be_in_viewport()
 
     open_source(page, "What is the rate of the forint?")
     expect(row.locator("> *")).to_have_text(["3", "Forint", "395.2"])

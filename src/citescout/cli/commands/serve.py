@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import webbrowser
 from contextlib import suppress
 from threading import Thread
@@ -45,10 +46,18 @@ def serve(options: Options) -> None:
     with _listen(host, options.port) as listener:
         url = http.url_of("localhost" if host in _EVERY_ADDRESS else host, listener)
         warn(f"The page is at {url} and Ctrl-C stops it.", label="citescout")
-        if not options.no_browser:  # which may not return until the browser is closed
+        if (
+            not options.no_browser and _has_screen()
+        ):  # which may not return until the browser is closed
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def _has_screen() -> bool:
+    """Without one, a browser made for the terminal would take that over."""
+    signs = "DISPLAY", "WAYLAND_DISPLAY", "BROWSER"
+    return sys.platform != "linux" or any(map(os.environ.get, signs))
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -105,7 +105,7 @@ async def ask(visit: Visit) -> Response:
         async for event in stream:
             job.note(event)
 
-    job = visit.jobs.start(visit.visitor, Asking(sent.job, checked(sent.question), name), answer)
+    job = visit.start(Asking(sent.job, checked(sent.question), name), answer)
     return await visit.progress_of(job)
 
 

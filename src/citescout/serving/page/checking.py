@@ -43,5 +43,5 @@ async def start(visit: Visit) -> Response:
         )
         job.warnings = warnings
 
-    job = visit.jobs.start(visit.visitor, Checking(sent.job, sent.text), check)
+    job = visit.start(Checking(sent.job, sent.text), check)
     return await visit.progress_of(job)

@@ -1,11 +1,12 @@
 """Finding a passage by its words, and a document by its name."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from citescout import CitescoutError, Passage
+from citescout import CitescoutError
 from citescout.serving.page.visit import Visit
 
 HITS = 10
@@ -14,18 +15,7 @@ LISTED = 200
 
 async def search(visit: Visit) -> Response:
     """While someone types it goes by keywords, which is quick. Enter ranks by meaning too."""
-    query, is_typing = visit.text("q").strip(), bool(visit.text("typing"))
-    hits: list[Passage] = []
-    error = ""
-    try:
-        if query:
-            ranking = "keyword" if is_typing else None
-            hits = await run_in_threadpool(
-                visit.scout.search, query, HITS, scope=visit.scope, ranking=ranking
-            )
-    except CitescoutError as failure:
-        error = str(failure)
-    values = {"query": query, "hits": hits, "is_typing": is_typing, "error": error}
+    values = await run_in_threadpool(_searched, visit, is_typing=bool(visit.text("typing")))
     if visit.text("part"):
         return await visit.part("parts/hits.html", **values)
     return await visit.page("search", **values)
@@ -55,3 +45,17 @@ async def documents(visit: Visit) -> Response:
         return await visit.part("parts/listing.html", **values)
     opened = {"path": visit.text("open"), "line": visit.number("line", 1)}
     return await visit.page("documents", opened=opened, **values)
+
+
+def _searched(visit: Visit, *, is_typing: bool) -> dict[str, Any]:
+    query = visit.text("q")
+    values = {"query": query.strip(), "hits": [], "is_typing": is_typing, "error": ""}
+    try:
+        if is_typing:
+            query = visit.scout.documents.completed(query, scope=visit.scope)
+        if query.strip():
+            ranking = "keyword" if is_typing else None
+            values["hits"] = visit.scout.search(query, HITS, scope=visit.scope, ranking=ranking)
+    except CitescoutError as error:
+        values["error"] = str(error)
+    return values | {"sought": query.strip()}

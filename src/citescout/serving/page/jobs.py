@@ -51,9 +51,12 @@ class Job:
         self._task.add_done_callback(self._end)
 
     async def stop(self) -> None:
+        if self._task and not self._task.cancelling():  # a second would cut its tidying up short
+            self._task.cancel()
+        await self.ended()
+
+    async def ended(self) -> None:
         if self._task and self.is_running:
-            if not self._task.cancelling():  # a second would cut its tidying up short
-                self._task.cancel()
             await asyncio.wait([self._task])
 
     def changed(self) -> None:
@@ -68,8 +71,8 @@ class Job:
                 await asyncio.wait_for(self._change.wait(), seconds)
         return self.version != seen or not self.is_running
 
-    def report(self, progress: Indexing) -> None:
-        self.progress = None if 0 < progress.total <= progress.done else progress
+    def report(self, progress: Indexing | None) -> None:
+        self.progress = None if progress and 0 < progress.total <= progress.done else progress
         self.changed()
 
     async def hold(self, what: object) -> bool:

@@ -147,7 +147,10 @@ def _doubted(html: Markup, env: Env) -> Markup:
 
 
 def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: Env) -> str:
-    first, *rest = _OURS.split(tokens[index].content)
+    joined = tokens[index].content.replace(
+        f" {_MARK}", f"\xa0{_MARK}"
+    )  # so no line begins with one
+    first, *rest = _OURS.split(joined)
     html = _doubted(escape(first), env)
     for kind, number, after in zip(rest[::3], map(int, rest[1::3]), rest[2::3], strict=True):
         if kind == _MARK:

@@ -44,7 +44,7 @@ def _environment() -> Environment:
     filters = (
         *(markup.answer_html, markup.draft_html, markup.element_html, markup.inline_html),
         *(markup.snippet_html, markup.result_html, markup.as_markdown),
-        *(counted, dollars, wanted, where, runs, notes_on),
+        *(counted, dollars, wanted, where, runs, notes_on, without_folders),
     )
     environment.filters |= {function.__name__: function for function in filters}
     environment.tests["figure"] = _FIGURE.fullmatch
@@ -79,6 +79,10 @@ def where(quote: Citation | Passage) -> str:
     place = lines if not quote.place else quote.place if _NUMBERED.search(quote.place) else ""
     use = quote.table if isinstance(quote, Citation) else None
     return " · ".join(filter(None, [place, use.extent if use else ""]))
+
+
+def without_folders(paths: str) -> str:
+    return ", ".join(path.rpartition("/")[2] or path for path in paths.split(", "))
 
 
 def notes_on(answer: Answer) -> list[str]:

@@ -37,8 +37,8 @@ class Surveying(Job):
 
 async def form(visit: Visit) -> Response:
     job = visit.jobs.find(visit.visitor, visit.text("job"), Surveying)
-    running = (each for each in visit.jobs.of(visit.visitor, Surveying) if each.is_running)
-    return await visit.page("survey", job=job or next(running, None))
+    latest = next(reversed(visit.jobs.of(visit.visitor, Surveying)), None)
+    return await visit.page("survey", job=job or latest)
 
 
 async def start(visit: Visit) -> Response:
@@ -65,7 +65,7 @@ async def start(visit: Visit) -> Response:
                         job.survey, job.is_complete = event, True
                 job.changed()
 
-    job = visit.jobs.start(visit.visitor, Surveying(sent.job, questions, paths), survey)
+    job = visit.start(Surveying(sent.job, questions, paths), survey)
     return await visit.progress_of(job)
 
 

@@ -1,6 +1,6 @@
 """One request, with who sent it and what they may see."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
@@ -12,13 +12,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from citescout import CitescoutError, Scout, UsageError
+from citescout import CitescoutError, Indexing, Scout, UsageError
 from citescout.serving.page.jobs import Job, Jobs
 from citescout.serving.page.rendering import html
 
 THREADS_LISTED = 30
 
 _Body = TypeVar("_Body", bound=BaseModel)
+_Job = TypeVar("_Job", bound=Job)
 _EVERYBODY = "everybody"
 
 
@@ -92,6 +93,18 @@ class Visit:
         if last and not last.is_running and (afresh or last.error or last.was_stopped):
             self.jobs.forget(_EVERYBODY, last)
         return self.jobs.start(_EVERYBODY, Preparing("preparing"), prepare)
+
+    def start(self, job: _Job, work: Callable[[_Job], Awaitable[None]]) -> _Job:
+        """It waits for indexing to end, or it would be answered from a part of the documents."""
+
+        async def when_ready(job: _Job) -> None:
+            if (preparation := self.preparation()).is_running:
+                job.report(Indexing("Waiting for the documents to be ready", 0, 0))
+                await preparation.ended()
+                job.report(None)
+            await work(job)
+
+        return self.jobs.start(self.visitor, job, when_ready)
 
     async def part(self, template: str, **values: Any) -> Response:
         """HTML for the script to put into the page."""

@@ -69,6 +69,9 @@ class ClusterStore:
     def forms(self, word: str) -> list[str]:
         return list(self._queries.forms(word))
 
+    def completions(self, start: str) -> list[str]:
+        return []
+
     def languages(self) -> tuple[str, ...]:
         return self._queries.languages
 

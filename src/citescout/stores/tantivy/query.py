@@ -19,6 +19,10 @@ class QueryBuilder(TermWeights[Query]):
         self._searcher = searcher
         self._text_of = text_of
 
+    def completions(self, start: str) -> list[str]:
+        found = self._searcher.terms_with_prefix(BODY, start)
+        return [word for word, _ in sorted(found, key=lambda entry: -entry[1])]
+
     def _sample(self, size: int) -> list[str]:
         passages = Query.exists_query("id")
         found = self._searcher.search(passages, size, False, "id", order=Order.Asc)

@@ -94,6 +94,9 @@ class Store:
     def forms(self, word: str) -> list[str]:
         return list(self._queries.forms(word))
 
+    def completions(self, start: str) -> list[str]:
+        return self._queries.completions(start)
+
     def languages(self) -> tuple[str, ...]:
         return self._queries.languages
 

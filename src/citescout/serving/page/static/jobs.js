@@ -56,6 +56,7 @@ export async function follow(job) {
       const fresh = (await request(`job?${query}`)).firstElementChild;
       const began = performance.now();
       if (fresh) morph(job, fresh);
+      if (fresh) job.dispatchEvent(new Event("news", { bubbles: true }));
       announce(job);
       if ("running" in job.dataset) await pause(40 + 10 * (performance.now() - began));
     } catch (error) {
@@ -64,7 +65,6 @@ export async function follow(job) {
       else await pause(1000);
     }
   }
-  job.dispatchEvent(new Event("ended", { bubbles: true }));
 }
 
 export async function stop() {

@@ -159,10 +159,14 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("ended", ({ target }) => {
+document.addEventListener("news", ({ target }) => {
+  if (!(target instanceof HTMLElement)) return;
+  const hasEnded = !("running" in target.dataset);
+  const isUnlisted =
+    target.querySelector(".searchers li") && !find("#threads [aria-current]", Element);
   const listing = find("[data-follows-index]", HTMLFormElement);
-  if (target instanceof HTMLElement && target.dataset.thread) attempt(listThreads);
-  else if (listing) attempt(() => refresh(listing, true));
+  if (target.dataset.thread && (hasEnded || isUnlisted)) attempt(listThreads);
+  else if (listing && hasEnded) attempt(() => refresh(listing, true));
 });
 
 for (const job of all("[data-running]")) jobs.follow(job);

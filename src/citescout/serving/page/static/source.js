@@ -113,6 +113,19 @@ function settle(paper) {
   );
   for (const more of all(".more", paper)) watcher.observe(more);
   if (paper.dataset.pictures) pdf.watch(paper);
+  else paper.addEventListener("scrollend", () => notePlace(paper));
+}
+
+/** @param {HTMLElement} paper */
+function notePlace(paper) {
+  const slider = find("[type=range]", HTMLInputElement, pane);
+  const line = firstInSight(paper)?.dataset.line;
+  if (slider && line && slider !== document.activeElement) slider.value = line;
+}
+
+/** @param {HTMLElement} paper */
+function firstInSight(paper) {
+  return all("[data-line]", paper).find((each) => topOf(each) >= topOf(paper));
 }
 
 /**
@@ -132,7 +145,7 @@ async function extend(paper, more) {
     if (next.dataset.side === more.dataset.side) watcher?.observe(next);
     else next.remove();
   }
-  const anchor = all("[data-line]", paper).find((each) => topOf(each) >= topOf(paper));
+  const anchor = firstInSight(paper);
   const before = anchor && topOf(anchor);
   more.replaceWith(part);
   for (const table of all("table + table[data-continues]", paper)) {
