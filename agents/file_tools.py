@@ -60,6 +60,8 @@ def file_tools(library: Library, *, read_chars: int = READ_CHARS) -> list[BaseTo
         text = tagged(shown, text="\n".join(f"{number}\t{line}" for number, line in lines))
         if not wanted.text.startswith(f"{shown.text}\n") and shown != wanted:
             text += f"\nLine {first_line} is cut at {read_chars} characters. Use grep to see more."
+        if sample := library.reader.sample(shown):
+            text += f"\nThese lines have {sample}."
         if shown.last_line < wanted.last_line:
             text += (
                 f"\nCut at line {shown.last_line} of {wanted.last_line}. "

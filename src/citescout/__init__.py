@@ -5,7 +5,7 @@ The names in `__all__` are the public interface. Everything in the submodules ma
 
 from citescout.core.answer import Answer, Part
 from citescout.core.approval import WebCall
-from citescout.core.citation import Box, Citation
+from citescout.core.citation import Box, Citation, TableUse
 from citescout.core.claim import Claim
 from citescout.core.errors import CitescoutError, UsageError
 from citescout.core.events import Activity, Draft, Indexing
@@ -38,6 +38,7 @@ __all__ = [
     "Row",
     "Scout",
     "Survey",
+    "TableUse",
     "Thread",
     "Usage",
     "UsageError",

@@ -83,6 +83,20 @@ async def test_a_citation_opens_its_source_and_the_editor(docs, provider, monkey
         assert not isinstance(pilot.app.screen, SourceScreen)
 
 
+@in_event_loop
+async def test_a_computed_citation_opens_on_its_query_and_its_result(docs, provider):
+    (docs / "fines.csv").write_text("Fine,Euros\n" + "".join(f"F-{n},2\n" for n in range(600)))
+    query = Reply(calls=[("query_table", {"sql": "SELECT SUM(euros) FROM fines"})])
+    provider.script = by_role(
+        coordinator=[None, query, lambda asked: Reply(f"It is 1,200 [{max(asked.passages)}].")]
+    )
+    async with chat(docs) as pilot:
+        await say(pilot, "How many euros are the fines?")
+        await sees(pilot, "computed from 600 of 600 rows", "    SELECT SUM(euros) FROM fines")
+        await pilot.press("ctrl+o", "enter")
+        await sees(pilot, "SELECT SUM(euros) FROM fines", "| 1200 |", "F-3,2")
+
+
 @pytest.mark.parametrize(
     ("editor", "command"),
     [

@@ -1,12 +1,14 @@
 """Questions about a whole table, with a scripted model and with none."""
 
+import asyncio
 import json
 import random
 
 import pytest
 
-from citescout import Answer, Scout
+from citescout import Answer, Scout, TableUse
 from citescout.answers.briefing import briefing
+from citescout.cli.main import main
 from tests.support.checks import assert_true_citations
 from tests.support.script import Reply, by_role, tasks
 
@@ -64,6 +66,21 @@ def test_a_total_is_computed_and_cited_with_its_query(folder, model, mode, role)
     assert line in briefing(answer)
     assert_true_citations(answer, folder)
     assert Answer.from_dict(json.loads(json.dumps(answer.to_dict()))) == answer
+
+
+def test_the_async_form_computes_too(folder, model):
+    model.script = by_role(coordinator=[None, queries(SUM), says(f"It is {TOTAL}")])
+    use = asyncio.run(Scout(folder, model).aask(QUESTION)).citations[0].table
+    assert use == TableUse(len(TARTU), 150, SUM, f"| SUM(amount) |\n| --- |\n| {TOTAL} |")
+
+
+def test_the_terminal_shows_the_query_and_counts_the_rows_it_shows(folder, provider, capsys):
+    provider.script = by_role(coordinator=[None, queries(SUM), says(f"It is {TOTAL}")])
+    for command in ["ask", QUESTION], ["search", "L-742"], ["read", "loans.csv:2-4"]:
+        assert main([*command, "--docs", str(folder)]) == 0
+    shown = capsys.readouterr()
+    assert f"(computed from {len(TARTU)} of 150 rows)\n    {SUM}" in shown.out
+    assert "of the table's 150 rows" in shown.out and "3 of the table's 150 rows" in shown.err
 
 
 def test_a_writer_without_tools_asks_in_words(folder, model):

@@ -17,6 +17,13 @@ from citescout.documents.structure.rendering import rendered
 from citescout.documents.tables.whole import WholeTable, is_window, table_of
 
 
+def sample_by_lines(passage: Passage, document: Document) -> str:
+    """For a long CSV file, whose rows it would take seconds to read."""
+    own = passage.last_line - max(passage.first_line, 2) + 1
+    rows = document.text.rstrip().count("\n")
+    return f"{own:,} of about {rows:,} rows" if own < rows else ""
+
+
 @dataclass(frozen=True)
 class Excerpt:
     passage: Passage
@@ -81,13 +88,9 @@ class Excerpt:
 
     @property
     def sample(self) -> str:
-        """Such as `4 of the table's 120 rows`; nothing if it has all or none of each table.
-
-        The rows of a long file are not read for this, and are judged by its lines.
-        """
-        if self.has_rows and is_window(self.page):
-            own, lines = len(self.blocks), self.page.line_of(len(self.page.document.text) - 1)
-            return f"{own:,} of about {lines - 1:,} rows"
+        """Such as `4 of the table's 120 rows`; nothing if it has all or none of each table."""
+        if is_window(self.page):
+            return sample_by_lines(self.passage, self.page.document)
         counts = [(len(rows), len(table.rows)) for table, rows in self.tables.items()]
         return ", ".join(f"{own:,} of the table's {n:,} rows" for own, n in counts if own < n)
 

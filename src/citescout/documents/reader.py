@@ -14,10 +14,11 @@ from typing import Self
 
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
-from citescout.documents.excerpts import Excerpt
+from citescout.documents.excerpts import Excerpt, sample_by_lines
 from citescout.documents.filters import Filters, passing
 from citescout.documents.folder import NOT_A_DOCUMENT
 from citescout.documents.formats.blocks import blocks_of, window_for
+from citescout.documents.formats.kinds import is_markdown
 from citescout.documents.formats.markup.includes import includes_in
 from citescout.documents.matching import Literal, Regex, matcher
 from citescout.documents.references import Definition, definitions_from, worth_showing
@@ -81,6 +82,15 @@ class Reader(ABC):
                 if (span := self._page(document, Span(0, 0)).span(passage)) is not None:
                     return Excerpt(passage, self._page(document, span), span)
         return Excerpt.alone(passage)
+
+    def sample(self, passage: Passage) -> str:
+        """`Excerpt.sample`, for a command that would otherwise have no need to parse the file."""
+        if passage.origin or (is_markdown(passage.path) and not re.search(r"\||<t", passage.text)):
+            return ""
+        with suppress(UsageError):  # gone since the search, so it has no rows
+            if window_for(document := self.document(passage.path), Span(0, 0)):
+                return sample_by_lines(passage, document)
+        return self.excerpt(passage).sample
 
     def page(self, path: str) -> Page:
         """Of a long CSV file, it has the blocks of only the first part."""

@@ -21,10 +21,16 @@ class Sources(OptionList):
     """An answer's citations, to choose from."""
 
     def __init__(self, citations: list[Citation]) -> None:
-        places = ((c, place_of(c.path, c.first_line, c.last_line, c.place)) for c in citations)
-        labels = [Text(inline(f"[{c.number}] {place}"), "cyan") for c, place in places]
-        super().__init__(*labels, compact=True)
+        super().__init__(*map(_label, citations), compact=True)
         self.citations = citations
+
+
+def _label(cited: Citation) -> Text:
+    place = place_of(cited.path, cited.first_line, cited.last_line, cited.whereabouts)
+    label = Text(inline(f"[{cited.number}] {place}"), "cyan")
+    for line in [cited.table.query, *cited.table.notes] if cited.table else ():
+        label.append(f"\n    {inline(line)}" if line else "", "dim")
+    return label
 
 
 class Exchange(Vertical):

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from citescout.cli.options import INDEX, Commands, Options, add_command, add_json, library_of
-from citescout.cli.output import inert, print_json, styled
+from citescout.cli.output import inert, print_json, styled, warn
 
 
 def add_to(commands: Commands) -> None:
@@ -14,7 +14,10 @@ def add_to(commands: Commands) -> None:
 
 def read(options: Options) -> None:
     """Print a document, or some of its lines, numbered as citations number them."""
-    passage = library_of(options).reader.locate(options.location)
+    reader = library_of(options).reader
+    passage = reader.locate(options.location)
+    if sample := reader.sample(passage):
+        warn(f"These lines have {sample}.", label="citescout")
     if options.json:
         print_json(asdict(passage))
         return

@@ -55,8 +55,8 @@ def search(options: Options) -> None:
         body = re.sub(r"\A#[^\r\n]*", "", found.text).strip() or found.text
         body = unescaped(body) if ".json" in found.path.lower() else body
         print(f"  {inline(excerpt(body, ' '.join(queries), 220))}")
-        if sample := library.reader.excerpt(found).sample:
-            print(" ", styled(f"in {sample}", "dim"))
+        if sample := library.reader.sample(found):
+            print(" ", styled(f"from {sample}", "dim"))
         if description := library.index.description(found):
             print(" ", styled(f"described as: {description}", "dim"))
         if options.explain:
