@@ -19,16 +19,16 @@ serve: install
 	@$(BIN)/citescout serve --docs "$(DOCS)"
 
 test: install .venv/dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 # The tests that need Chromium.
 test-page: install .venv/dev
 	$(BIN)/pytest -q -m page tests/serving/page
 
-# The tests that need OpenSearch and Postgres. They start both on loopback, and stop them.
+# The tests that need OpenSearch, Postgres or `langgraph dev`. They start each on loopback.
 test-services: install .venv/dev
 	$(BIN)/python -m tests.support.servers
-	$(BIN)/pytest -q -m services tests/services
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m services tests/services tests/graphs
 
 lint: install .venv/dev
 	$(BIN)/ruff check .

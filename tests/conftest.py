@@ -1,9 +1,13 @@
+import gc
 import os
 import signal
+import sys
+from functools import cache
 
 import pytest
 
 PREFIXES = ("TAVILY_", "CITESCOUT_", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
+CERTIFICATES = {name: os.environ.get(name, "") for name in ("SSL_CERT_FILE", "SSL_CERT_DIR")}
 
 HANDBOOK = {
     "security/keys.md": """\
@@ -91,11 +95,14 @@ def model(monkeypatch):
 
 
 @pytest.fixture
-def provider(monkeypatch):
+def provider(monkeypatch, tmp_path):
     """A scripted provider that every client is pointed at. No request to it may be malformed."""
     from tests.support.provider import Provider
 
     monkeypatch.setattr("citescout.llm.retry.FIRST_WAIT", 0.001)
+    # It speaks plain HTTP, and each new client would spend longer on certificates than on its call.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     with Provider() as provider:
         for name, value in provider.environment.items():
             monkeypatch.setenv(name, value)
@@ -116,8 +123,11 @@ def encoders(tmp_path_factory):
     """The real models, converted once. They stay loaded, so later tests' homes need no copy."""
     from citescout.ranking.encoders import local
 
-    load_or_skip(tmp_path_factory.mktemp("encoders"), local.embeddings, local.cross_encoder)
-    with pytest.MonkeyPatch.context() as patch:  # the multilingual pair is five times the download
+    load_or_skip(tmp_path_factory, local.embeddings, local.cross_encoder)
+    with pytest.MonkeyPatch.context() as patch:
+        # Every test has a new index, and most have the same passages in it.
+        patch.setattr(local.embeddings()._encoder, "run", cache(local.embeddings()._encoder.run))
+        # The multilingual pair is five times the download.
         patch.setattr(local, "MULTILINGUAL_EMBEDDER", local.EMBEDDER)
         patch.setattr(local, "MULTILINGUAL_CROSS_ENCODER", local.CROSS_ENCODER)
         yield local
@@ -126,14 +136,19 @@ def encoders(tmp_path_factory):
 @pytest.fixture(scope="session")
 def entailment(encoders, tmp_path_factory):
     """The real entailment model. A test must also turn the setting on."""
-    load_or_skip(tmp_path_factory.mktemp("entailment"), encoders.entailment)
+    load_or_skip(tmp_path_factory, encoders.entailment)
     return encoders.entailment()
 
 
-def load_or_skip(home, *loaders):
+def load_or_skip(tmp_path_factory, *loaders):
+    """Parallel workers share one folder, so that only the first converts a model."""
     from citescout.core.errors import EncoderError
 
+    run = tmp_path_factory.getbasetemp()
+    home = (run.parent if "PYTEST_XDIST_WORKER" in os.environ else run) / "models"
     with pytest.MonkeyPatch.context() as patch:
+        for name, value in CERTIFICATES.items():
+            patch.setenv(name, value)
         patch.setenv("CITESCOUT_HOME", str(home))
         try:
             for load in loaders:
@@ -176,5 +191,13 @@ def readers_folder(tmp_path_factory):
 
 
 def pytest_configure():
-    """A shell's background job ignores Ctrl-C, and so would the programs that the tests start."""
+    # A shell's background job ignores Ctrl-C, and so would the programs that the tests start.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Many container images set this, and each of those programs would compile citescout again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    gc.set_threshold(50_000)  # at Python's default, it looks through LangChain's modules too often
+
+
+def pytest_collection_finish():
+    gc.freeze()

@@ -1,4 +1,4 @@
-"""Each file in examples/ runs. The one for per-user scopes is in graphs/test_server.py."""
+"""Each file in examples/ runs. Those for LangGraph's server are tested on it, in graphs/."""
 
 import json
 import re
@@ -11,6 +11,11 @@ from starlette.testclient import TestClient
 from tests.support.script import Reply, cooperative
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def test_no_example_is_left_untested():
+    tests = "".join(file.read_text("utf-8") for file in Path(__file__).parent.rglob("test_*.py"))
+    assert [file.name for file in EXAMPLES.glob("*.py") if f'{file.name}"' not in tests] == []
 
 
 def test_the_endpoint_streams_deltas_and_then_the_answer(docs, provider):

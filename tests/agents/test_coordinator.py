@@ -45,12 +45,12 @@ def test_searchers_run_at_the_same_time(docs, provider, way, fanout):
     assert provider.serial_calls() == 3
 
 
-def test_only_task_is_offered_to_the_coordinator_and_never_to_a_searcher(docs, provider):
-    Scout(docs, SONNET, effort="high").ask(QUESTION)
-    first = provider.requests("coordinator")[0]
+def test_only_task_is_offered_to_the_coordinator_and_never_to_a_searcher(docs, model):
+    Scout(docs, model, effort="high").ask(QUESTION)
+    first = model.requests("coordinator")[0]
     assert list(first.tools) == ["task"]
     assert len(first.system) + len(first.tools["task"]) < 1500
-    assert list(provider.requests("searcher")[0].tools) == ["search_docs", "read_docs", "grep_docs"]
+    assert list(model.requests("searcher")[0].tools) == ["search_docs", "read_docs", "grep_docs"]
 
 
 def test_searchers_can_use_a_cheaper_model(docs, provider):

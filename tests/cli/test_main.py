@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from citescout.cli.main import main
-from tests.support.checks import QUESTION, SONNET
+from tests.support.checks import QUESTION, QUICK_TO_IMPORT, SONNET
 from tests.support.script import Reply, by_role
 
 COMMAND = [sys.executable, "-m", "citescout"]
@@ -172,7 +172,8 @@ def test_a_terminal_gets_live_work_and_links_but_nothing_from_a_document(write_d
     hostile = "Gizmos spin \x1b]0;title\x07 [red]fast[/red] &#27;[5m <your-key> \x9b5m on each day."
     docs = write_docs({"gizmo\x1b[5m.md": f"# [blink]Gizmo\x1b[5m\n\n{hostile}\n"})
     provider.latency = 0.4
-    asked = on_a_terminal("ask", "Do gizmos spin?", "--docs", docs, "--effort", "high")
+    options = "--docs", docs, "--effort", "high", "--model", QUICK_TO_IMPORT
+    asked = on_a_terminal("ask", "Do gizmos spin?", *options)
     assert re.search(r"searcher 1 +\S*Do gizmos spin\?", asked)
     assert re.search(r"\x1b\]8;[^;]*;file://\S+\.md#3", asked)
     assert "<your-key>" in asked
@@ -182,7 +183,11 @@ def test_a_terminal_gets_live_work_and_links_but_nothing_from_a_document(write_d
 
 
 @pytest.mark.parametrize(
-    "command", [("ask", QUESTION, "--effort", "high"), ("augment", "--concurrency", "1")]
+    "command",
+    [
+        ("ask", QUESTION, "--effort", "high", "--model", SONNET),
+        ("augment", "--concurrency", "1", "--model", QUICK_TO_IMPORT),
+    ],
 )
 def test_ctrl_c_ends_a_hanging_call_cleanly(docs, provider, command):
     def hang(request):
@@ -191,7 +196,7 @@ def test_ctrl_c_ends_a_hanging_call_cleanly(docs, provider, command):
 
     reached = threading.Event()
     provider.script = by_role(searcher=hang, describer=hang)
-    arguments = [*command, "--docs", docs, "--model", SONNET]
+    arguments = [*command, "--docs", docs]
     process = subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True)
     assert reached.wait(60)
     process.send_signal(signal.SIGINT)

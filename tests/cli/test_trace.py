@@ -14,7 +14,7 @@ import pytest
 from citescout import CitescoutError, Scout
 from citescout.cli.main import main
 from citescout.threads.sqlite import open_threads, threads_file
-from tests.support.checks import QUESTION, SONNET, assert_true_citations
+from tests.support.checks import QUESTION, QUICK_TO_IMPORT, SONNET, assert_true_citations
 from tests.support.script import Reply, by_role, cooperative
 
 BACKUPS = "How long are database backups kept?"
@@ -119,19 +119,9 @@ def test_a_thread_survives_kill_9_mid_answer(docs, provider, trace):
     scout, reached = Scout(docs, SONNET), threading.Event()
     scout.ask(QUESTION, thread="t")
     provider.script = by_role(searcher=lambda request: reached.set() or Reply("NONE", delay=600))
-    command = [
-        "-m",
-        "citescout",
-        "ask",
-        "Doomed?",
-        "--docs",
-        docs,
-        "--effort",
-        "high",
-        "--thread",
-        "t",
-    ]
-    with subprocess.Popen([sys.executable, *command]) as process:
+    command = [sys.executable, "-m", "citescout", "ask", "Doomed?", "--thread", "t"]
+    options = ["--docs", docs, "--effort", "high", "--model", QUICK_TO_IMPORT]
+    with subprocess.Popen([*command, *options]) as process:
         assert reached.wait(60)
         process.kill()
     provider.script = cooperative

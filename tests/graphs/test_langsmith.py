@@ -10,7 +10,7 @@ from langchain.agents.middleware import PIIDetectionError, PIIMiddleware
 from langsmith import Client, tracing_context
 
 from citescout import Scout
-from tests.support.checks import QUESTION, SONNET, WAYS, ask_by
+from tests.support.checks import QUESTION, QUICK_TO_IMPORT, SONNET, WAYS, ask_by
 from tests.support.langsmith import Receiver
 
 
@@ -73,4 +73,4 @@ def test_what_pii_middleware_would_redact_is_in_no_span(write_docs, model, way):
 
 
 def test_nothing_is_sent_when_tracing_is_off(ask):
-    assert ask().requests == []
+    assert ask(CITESCOUT_MODEL=QUICK_TO_IMPORT).requests == []

@@ -24,24 +24,24 @@ def test_a_mode_that_needs_a_model_says_so(docs, mode):
         Scout(docs).ask(QUESTION, mode)
 
 
-def test_direct_is_a_graph_with_a_tool_node(docs, provider):
-    assert {"model", "tools"} <= Scout(docs, SONNET).graph("direct").get_graph().nodes.keys()
+def test_direct_is_a_graph_with_a_tool_node(docs, model):
+    assert {"model", "tools"} <= Scout(docs, model).graph("direct").get_graph().nodes.keys()
 
 
-def test_files_mode_can_only_read_and_builds_no_index(docs, provider, tmp_path):
-    Scout(docs, SONNET, index_dir=tmp_path / "index").ask(QUESTION, "files")
-    tools = set(provider.requests()[0].tools)
+def test_files_mode_can_only_read_and_builds_no_index(docs, model, tmp_path):
+    Scout(docs, model, index_dir=tmp_path / "index").ask(QUESTION, "files")
+    tools = set(model.requests()[0].tools)
     assert tools == {"ls", "glob", "grep", "read_file", "write_todos"}
     assert not (tmp_path / "index").exists()
 
 
-def test_files_mode_keeps_a_todo_list(docs, provider):
+def test_files_mode_keeps_a_todo_list(docs, model):
     todos = [{"content": "Find the rotation rules", "status": "in_progress"}]
     look = Reply(
         calls=[("write_todos", {"todos": todos}), ("read_file", {"path": "security/keys.md"})]
     )
-    provider.script = by_role(files=[look])
-    state = Scout(docs, SONNET).graph("files").invoke({"messages": [QUESTION]})
+    model.script = by_role(files=[look])
+    state = Scout(docs, model).graph("files").invoke({"messages": [QUESTION]})
     assert (state["todos"], state["answer"]["status"]) == (todos, "answered")
 
 

@@ -10,6 +10,8 @@ from langgraph_sdk import get_sync_client
 from tests.support.checks import SONNET
 from tests.support.studio import ROOT, langgraph_dev
 
+pytestmark = pytest.mark.services
+
 VPN, BACKUPS = "How long does a VPN session last?", "How long are backups kept?"
 
 

@@ -7,6 +7,8 @@ from tests.support.checks import QUESTION, SONNET, assert_true_citations
 from tests.support.script import Reply, by_role
 from tests.support.studio import langgraph_dev
 
+pytestmark = pytest.mark.services
+
 
 @pytest.fixture
 def client(tmp_path, provider):

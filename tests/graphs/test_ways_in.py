@@ -15,6 +15,8 @@ from tests.support.checks import SONNET
 from tests.support.script import Reply, by_role
 from tests.support.studio import ROOT, langgraph_dev
 
+pytestmark = pytest.mark.services
+
 MARKS = {"billing.txt": "aardwolf", "operations/a.md": "bandicoot", "security/b.md": "capybara"}
 SEES = {"support": {"aardwolf", "bandicoot"}, "security": {"capybara"}}
 QUESTION = "What is the quota for each team?"

@@ -58,9 +58,9 @@ def test_a_failed_searchers_tokens_count(docs, provider):
     assert_true_citations(answer, docs)
 
 
-def test_usage_is_in_the_graph_state(docs, provider):
-    state = Scout(docs, SONNET).graph().invoke({"messages": [("user", QUESTION)]})
-    assert state["usage"]["total_tokens"] == provider.billed()
+def test_usage_is_in_the_graph_state(docs, model):
+    state = Scout(docs, model).graph().invoke({"messages": [("user", QUESTION)]})
+    assert state["usage"]["total_tokens"] == model.billed()
     assert "[1] security/keys.md:7-8" in state["messages"][-1].text
 
 

@@ -1,5 +1,6 @@
 """A test that takes a server is marked `services`, and fails if that server can't be started."""
 
+from pathlib import Path
 from uuid import uuid4
 
 import pytest
@@ -7,6 +8,14 @@ import pytest
 from citescout.cli.main import main
 from tests.support.gateway import Gateway
 from tests.support.servers import OpenSearch, Postgres
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker runs all the tests of this folder, so that each server is started once."""
+    for item in items:
+        if item.path.parent == Path(__file__).parent and item.get_closest_marker("services"):
+            item.add_marker(pytest.mark.xdist_group("stores"))
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,8 @@ import re
 
 SONNET = "anthropic:claude-sonnet-5-6"
 MODELS = [SONNET, "openai:served-locally", "ollama:small"]
+QUICK_TO_IMPORT = "ollama:small"
+"""For a test that starts a process: Anthropic's and OpenAI's clients take seconds to import."""
 QUESTION = "How long does the old key keep working after a rotation?"
 
 

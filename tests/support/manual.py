@@ -10,7 +10,7 @@
 | `json` | It is an MCP client's configuration, whose servers are started. |
 | any, with `title=NAME` | It becomes that file, which a later snippet must use. |
 
-`handbook` is the shipped set's corpus. Ranking and the check of claims use the real local models.
+`handbook` is the shipped set's corpus. Except in `sh`, the real local models rank and check.
 There is no language model unless a snippet names one, and that is the scripted provider.
 """
 
@@ -127,6 +127,8 @@ class Reader:
             test(*map(self.fixture, inspect.signature(test).parameters))
 
     def _sh(self, text):
+        """The page shows no output here, so the quickest ranking will do."""
+        os.environ.update(CITESCOUT_RANKING="keyword", CITESCOUT_ENTAILMENT="false")
         for line in text.replace("\\\n", "").splitlines():
             assert not self._command(line), f"{line} failed:\n{self.capture.readouterr()}"
 
@@ -159,7 +161,7 @@ class Reader:
             case ["export", *variables]:
                 os.environ.update(variable.split("=", 1) for variable in variables)
             case ["langgraph", "dev"]:
-                with langgraph_dev(Path.cwd(), CITESCOUT_RANKING="keyword") as client:
+                with langgraph_dev(Path.cwd()) as client:
                     state = client.runs.wait(None, "coordinator", input={"messages": [QUESTION]})
                 assert state["answer"]["text"]
             case ["make", "ask" | "serve" as target]:

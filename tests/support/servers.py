@@ -19,6 +19,11 @@ PACKAGES = ("opensearch>=3,<4", "postgresql")
 PREFIX = Path(os.environ.get("SERVICES") or Path(tempfile.gettempdir(), f"citescout-{os.getuid()}"))
 UNPRIVILEGED = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
 
+# One for all requests, since it is slow to make. It keeps no connection, since servers restart.
+_CLIENT = httpx.Client(
+    timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0)
+)
+
 # Stops the server when its input closes, which happens however the tests end.
 SUPERVISOR = 'signal=$1; shift; "$@" & read _; kill -s "$signal" $!; wait'
 
@@ -114,6 +119,7 @@ class OpenSearch(Server):
         # The stock options write logs into the installation. These start sooner, too.
         agent = PREFIX / "env/libexec/opensearch/agent/opensearch-agent.jar"
         options = ["-Xms768m", "-Xmx768m", "-XX:+UseSerialGC", f"-Djava.io.tmpdir={self.home}"]
+        options += ["-XX:TieredStopAtLevel=1"]  # it doesn't live long enough to repay optimising
         options += [f"-javaagent:{agent}", "--add-opens=java.base/java.nio=ALL-UNNAMED"]
         (self.home / "config/jvm.options").write_text("\n".join(options))
 
@@ -144,7 +150,7 @@ class OpenSearch(Server):
             return False
 
     def request(self, method, path, body=None):
-        return httpx.request(method, f"{self.url}/{path}", json=body, timeout=60, trust_env=False)
+        return _CLIENT.request(method, f"{self.url}/{path}", json=body)
 
 
 class Postgres(Server):

@@ -37,7 +37,7 @@ def langgraph_dev(tmp_path, **environment):
         for _ in range(600):
             assert server.poll() is None, log.read_text()
             try:
-                httpx.get(f"{url}/ok").raise_for_status()
+                httpx.get(f"{url}/ok", verify=False).raise_for_status()  # quicker, and plain HTTP
                 break
             except httpx.TransportError:
                 time.sleep(0.2)

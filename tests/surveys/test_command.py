@@ -15,7 +15,7 @@ from mcp import Client
 from citescout import Scout
 from citescout.cli.main import main
 from citescout.serving.mcp.tools import create_server
-from tests.support.checks import SONNET
+from tests.support.checks import QUICK_TO_IMPORT, SONNET
 from tests.support.langsmith import Receiver
 from tests.surveys.leases import ASSIGNED, LAW, path_in, reader
 
@@ -70,7 +70,8 @@ def test_killed_halfway_it_repeats_only_the_calls_in_flight(write_docs, provider
         return reader(request)
 
     provider.script = script
-    arguments = ["survey", LAW, "--docs", str(docs), "--model", SONNET, "--concurrency", "2"]
+    arguments = ["survey", LAW, "--docs", str(docs), "--concurrency", "2"]
+    arguments += ["--model", QUICK_TO_IMPORT]
     with subprocess.Popen(
         [sys.executable, "-m", "citescout", *arguments], env=os.environ
     ) as process:
@@ -99,7 +100,7 @@ def test_a_trace_has_a_searcher_for_each_document_with_its_tokens(leases, provid
     with Receiver() as receiver:
         environment = os.environ | receiver.environment | {"LANGSMITH_TRACING": "true"}
         command = [sys.executable, "-m", "citescout", "survey", LAW, "--docs", "docs"]
-        subprocess.run(command, env=environment, check=True)
+        subprocess.run([*command, "--model", QUICK_TO_IMPORT], env=environment, check=True)
     runs = {run["name"]: run for run in receiver.runs.values() if run["run_type"] == "chain"}
     searchers = ["searcher 1: dock.md", "searcher 2: mill.md", "searcher 3: old/yard.txt"]
     assert sorted(runs) == [*searchers, "survey"]
