@@ -7,7 +7,7 @@ from citescout.cli.options import Commands, Options, add_command
 from citescout.cli.output import inline
 from citescout.config.loading import TOML
 
-GRAPHS = ("coordinator", "searcher", "direct", "rag", "files")
+GRAPHS = ("coordinator", "searcher", "direct", "rag", "files", "survey")
 STUDIO = ["https://smith.langchain.com", "https://eu.smith.langchain.com"]
 
 # With no `env`: the server would take all of a `.env` that is here for another program's sake.
