@@ -282,3 +282,12 @@ def test_evidence_and_quotes_always_stand_at_their_lines(library_of, page, sourc
     quotes = stretches(extract(library, read_question(question), evidence))
     assert all(map(library.reader.holds, [*evidence, *quotes]))
     assert all(any(quote.path == passage.path for passage in evidence) for quote in quotes)
+
+
+def test_a_part_is_answered_where_the_leading_passages_have_nothing_to_quote(library_of):
+    bare = {f"title-{n}.md": f"# Chapter {n}" for n in range(12)}
+    library = library_of(bare | {"tea.md": "# Tea\n\nGreen tea steeps for two minutes."}, "keyword")
+    evidence = [library.reader.lines(path) for path in [*bare, "tea.md"]]
+    question = read_question("How long does green tea steep? Who supplies the coffee?")
+    found = extract(library, question, evidence)
+    assert [quote.stretch.path for quote in found.quotes] == ["tea.md"]

@@ -8,6 +8,8 @@ from citescout.core.stopping import Stopped, stopped_by
 from citescout.documents.formats import read_document
 from citescout.documents.formats.blocks import blocks_of
 from citescout.documents.formats.rows import all_rows, parse_rows
+from citescout.documents.formats.writer import Writer
+from citescout.documents.structure.grid import Cell
 from citescout.documents.structure.page import Page
 from citescout.documents.tables import query
 from citescout.documents.tables.query import fields_of, run_query
@@ -220,3 +222,16 @@ def test_the_quick_way_through_a_long_file_gives_the_same_rows(seed):
         lines.append(pick.choice(odd) if pick.random() < 0.02 else f"K-{n},Basel,{n}")
     text = "\n".join([*lines, "", "Depot,Staff", *(f"D-{n},{n}" for n in range(80))])
     assert all_rows("a.csv", text) == parse_rows("a.csv", text)
+
+
+@pytest.mark.parametrize(
+    ("caption", "sizes"), [("", [4]), ("Table 1 (continued)", [4]), ("Table 2: Returns", [2, 2])]
+)
+def test_a_table_goes_on_over_a_page_unless_it_has_a_new_caption(caption, sizes):
+    writer = Writer("stock.pdf")
+    for number, title in enumerate(["Table 1: Stock", caption], 1):
+        writer.go_to(f"page {number}")
+        rows = [["Item", "Bay", "Count"], ["Tea", "A", "2"], ["Jam", "B", "5"]]
+        writer.table([[Cell(text) for text in row] for row in rows], title)
+    document = writer.document()
+    assert [len(table.rows) for table in tables_in(Page(document, document.blocks))] == sizes
