@@ -28,7 +28,7 @@ from citescout.ranking.encoders import local
 from tests.support.provider import Provider
 from tests.support.script import Reply, Request, cooperative, tasks
 
-MODEL = "anthropic:claude-sonnet-5-5"
+MODEL = "anthropic:claude-sonnet-5-6"
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PLAIN, SEVERAL = "one part", "several parts"
 ARMS = {

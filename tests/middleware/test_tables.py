@@ -26,6 +26,7 @@ FIRST, SECOND, THIRD = sorted(
     ((sum(loan[1] == name for loan in LOANS), name) for name in ("Bergen", "Malmo", "Tartu")),
     reverse=True,
 )
+LONG_NAMES = BY_BRANCH.replace("branch", f"replace(branch, '{FIRST[1]}', branch || ' Old Town')")
 
 
 @pytest.fixture
@@ -137,6 +138,7 @@ MEAN = TOTAL / len(TARTU)
         ("SELECT COUNT(*) FROM loans WHERE state = 'overdue'", "150 are overdue", "contradicted"),
         (BY_BRANCH, "{1} has {0} loans".format(*FIRST), "supported"),
         (BY_BRANCH, f"{THIRD[1]} has {FIRST[0]} loans", "contradicted"),
+        (LONG_NAMES, f"{FIRST[1]} has {FIRST[0]} loans and {THIRD[1]} {THIRD[0]}", "supported"),
         (BY_BRANCH, f"{FIRST[1]} has {THIRD[0]} loans and {THIRD[1]} {FIRST[0]}", "contradicted"),
     ],
 )

@@ -120,7 +120,7 @@ class Reading:
         """Why a figure of the result is another row's, if it is."""
         own = {f: rows for f, rows in self.holders.items() if f in self.unasked}
         for figure, rows in own.items() if self.named and self.numbers else ():
-            if not set(rows) & set(self.named):
+            if not any(row in self.named or self._speaks_of(row) for row in rows):
                 return self.differs(figure)
         order = list(dict.fromkeys(rows[0] for rows in own.values() if len(rows) == 1))
         is_swapped = sorted(order) == sorted(self.named) and order != self.named
@@ -159,6 +159,13 @@ class Reading:
         tables = [each.table for each in self.computed.result.covered]
         labels = (text for t in tables for text in (*t.titles, *t.rows[0].columns))
         return {0, *map(figures.scale_in, labels)}
+
+    def _speaks_of(self, row: int) -> bool:
+        """Whether the claim has a word of that row which no other row has, as a first name is."""
+        texts = [" ".join(c for c in r if isinstance(c, str)) for r in self.computed.shown]
+        others = " ".join([*texts[:row], *texts[row + 1 :]])
+        own = set(key_terms(texts[row])) - set(terms(others))
+        return any(len(term) > 2 for term in own.intersection(terms(self.comparison.claim)))
 
     def _gives(self, cell: Value, figure: Figure) -> bool:
         if isinstance(cell, str):
