@@ -57,8 +57,10 @@ class PassageRetriever(BaseRetriever):
 
     search: Callable[[str], Sequence[Passage]]
     link: Callable[[Passage], Passage]
+    traced: Callable[[RunnableConfig | None], RunnableConfig]
 
     def invoke(self, input: str, config: RunnableConfig | None = None, **options: Any) -> Any:
+        config = self.traced(config)
         with set_config_context(ensure_config(config)) as run:
             return run.run(super().invoke, input, config, **options)
 

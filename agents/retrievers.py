@@ -20,7 +20,13 @@ from citescout.llm.faults import describe
 class UsersRetrievers:
     """One that fails, or is silent for `timeout` seconds, is warned of and done without."""
 
-    def __init__(self, retrievers: Sequence[RetrieverLike], timeout: float) -> None:
+    def __init__(
+        self,
+        retrievers: Sequence[RetrieverLike],
+        timeout: float,
+        traced: Callable[[RunnableConfig | None], RunnableConfig],
+    ) -> None:
+        self._traced = traced
         self._retrievers = retrievers
         self._timeout = timeout
         self.names = [retriever.get_name() for retriever in retrievers]
@@ -30,7 +36,7 @@ class UsersRetrievers:
     ) -> list[list[Passage]]:
         until, rankings = time.monotonic() + self._timeout, []
         with unwatched_if_scoped(scope) as config:
-            calls = [_started(retriever, query, config) for retriever in self._retrievers]
+            calls = [_started(each, query, self._traced(config)) for each in self._retrievers]
         try:
             for name, call in zip(self.names, calls, strict=True):
                 try:

@@ -16,6 +16,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import TypeAdapter
 
+from citescout.agents.access import field_of
 from citescout.agents.dependencies import Dependencies, Graph
 from citescout.agents.extensions import Extensions
 from citescout.config.settings import SOURCE_SETTINGS, Settings
@@ -33,9 +34,8 @@ from citescout.graphs.resuming import Resumption
 from citescout.graphs.streaming import QUIET, STREAMING, Translator
 from citescout.graphs.survey import Input, create_survey
 from citescout.graphs.survey_run import SurveyRun
-from citescout.graphs.tracing import with_lean_trace
+from citescout.graphs.tracing import traced_for
 from citescout.library import Library
-from citescout.llm.redaction import Redaction
 from citescout.threads.sqlite import open_threads
 from citescout.threads.store import ThreadStore, ThreadTurn
 
@@ -133,8 +133,7 @@ class Runner:
                 self._graphs = [(wanted, built), *others][:GRAPHS_KEPT]
                 return built
 
-        theirs = Redaction([*self._extensions.middleware, *self._extensions.searcher_middleware])
-        traced = partial(with_lean_trace, mode=settings.mode, redaction=theirs)
+        traced = partial(traced_for, self._extensions, mode=settings.mode)
         return PerRunGraph.shaped_like(build(Scope())[0], build).copy({"traced": traced})
 
     def prepare(
@@ -145,7 +144,7 @@ class Runner:
         own = RunnableConfig()
         held: ThreadTurn | nullcontext[None] = nullcontext()
         saver: BaseCheckpointSaver[str] | None = None
-        in_config = (options.config or {}).get("configurable", {}).get("thread_id")
+        in_config = field_of((options.config or {}).get("configurable"), "thread_id")
         if (name := in_config if options.thread is None else options.thread) is not None:
             if not (thread := str(name).encode(errors="replace").decode()).strip():
                 raise UsageError("The thread's name is empty. Give a name, or leave it out.")
@@ -188,8 +187,12 @@ class Runner:
 
 def _in_threads_scope(threads: ThreadStore, thread: str, options: AskOptions) -> AskOptions:
     """A follow-up that names no scope has that of the question before it."""
-    if options.settings.get("scope") is not None:
+    configurable = (options.config or {}).get("configurable") or {}
+    if any(field_of(each, "scope") is not None for each in (configurable, options.context)):
         return options
+    if (named := options.settings.get("scope")) is not None:  # the graph remembers one too
+        config = merge_configs(options.config, {"configurable": {"scope": named}})
+        return replace(options, config=config)
     stored = threads.latest(thread)
     scope = json.loads(str(stored.metadata.get(_SCOPE, "null"))) if stored else None
     return replace(options, others={**options.others, "scope": scope})

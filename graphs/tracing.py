@@ -17,6 +17,7 @@ from langchain_core.tracers.langchain import LangChainTracer, get_client
 from langsmith.run_helpers import get_tracing_context
 from langsmith.utils import tracing_is_enabled
 
+from citescout.agents.extensions import Extensions
 from citescout.agents.surveyor import NAME as SURVEYOR
 from citescout.evidence.previews import excerpt
 from citescout.llm.redaction import Redaction
@@ -27,7 +28,7 @@ _BORROWED = ("SubAgentMiddleware", "TodoListMiddleware")
 """The middleware that our agents have from the libraries."""
 _HOOK = re.compile(r"\.(?:before|after|a?wrap)_(?:agent|model|model_call|tool_call)$")
 _ID_LENGTH = 36
-_CONTENT = ("name", "inputs", "outputs", "error")
+_CONTENT = ("name", "inputs", "outputs", "error", "extra", "tags")
 
 
 def with_lean_trace(
@@ -40,6 +41,14 @@ def with_lean_trace(
     client: Any = _LeanClient(context["client"] or get_client(), mode, redaction or Redaction(()))
     tracer = LangChainTracer(client=client, project_name=context["project_name"])
     return merge_configs(config, {"callbacks": [tracer]})
+
+
+def traced_for(
+    extensions: Extensions, config: RunnableConfig | None, mode: str | None = None
+) -> RunnableConfig:
+    """`with_lean_trace`, redacted as all of the user's middleware would."""
+    redaction = Redaction([*extensions.middleware, *extensions.searcher_middleware])
+    return with_lean_trace(config or {}, mode, redaction)
 
 
 def has_tracer(config: RunnableConfig | None) -> bool:

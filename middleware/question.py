@@ -58,6 +58,7 @@ class QuestionMiddleware(AgentMiddleware[QuestionState, Any, Any]):
         notices, standing = self._get_ready(turn["question"])
         turn["started"] = time.time()  # indexing is not held against the deadline
         path = named_file(library, turn["question"]) if self._uses_index else None
+        asked = work_done(turn, self._node, "question", turn["question"], turn["started"])
         return update(
             turn=turn,
             instructions="\n\n".join(dict.fromkeys(filter(None, [self._instructions, *given]))),
@@ -79,7 +80,7 @@ class QuestionMiddleware(AgentMiddleware[QuestionState, Any, Any]):
             standing=standing,
             outage={},
             failures=_unmerged({}),
-            ledger=work_done(turn, self._node, "question", turn["question"], turn["started"]),
+            ledger={key: {**e, "scope": library.scope.identity} for key, e in asked.items()},
         )
 
     abefore_agent = in_thread(before_agent)

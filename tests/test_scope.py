@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import asdict, make_dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -10,7 +11,7 @@ from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState, StateGraph
 
-from citescout import Scout, UsageError
+from citescout import Activity, Scout, UsageError
 from tests.support.model import ScriptedModel
 from tests.support.script import Reply, by_role, cooperative
 
@@ -220,3 +221,22 @@ def test_no_draft_is_streamed_by_a_graph_around_ours(docs, model, part):
     [said] = [message.text for _, (message, _) in parts if message.type != "tool" and message.text]
     assert "status: " in said
     assert list(scout.graph().stream({"messages": [QUESTION]}, stream_mode=("updates", "messages")))
+
+
+def test_a_stopped_question_is_no_more_seen_than_an_answered_one(docs):
+    scout = Scout(docs, "none")
+    events = scout.stream(QUESTION, thread="t", scope=["public/**"])
+    next(event for event in events if isinstance(event, Activity))
+    events.close()
+    assert scout.threads.get("t", scope=["staff/**"]) is None
+    assert scout.threads.get("t", scope=["public/**"]).exchanges[0].answer is None
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_follow_up_may_name_its_scope_in_another_way(docs, order):
+    scout = Scout(docs, "none")
+    first, second = [lambda s: {"scope": s}, lambda s: {"context": {"scope": s}}][::order]
+    scout.ask(QUESTION, thread="t", **first(["public/**"]))
+    assert "dugong" in scout.ask(QUESTION, thread="t", **second([Path("staff")])).text
+    cited = scout.ask(QUESTION, thread="t").evidence
+    assert {passage.path for passage in cited} == {"staff/public/d.md"}

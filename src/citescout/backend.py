@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from os import PathLike
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -25,11 +26,12 @@ if TYPE_CHECKING:
 
     from langchain_core.documents import Document
     from langchain_core.retrievers import RetrieverLike
+    from langchain_core.runnables import RunnableConfig
 
     from citescout.graphs.runner import QuestionRun, Runner
     from citescout.threads.store import ThreadStore
 
-Globs = str | Sequence[str]
+Globs = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 _LOG = logging.getLogger("citescout")
 
@@ -52,7 +54,7 @@ class Backend:
         if retrievers:
             from citescout.agents.retrievers import UsersRetrievers
 
-            theirs = UsersRetrievers(retrievers, self.settings.timeout)
+            theirs = UsersRetrievers(retrievers, self.settings.timeout, self.traced)
         self.library = open_library(self.settings, theirs)
         self._extensions = extensions
         self._warned: set[str] = set()
@@ -73,6 +75,12 @@ class Backend:
         from citescout.threads.sqlite import open_threads
 
         return open_threads(self.settings.threads_url)
+
+    def traced(self, config: "RunnableConfig | None") -> "RunnableConfig":
+        """For a call that is in no graph of ours, and so begins a trace of its own."""
+        from citescout.graphs.tracing import traced_for
+
+        return traced_for(self._extensions, config)
 
     def within(self, scope: Globs | None) -> Library:
         return self.library.within(as_scope(scope))

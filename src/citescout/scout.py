@@ -365,7 +365,7 @@ class Scout:
             reader=self._backend.library.reader,
             template=self._backend.settings.url_template,
         )
-        return PassageRetriever(search=search, link=link)
+        return PassageRetriever(search=search, link=link, traced=self._backend.traced)
 
     def as_subagent(
         self,

@@ -169,3 +169,12 @@ def test_without_a_folder_there_are_threads_but_no_files(model):
     for use in (lambda: scout.read("it/vpn"), lambda: scout.ask(QUESTION, "files")):
         with pytest.raises(UsageError, match="only retrievers"):
             use()
+
+
+def test_many_at_once_may_search_one_scout_through_another(docs):
+    outer = Scout(model="none", retrievers=[Scout(docs, "none").as_retriever()], timeout=30)
+
+    async def all_at_once():
+        return await asyncio.gather(*(outer.as_retriever().ainvoke("backups") for _ in range(40)))
+
+    assert all(asyncio.run(all_at_once()))

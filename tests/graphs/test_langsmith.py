@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import pytest
 from langchain.agents.middleware import PIIDetectionError, PIIMiddleware
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
 from langsmith import Client, tracing_context
 
 from citescout import Scout
@@ -69,6 +71,22 @@ def test_what_pii_middleware_would_redact_is_in_no_span(write_docs, model, way):
     (root,) = [run for run in receiver.runs.values() if not run.get("parent_run_id")]
     assert "How does [REDACTED_EMAIL] get" in repr(root["inputs"])
     assert root["end_time"]
+    assert "@example.org" not in repr(receiver.runs)
+
+
+def test_nor_is_it_in_metadata_or_in_the_span_of_a_retriever(write_docs):
+    docs = write_docs({"a.md": "For a refund of an invoice, write to desk@example.org today."})
+    wiki = RunnableLambda(lambda query: [Document("Refunds: ask wiki@example.org.")], name="wiki")
+    scout = Scout(docs, "none", middleware=[PIIMiddleware("email")], retrievers=[wiki])
+    query = "refund for me@example.org"
+    with Receiver() as receiver:
+        client = Client(receiver.environment["LANGSMITH_ENDPOINT"], api_key="test-key")
+        with tracing_context(enabled=True, client=client):
+            scout.search(query)
+            scout.as_retriever().invoke(query)
+            scout.ask("Refunds?", thread="me@example.org", config={"tags": ["me@example.org"]})
+        client.flush()
+    assert {run["name"] for run in receiver.runs.values()} > {"PassageRetriever", "wiki"}
     assert "@example.org" not in repr(receiver.runs)
 
 

@@ -98,7 +98,7 @@ def _threads_url(value: Any) -> Endpoint:
 
 
 def _model(value: Any) -> str | ChatModel:
-    if hasattr(value, "bind_tools"):
+    if hasattr(value, "bind_tools") and not isinstance(value, type):
         model: ChatModel = value
         return model
     if not isinstance(value, str) or not value.strip():

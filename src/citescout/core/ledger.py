@@ -29,6 +29,8 @@ class Entry(TypedDict):
     estimated: bool
     failed: NotRequired[bool]
     """Whether the call to a model or to the web failed. `detail` then says how."""
+    scope: NotRequired[str]
+    """Of a question, the identity of its scope. An answer's message has it too."""
 
 
 class Turn(TypedDict):

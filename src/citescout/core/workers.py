@@ -18,6 +18,7 @@ _P = ParamSpec("_P")
 _WORKERS = ThreadPoolExecutor(32, thread_name_prefix="worker")
 """Not the loop's own, which what they wait for may need, if only to look up a host."""
 _CALLERS_LOOP: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+_IS_AWAITED = ContextVar("is_awaited_by_a_worker", default=False)
 _STARTING = Lock()
 
 
@@ -25,7 +26,9 @@ async def in_worker(call: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwar
     """As `asyncio.to_thread`."""
     loop, context = asyncio.get_running_loop(), copy_context()
     context.run(_CALLERS_LOOP.set, loop)
-    return await loop.run_in_executor(_WORKERS, context.run, partial(call, *args, **kwargs))
+    # Were it to queue behind the worker that awaits it, the two might wait for ever.
+    workers = ThreadPoolExecutor(1, "worker") if _IS_AWAITED.get() else _WORKERS
+    return await loop.run_in_executor(workers, context.run, partial(call, *args, **kwargs))
 
 
 def works_for_a_loop() -> bool:
@@ -35,6 +38,7 @@ def works_for_a_loop() -> bool:
 def on_loop(coroutine: Coroutine[Any, Any, _T]) -> Future[_T]:
     async def run() -> _T:
         _CALLERS_LOOP.set(None)  # which it inherits, though it is no worker
+        _IS_AWAITED.set(True)
         return await coroutine
 
     with _STARTING:

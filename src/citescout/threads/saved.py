@@ -16,7 +16,7 @@ Globs = str | Sequence[str] | None
 
 @with_checked_arguments
 class SavedThreads:
-    """Within a scope, a thread that has an answer from beyond it is one that doesn't exist."""
+    """Within a scope, a thread that has a question from beyond it is one that doesn't exist."""
 
     def __init__(self, store: ThreadStore, docs: str, scope_of: Callable[[Globs], Scope]) -> None:
         self._store, self._docs, self._scope_of = store, docs, scope_of
@@ -40,7 +40,10 @@ class SavedThreads:
         with reading(name):
             messages = stored.checkpoint["channel_values"].get("messages", [])
             notes = (m.response_metadata for m in messages if "answer" in m.response_metadata)
-            if not all(_is_within(note.get("scope", ""), allowed) for note in notes):
+            ledger = stored.checkpoint["channel_values"].get("ledger", {}).values()
+            scopes = {e["turn"]: e.get("scope", "") for e in ledger if e["action"] == "question"}
+            scopes |= {note.get("turn", id(note)): note.get("scope", "") for note in notes}
+            if not all(_is_within(identity, allowed) for identity in scopes.values()):
                 return None
             questions = trace_of(name, stored).questions
         return Thread(name, [Exchange(each.text, each.started, each.answer) for each in questions])
