@@ -63,7 +63,10 @@ TYPING = """query => new Promise(resolve => {
 
 def people(scout, questions):
     """An answer is someone's own if it is the one that their question gets when asked alone."""
-    alone = [scout.ask(question).text for question in questions]
+    asked = {}
+    while len(asked) < PEOPLE:  # whose answers all differ, or a mix-up could go unseen
+        asked[scout.ask(questions[0]).text], *questions = questions
+    alone, questions = list(asked), list(asked.values())
     app = create_app(scout, visitor=lambda request: Visitor(request.headers["user"], ["**"]))
 
     def ask(number):
@@ -80,7 +83,7 @@ def people(scout, questions):
 
     with serving(app) as url, ThreadPoolExecutor(len(questions)) as pool:
         are_own, seconds = zip(*pool.map(ask, range(len(questions))), strict=True)
-    print(f"{len(questions)} people at once, with {len(set(alone))} different answers")
+    print(f"{len(questions)} people at once")
     print(f"  {sum(are_own)} got their own answer and only their own thread")
     print(f"  median {median(seconds):.1f} s, slowest {max(seconds):.1f} s")
 
@@ -132,7 +135,7 @@ def main():
         scout = Scout(options.set / "corpus", "none", ranking=options.ranking)
         scout.documents.prepare()
         hits(scout, questions[: options.queries])
-        people(scout, questions[:PEOPLE])
+        people(scout, questions)
         opening(Path(scratch, "long"))
 
 

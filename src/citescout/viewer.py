@@ -12,7 +12,14 @@ from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
 from citescout.core.view import Fate, Form, Listing, View
-from citescout.documents.elements import LONGEST_LINE, contents_of, elements_in, lines_in
+from citescout.documents.elements import (
+    LONGEST_LINE,
+    MARGIN,
+    Window,
+    contents_of,
+    elements_in,
+    lines_in,
+)
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.folder import NOT_A_DOCUMENT, Folder
 from citescout.documents.formats.blocks import blocks_near
@@ -26,7 +33,7 @@ from citescout.text.words import words
 
 Globs = str | Sequence[str] | None
 
-PART = 20_000
+PART = 10_000
 """Characters of a document that are set out at a time."""
 WIDEST_PICTURE = 3000
 _DRAWING = BoundedSemaphore(2)
@@ -95,14 +102,13 @@ class Viewer:
                 number = max(text.rfind("\n", 0, start) + 1, start - LONGEST_LINE) // PART
             elements = lines_in(document, _stretch(number), marked)
         else:
-            page = _page(library, document, _stretch(number))
+            page = _page(library, document, number)
             if part is None and (blocks := page.touched(Span(start, start + PART))):
-                number = min(number, blocks[0].span.start // PART)  # a block is in its first part
                 view = replace(view, page=next((b.boxes[0].page for b in blocks if b.boxes), 1))
-            if marked.size and kind_of(path) is Kind.PDF:
-                view = replace(
-                    view, boxes=Excerpt.of(_page(library, document, marked), marked).boxes
-                )
+                if marked.size and line is None and kind_of(path) is Kind.PDF:
+                    view = replace(view, boxes=Excerpt.of(page, marked).boxes)
+                if (first := blocks[0].span.start // PART) < number:  # a block is in its first part
+                    number, page = first, _page(library, document, first)
             elements = elements_in(page, _stretch(number), marked)
         if kind_of(path) is Kind.ROWS:
             elements = (replace(each, marker=str(each.line)) for each in elements)
@@ -193,7 +199,7 @@ def _stretch(part: int) -> Span:
     return Span(part * PART, (part + 1) * PART)
 
 
-def _page(library: Library, document: Document, near: Span) -> Page:
-    """With the blocks of the part on either side too."""
-    blocks = blocks_near(document, Span(near.start - PART, near.end + PART))
-    return library.reader.page(document.path) if blocks is None else Page(document, blocks)
+def _page(library: Library, document: Document, part: int) -> Page:
+    start, end = _stretch(part)
+    blocks = blocks_near(document, Span(start - MARGIN, end + MARGIN))
+    return library.reader.page(document.path) if blocks is None else Window(document, blocks, start)

@@ -52,7 +52,7 @@ class View:
     quote: Fate | None = None
     """What has become of the quote, if one was asked for."""
     boxes: list[Box] = field(default_factory=list)
-    """In a PDF, where the quote stands now."""
+    """In a PDF that was opened at the quote, where that stands now."""
     contents: list[tuple[str, int]] = field(default_factory=list)
     """The main headings or the sheets, each with its line."""
     modified: float | None = None

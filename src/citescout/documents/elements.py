@@ -13,11 +13,23 @@ _ROWS = re.compile(r", rows? (?P<first>\d+)(?:-(?P<last>\d+))?$")
 _WORTH_SHOWING = re.compile(r"\d")
 """A place with no number, such as `extracted text`, tells a reader nothing."""
 _KINDS: dict[str, ElementKind] = {"paragraph": "paragraph", "item": "item", "row": "row"}
-_LOOK_BACK = 4000
-"""Characters before a stretch in which the block before its first is sought."""
+MARGIN = 4000
+"""Characters on either side of a stretch whose blocks are needed to set it out."""
 _MOST_CONTENTS = 200
 LONGEST_LINE = 5000
 """A longer one may be shared out among several parts."""
+
+
+class Window(Page):
+    """With only some blocks of a long document. It counts lines from an offset near them."""
+
+    def __init__(self, document: Document, blocks: Sequence[Block], near: int) -> None:
+        super().__init__(document, blocks)
+        self._near, self._line = near, document.text.count("\n", 0, near) + 1
+
+    def line_of(self, offset: int) -> int:
+        count = self.document.text.count
+        return self._line + count("\n", self._near, offset) - count("\n", offset, self._near)
 
 
 def lines_in(document: Document, stretch: Span, quote: Span) -> Iterator[Element]:
@@ -42,11 +54,11 @@ def lines_in(document: Document, stretch: Span, quote: Span) -> Iterator[Element
 def elements_in(page: Page, stretch: Span, quote: Span) -> Iterator[Element]:
     """The blocks that begin in the stretch, each after the labels that begin with it."""
     blocks = [block for block in page.touched(stretch) if block.span.start >= stretch.start]
-    above = page.touched(Span(max(0, stretch.start - _LOOK_BACK), stretch.start))
+    above = page.touched(Span(max(0, stretch.start - MARGIN), stretch.start))
     last = above[-1] if above else None
     for block in blocks:
         is_new_table = last is None or _table_of(last) != _table_of(block)
-        if block.kind != "row" and block.place != (last and last.place):
+        if (block.kind != "row" or is_new_table) and block.place != (last and last.place):
             yield from _place(page, block)
         new = [label for label in block.labels if last is None or label not in last.labels]
         titles = [_title(page, block, label, quote) for label in new if _is_apart(page, label)]
@@ -61,14 +73,17 @@ def elements_in(page: Page, stretch: Span, quote: Span) -> Iterator[Element]:
 def contents_of(document: Document) -> list[tuple[str, int]]:
     """Its headings with their lines, from the outermost level at which there is a choice."""
     trails = [(section.heading.split(" > "), section.start) for section in document.sections]
-    depth = 0 if len({trail[0] for trail, _ in trails if trail[0]}) > 1 else 1
-    titled = ((trail[depth], start) for trail, start in trails if "".join(trail[depth : depth + 1]))
+    levels = (
+        [(trail[depth], start) for trail, start in trails if "".join(trail[depth : depth + 1])]
+        for depth in range(3)
+    )
+    titled = next((level for level in levels if len(dict(level)) > 1), [])
     contents, line, counted = list[tuple[str, int]](), 1, 0
     for title, run in groupby(titled, lambda pair: pair[0]):
         _, start = next(run)
         line, counted = line + document.text.count("\n", counted, start), start
         contents.append((title, line))
-    return contents if 1 < len(contents) <= _MOST_CONTENTS else []
+    return contents if len(contents) <= _MOST_CONTENTS else []
 
 
 def _table_of(block: Block) -> object:

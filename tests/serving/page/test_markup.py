@@ -55,7 +55,7 @@ def test_no_text_becomes_a_tag_or_an_attribute():
         def handle_starttag(self, tag, attributes):
             assert tag not in ("img", "script", "b")
             named = dict(attributes)
-            assert named.keys() <= {"href", "target", "rel", "class", "start"}
+            assert named.keys() <= {"href", "target", "rel", "class", "start", "tabindex"}
             assert named.get("href", "https://").startswith("https://")
 
     pieces = [

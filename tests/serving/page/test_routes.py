@@ -141,6 +141,7 @@ def test_a_token_guards_every_route(client_of, scout):
     client = client_of(create_app(scout, hosts=["docs.test"], token=TOKEN))
     client.headers["Host"] = "docs.test"
     assert {client.request(verb, path).status_code for verb, path, _ in ROUTES} == {401}
+    assert client.get("/static/page.js").status_code == 200
     assert client.get("/static/..%2Fapp.py").status_code == 404
     assert client.get("/", headers={"Authorization": "Bearer wrong"}).status_code == 401
     assert client.get("/", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200

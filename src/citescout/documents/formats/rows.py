@@ -79,8 +79,7 @@ def rows_near(document: Document, span: Span) -> list[Block]:
     records = {*islice(_records(layout), _SAMPLE)}
     for section in [each for each in document.sections if each.start < span.start][-_SAMPLE:]:
         records.update(islice(records_from(section.start), _AROUND))
-    near = records_from(span.start - _MARGIN)
-    records.update(takewhile(lambda record: record.start < span.end + _MARGIN, near))
+    records.update(takewhile(lambda record: record.start < span.end, records_from(span.start)))
     return _blocks(layout, sorted(records), delimiter_of(layout))
 
 

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from citescout.core.citation import Box
 from citescout.documents.structure.blocks import Block, Label, Span
@@ -15,22 +15,20 @@ from citescout.documents.structure.document import Document, Section
 _RUN = 500
 """Blocks."""
 
+_T = TypeVar("_T")
+Make = Callable[[Any], Block]
 
-class PackedBlocks(Sequence[Block]):
-    """Those of a long document, which take seconds to make. Some can be had without the rest."""
 
-    def __init__(self, first: list[Block], runs: list[bytes], make: Callable[[Any], Block]) -> None:
-        self._first, self._runs, self._make = first, runs, make
+class _Deferred(Sequence[_T]):
+    """A list that is made when it is first looked into."""
 
-    def near(self, span: Span) -> list[Block]:
-        """Those in the span, among others."""
-        start, end = (bisect_right(self._runs, at, key=_start_of) for at in span)
-        return (self._first if start == 0 else []) + self._made(max(start - 1, 0), end)
+    def __init__(self, make: Callable[[], list[_T]]) -> None:
+        self._make_all = make
 
     def __getitem__(self, index: Any) -> Any:
         return self._all[index]
 
-    def __iter__(self) -> Iterator[Block]:
+    def __iter__(self) -> Iterator[_T]:
         return iter(self._all)
 
     def __len__(self) -> int:
@@ -40,11 +38,22 @@ class PackedBlocks(Sequence[Block]):
         return isinstance(other, Sequence) and self._all == list(other)
 
     @cached_property
-    def _all(self) -> list[Block]:
-        return self._first + self._made(0, len(self._runs))
+    def _all(self) -> list[_T]:
+        return self._make_all()
 
-    def _made(self, start: int, end: int) -> list[Block]:
-        return [self._make(row) for run in self._runs[start:end] for row in json.loads(run)]
+
+class PackedBlocks(_Deferred[Block]):
+    """Those of a long document, which take seconds to make. Some can be had without the rest."""
+
+    def __init__(self, first: list[Block], runs: list[bytes], make: Make) -> None:
+        super().__init__(lambda: first + _made(runs, make))
+        self._first, self._runs, self._make = first, runs, make
+
+    def near(self, span: Span) -> list[Block]:
+        """Those in the span, among others."""
+        start, end = (bisect_right(self._runs, at, key=_start_of) for at in span)
+        later = _made(self._runs[max(start - 1, 0) : end], self._make)
+        return later if start else self._first + later
 
 
 def pack(document: Document) -> bytes:
@@ -57,7 +66,8 @@ def pack(document: Document) -> bytes:
         )
         for b in document.blocks or ()
     ]
-    outline = document.sections, document.unbroken, document.encoded
+    whole = list(document.unbroken)  # if there are many they are kept as text, to be read later
+    outline = document.sections, json.dumps(whole) if whole[_RUN:] else whole, document.encoded
     first = None if document.blocks is None else rows[:_RUN]
     head = document.text, document.remark, *outline, list(shared), first
     runs = (rows[start : start + _RUN] for start in range(_RUN, len(rows), _RUN))
@@ -82,11 +92,21 @@ def unpack(path: str, packed: bytes) -> Document:
         path,
         text,
         list(map(Section._make, sections)),
-        list(map(Span._make, unbroken)),
+        _spans(unbroken),
         remark,
-        list(map(Span._make, encoded)),
+        _spans(encoded),
         PackedBlocks(blocks, runs, make) if runs else blocks,
     )
+
+
+def _made(runs: Sequence[bytes], make: Make) -> list[Block]:
+    return [make(row) for run in runs for row in json.loads(run)]
+
+
+def _spans(pairs: list[list[int]] | str) -> Sequence[Span]:
+    if isinstance(pairs, str):
+        return _Deferred(lambda: list(map(Span._make, json.loads(pairs))))
+    return list(map(Span._make, pairs))
 
 
 def _start_of(run: bytes) -> int:

@@ -63,6 +63,8 @@ def create_app(
     """
     check_exposure(() if visitor else hosts, token, "token")
     jobs = Jobs()
+    # In a clone, and with some installers, each of the package's files is a link.
+    files = StaticFiles(packages=[(__package__, "static")], follow_symlink=True)
 
     def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         async def respond(request: Request) -> Response:
@@ -74,7 +76,7 @@ def create_app(
     return Starlette(
         routes=[
             *(Route(path, endpoint(handler), methods=[verb]) for verb, path, handler in ROUTES),
-            Mount("/static", StaticFiles(packages=[(__package__, "static")])),
+            Mount("/static", files),
         ],
         middleware=[
             Middleware(KnownNames, hosts),

@@ -173,6 +173,12 @@ def _link(_: object, tokens: Sequence[Token], index: int, __: object, ___: Env) 
     return str(_LINK.format(tokens[index].attrs["href"], "")).removesuffix("</a>")
 
 
+def _block(_: object, tokens: Sequence[Token], index: int, __: object, ___: Env) -> str:
+    """It may have to be scrolled, which takes the focus in some browsers."""
+    code = _OURS.sub("", tokens[index].content)
+    return str(Markup('<pre tabindex="0"><code>{}</code></pre>').format(code))
+
+
 def _cell(_: object, tokens: Sequence[Token], index: int, __: object, ___: Env) -> str:
     """Without its alignment, which is a `style` and so against the page's policy."""
     return f"<{tokens[index].tag}>"
@@ -187,6 +193,8 @@ _MARKDOWN = _Markdown("commonmark", {"html": False}).enable("table").disable("im
 for _name, _rule in {
     "text": _text,
     "code_inline": _code,
+    "fence": _block,
+    "code_block": _block,
     "link_open": _link,
     "th_open": _cell,
     "td_open": _cell,

@@ -25,13 +25,14 @@ export async function open(from) {
 
 export function close() {
   if (pane.hidden) return;
+  const hadFocus = pane.contains(document.activeElement) || covers.matches;
   if (history.state === "source") history.back();
   pane.hidden = true;
   pane.replaceChildren();
   wanted = {};
   cover();
   for (const each of all(".shown")) each.classList.remove("shown");
-  link?.focus();
+  if (hadFocus) link?.focus();
 }
 
 /** @param {number} by */
@@ -43,7 +44,7 @@ export async function step(by) {
 
 /** @param {HTMLElement} button */
 export async function toggleText(button) {
-  await show({ ...wanted, as_text: !wanted.as_text }, button);
+  await show({ ...wanted, as_text: !wanted.as_text, line: undefined }, button);
 }
 
 /**
