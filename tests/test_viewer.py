@@ -5,8 +5,10 @@ import pytest
 from PIL import Image
 
 from citescout import Passage, Scout, UsageError
+from citescout.core.errors import EncoderError
 from citescout.documents.structure import packing
 from citescout.documents.structure.blocks import Block
+from citescout.ranking.encoders import local
 from citescout.viewer import PART
 from tests.support.samples import pdf
 
@@ -103,3 +105,15 @@ def test_a_half_typed_word_is_completed_from_the_scope_alone(write_docs):
     assert list(map(scout.documents.completed, typed)) == ["a pelican", *typed[1:]]
     within = [scout.documents.completed(word, scope="c.md") for word in ("pel", "peli", "pen")]
     assert within == ["pelmets", "peli", "pensions"]
+
+
+def test_preparing_reports_a_download_and_its_failure(docs, monkeypatch):
+    def download(progress):
+        progress("Downloading", 0, 90)
+        raise EncoderError("Can't download it.")
+
+    jobs = []
+    monkeypatch.setattr(local, "cross_encoder", download)
+    notices = Scout(docs, ranking="hybrid").documents.prepare(lambda job, *_: jobs.append(job))
+    assert {"Indexing", "Downloading"} <= set(jobs)
+    assert "Can't download" in " ".join(notices)

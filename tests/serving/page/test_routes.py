@@ -1,11 +1,15 @@
 """Who may ask what of the page. No browser is needed for this."""
 
+import asyncio
+import html
 import re
 import socket
 from contextlib import ExitStack
 from uuid import uuid4
 
 import pytest
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
 from starlette.testclient import TestClient
 
 from citescout import Scout, UsageError
@@ -185,3 +189,31 @@ def test_a_busy_port_is_given_up_only_if_nobody_chose_it(scout, site, monkeypatc
 def test_a_bad_request_gets_a_sentence(client_of, scout, route, body, status, message):
     response = client_of(create_app(scout)).post(route, content=body)
     assert (response.status_code, message in response.text) == (status, True)
+
+
+def test_one_visitor_can_run_only_so_much(client, scout, monkeypatch):
+    async def forever(*_, **__):
+        yield await asyncio.Future()
+
+    monkeypatch.setattr(scout, "astream", forever)
+    monkeypatch.setattr("citescout.serving.page.jobs.MOST_RUNNING", 1)
+
+    def status(user, route, job):
+        sent = {"job": job, "question": QUESTION}
+        return client.post(route, json=sent, headers={"User": user}).status_code
+
+    assert [status("ann", "/ask", job) for job in "112"] == [200, 200, 429]
+    assert (status("bob", "/stop", "1"), status("ann", "/ask", "2")) == (204, 429)
+    assert (status("ann", "/stop", "1"), status("ann", "/ask", "2")) == (204, 200)
+
+
+def test_with_only_a_retriever_its_text_is_the_source(client_of):
+    found = [Document("Tides turn every six hours.", metadata={"source": "almanac"})]
+    client = client_of(
+        create_app(Scout(model="none", retrievers=[RunnableLambda(lambda _: found)]))
+    )
+    assert "0 documents" in client.get("/documents").text
+    assert "six hours" in client.get("/search?q=tides&typing=1").text
+    _, shown = finish(client, "/ask", question="How often do tides turn?")
+    wanted = html.unescape(re.search(r'data-source="([^"]+)"', shown)[1])
+    assert "Tides turn every six hours." in client.post("/source", content=wanted).text

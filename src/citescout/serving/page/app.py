@@ -1,5 +1,6 @@
 """Puts the page together. All of its addresses are one level deep, so every link is relative."""
 
+import mimetypes
 from collections.abc import Awaitable, Callable, Sequence
 from inspect import isawaitable
 
@@ -63,6 +64,7 @@ def create_app(
     """
     check_exposure(() if visitor else hosts, token, "token")
     jobs = Jobs()
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and then none runs
     # In a clone, and with some installers, each of the package's files is a link.
     files = StaticFiles(packages=[(__package__, "static")], follow_symlink=True)
 

@@ -17,7 +17,7 @@ from citescout.core.stopping import Stopped, raise_if_stopped, stopped_by
 
 MOST_RUNNING = 32
 """For one visitor."""
-_KEPT = 50
+_KEPT, _KEPT_SECONDS = 50, 24 * 3600
 """Of each visitor's that have ended."""
 _BROKEN = "Something went wrong in citescout itself. The terminal that runs it has the details."
 
@@ -142,15 +142,22 @@ class Jobs:
         """The browser chooses the id, so a request that is sent twice is carried out once."""
         if earlier := self.find(owner, job.id, type(job)):
             return earlier
+        self._tidy()
         jobs = self._owned.setdefault(owner, {})
-        ended = [each for each in jobs.values() if not each.is_running]
-        if job.id in jobs or len(jobs) - len(ended) >= MOST_RUNNING:
+        if job.id in jobs or sum(each.is_running for each in jobs.values()) >= MOST_RUNNING:
             raise HTTPException(429, "Too much is running. Wait for something to end, or stop it.")
-        for old in ended[:-_KEPT]:
-            self.forget(owner, old)
         jobs[job.id] = job
         job.begin(work(job))
         return job
 
     def forget(self, owner: Hashable, job: Job) -> None:
-        self._owned[owner].pop(job.id, None)
+        self._owned.get(owner, {}).pop(job.id, None)
+
+    def _tidy(self) -> None:
+        for owner, jobs in list(self._owned.items()):
+            ended = [job for job in jobs.values() if not job.is_running]
+            for age, job in enumerate(reversed(ended)):
+                if age >= _KEPT or job.started < time.time() - _KEPT_SECONDS:
+                    del jobs[job.id]
+            if not jobs:
+                del self._owned[owner]
