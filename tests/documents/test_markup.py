@@ -161,7 +161,7 @@ def test_a_row_of_a_sheet_is_quoted_under_its_header(ask):
     content = (Path(__file__).with_name("samples") / "prices.xlsx").read_bytes()
     answer = ask({"a.xlsx": content}, "Premium discount")
     assert "Price list\n\n| Region | Plan | Price | Discount | Since |\n" in answer.text
-    assert answer.citations[0].reference == "[1] a.xlsx:6-6 (sheet Prices, row 4)"
+    assert answer.citations[0].reference == "[1] a.xlsx:6-6 (sheet Prices, row 4, 1 of 2 rows)"
 
 
 def test_a_row_far_down_a_table_keeps_its_header(ask):

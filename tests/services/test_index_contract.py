@@ -74,7 +74,7 @@ def test_words_are_found_as_developers_type_them(indexed):
 
 
 def test_the_store_knows_its_words_files_and_passages(indexed, docs):
-    store = indexed().reader._library.index.store
+    store = indexed().reader._backend.library.index.store
     passages = store.passages_of("operations/backups.md")
     assert [p.first_line for p in passages] == sorted({p.first_line for p in passages})
     assert store.count() == len(passages) + len(store.passages_of("security/keys.md")) + 1
@@ -166,7 +166,7 @@ def test_answers_quote_the_documents(indexed, docs, provider, mode, model):
 def test_a_passage_that_was_replaced_no_longer_holds(indexed, docs, write_docs):
     pair = indexed()
     (passage,) = pair.reader.search("invoices", k=1)
-    holds = pair.reader._library.reader.holds
+    holds = pair.reader._backend.library.reader.holds
     assert holds(passage)
     write_docs({"billing.txt": "Bills come weekly.\nPay soon.\n"})
     pair.writer.index()

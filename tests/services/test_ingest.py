@@ -99,7 +99,7 @@ def test_an_ingest_cut_off_after_any_step_is_taken_up(
     replica = Scout(model="none", index_url=gateway_url)
     found = replica.search("walrus penguin", k=100)
     assert len([passage for passage in found if passage.path != "000a.md"]) == 40
-    assert all(map(replica._library.reader.holds, found))
+    assert all(map(replica._backend.library.reader.holds, found))
     assert any("was cut off" in warning for warning in replica.ask("walrus").warnings)
 
     (docs / "000a.md").unlink()

@@ -98,7 +98,7 @@ def test_with_a_mock_of_the_plug_in_vectors_are_used(gateway, gateway_url, write
     replica = Scout(embeddings=model, **options)
     assert [p.path for p in replica.search("my dog")] == ["pets.md", "cars.md"]
     assert [p.path for p in replica.search("my dog", paths="c*")] == ["cars.md"]
-    assert replica._library.coverage() == (2, 2)
+    assert replica._backend.library.coverage() == (2, 2)
     assert Scout(index_url=gateway_url).search("fuel")  # the words have survived the embedding
 
     with pytest.raises(CitescoutError, match="another embedding model"):
