@@ -26,9 +26,10 @@ test-page: install .venv/dev
 	$(BIN)/pytest -q -m page tests/serving/page
 
 # The tests that need OpenSearch, Postgres or `langgraph dev`. They start each on loopback.
+# The long stress tests fill the time that those spend waiting.
 test-services: install .venv/dev
 	$(BIN)/python -m tests.support.servers
-	$(BIN)/pytest -q -n 2 --dist loadgroup -m services tests/services tests/graphs
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m 'services or slow'
 
 lint: install .venv/dev
 	$(BIN)/ruff check .

@@ -200,4 +200,7 @@ def pytest_configure():
 
 
 def pytest_collection_finish():
+    from tests.support.graph_building import remember_what_never_changes
+
+    remember_what_never_changes()
     gc.freeze()

@@ -90,9 +90,11 @@ def test_settings_for_one_question_cannot_swap_the_documents(docs, tmp_path):
         Scout(docs).ask(QUESTION, docs=tmp_path)
 
 
-@pytest.mark.parametrize("way", ["threads", "tasks"])
-def test_many_questions_at_once_with_a_fifth_of_calls_failing(write_docs, provider, way):
-    count = 200 if way == "tasks" else 32
+@pytest.mark.parametrize(
+    ("way", "count"),
+    [("threads", 32), ("tasks", 32), pytest.param("tasks", 200, marks=pytest.mark.slow)],
+)
+def test_many_questions_at_once_with_a_fifth_of_calls_failing(write_docs, provider, way, count):
     names = [f"zq{n}x" for n in range(count)]
     docs = write_docs({f"{name}.md": f"Item {name} is kept on its own shelf.\n" for name in names})
     chance = random.Random(0)

@@ -23,7 +23,14 @@ def page(chance):
     return "".join(f"{word}\n\n# " if n % 100 == 99 else f"{word} " for n, word in enumerate(words))
 
 
-@pytest.mark.parametrize(("number", "deaths"), [(signal.SIGKILL, 50), (signal.SIGINT, 5)])
+@pytest.mark.parametrize(
+    ("number", "deaths"),
+    [
+        (signal.SIGKILL, 5),
+        (signal.SIGINT, 5),
+        pytest.param(signal.SIGKILL, 50, marks=pytest.mark.slow),
+    ],
+)
 def test_indexing_killed_at_random_moments_loses_nothing(write_docs, number, deaths):
     chance = random.Random(4)
     names = [f"{n}.md" for n in range(24)]
