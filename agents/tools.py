@@ -19,6 +19,7 @@ from citescout.middleware.search import AddRetrieved
 from citescout.middleware.state import Artifact, artifact
 
 RESULTS = 6
+"""Previews. So few hold most of a simple question's gold, and each is paid for at every call."""
 RESULTS_EACH = 4
 """When there are several queries."""
 MOST_QUERIES = 6
