@@ -138,6 +138,8 @@ class _Nodes:
         changes = {"batch": jobs[:size], "jobs": jobs[size:], "halts": Overwrite([])}
         if last or self._within_question:
             return changes
+        if state.get("fresh"):  # only now, when the estimate has been agreed to
+            self._reader.saved.forget([job["path"] for job in jobs], state["questions"])
         # Neither indexing nor the wait for a person's yes is held against the deadline.
         return changes | {"turn": Turn(id=uuid4().hex, question="", query="", started=time.time())}
 
@@ -149,7 +151,6 @@ class _Nodes:
             assignment = Assignment(
                 path=job["path"],
                 questions=state["questions"],
-                fresh=state.get("fresh", False),
                 purpose="search" if self._within_question else "answer",
                 shared_by=len(state["batch"]),
             )
@@ -174,12 +175,14 @@ class _Nodes:
         told = [f"{len(failed):,} of {len(rows):,} rows failed, such as {each}" for each in failed]
         warnings = list(dict.fromkeys([*warnings, *notices, *told[:1]]))
         usage, model = Usage.of(state["entries"]), self._deps.searcher_model.name
-        return {"survey": Survey(state["questions"], rows, usage, warnings, model).to_dict()}
+        survey = Survey(state["questions"], rows, usage, warnings, model)
+        return {"survey": survey.to_dict(), "fresh": False}  # or a thread's next would inherit it
 
     def _stop(self, state: _State, reason: str) -> dict[str, Any]:
         questions, why = state["questions"], NOT_READ.format(reason)
         rows = [self._reader.row(job["path"], questions, {}, why) for job in state["jobs"]]
-        warning = f"The survey stopped because {reason}. The same survey goes on from there."
+        same = "Without --fresh, the same" if state.get("fresh") else "The same"
+        warning = f"The survey stopped because {reason}. {same} survey goes on from there."
         return {"jobs": [], "batch": [], "rows": [*map(_announce, rows)], "warnings": [warning]}
 
     def _affordable(self, jobs: Sequence[Job], spent: Entry) -> int:

@@ -38,8 +38,6 @@ CHANGED = "The file has changed since it was indexed. Run the survey again."
 class Assignment(TypedDict):
     path: str
     questions: list[str]
-    fresh: bool
-    """Whether to ask again what has been saved."""
     purpose: Purpose
     shared_by: int
 
@@ -71,7 +69,7 @@ class DocumentMiddleware(StepsMiddleware):
         path, questions = assignment["path"], assignment["questions"]
         try:
             reading = Reading(self.library, path)
-            found = {} if assignment["fresh"] else self.saved.load(reading, questions)
+            found = self.saved.load(reading, questions)
             if self.has_model:
                 yield from self._read(request, reading, found)
             elif self.budget.seconds_left(call_of(request).meter.turn) <= 0:

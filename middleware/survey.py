@@ -10,6 +10,7 @@ from pydantic import Field, create_model
 
 from citescout.answers.conclusion import Conclusion
 from citescout.answers.footnotes import Cited
+from citescout.core.claim import Claim
 from citescout.core.survey import Cell, Row
 from citescout.library import Library
 from citescout.llm.history import results_in, with_calls
@@ -74,7 +75,8 @@ class SurveyMiddleware(StepsMiddleware):
         summary = Summary(found["questions"], list(filter(None, rows)), found["documents"])
         written = Conclusion.from_dict(state["conclusion"] or {})
         # After searches, the model's answer may hold more than the list, and keeps its flags.
-        is_doubted = (written.extractive or written.cited.flagged) and not state["rounds"]
+        is_wrong = written.extractive or any(map(_is_doubtful, written.cited.claims))
+        is_doubted = is_wrong and not state["rounds"]
         is_kept = not (is_doubted or written.status == "not_found" or None in rows)
         lead = written.cited if is_kept else Cited("", [], [])
         cited = summary.after(lead, self._redaction.of_answer)
@@ -95,6 +97,12 @@ class SurveyMiddleware(StepsMiddleware):
         if all(holds(citation.passage) for cell in row.cells for citation in cell.citations):
             return row
         return Row.of(row.path, [Cell.failed("It has changed.")] * len(row.cells))
+
+
+def _is_doubtful(claim: Claim) -> bool:
+    """One that cites no file can't be looked up, so only the check can vouch for it."""
+    cites_a_file = any(citation.origin != ORIGIN for citation in claim.citations)
+    return claim.is_flagged or (claim.verdict != "supported" and not cites_a_file)
 
 
 def _surveyed(messages: Sequence[AnyMessage]) -> dict[str, Any] | None:

@@ -56,7 +56,10 @@ def test_the_answer_lists_every_value_and_says_how_much_was_read(leases, surveyi
     assert "don't say: old/yard.txt" in model.requests("writer")[0].passages[1]
 
 
-@pytest.mark.parametrize("lead", ["In all, 17 leases can be assigned [1].", "NOT FOUND: No."])
+@pytest.mark.parametrize(
+    "lead",
+    ["In all, 17 leases can be assigned [1].", "3 leases can be assigned [1].", "NOT FOUND: No."],
+)
 def test_the_list_stands_alone_if_the_model_adds_nothing_true(leases, surveying, lead):
     answer = Scout(leases, surveying(lead)).ask(WHICH)
     assert (answer.text, answer.status, answer.warnings) == (LISTED.format(1, 2), "answered", [])

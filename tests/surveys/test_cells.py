@@ -54,6 +54,10 @@ def cell_for(write_docs, model):
         ("450 | Loft | 450", "answered", (14, 14), "Rent: 450"),
         ("Harbour lease | Harbour lease", "answered", (1, 1), "Harbour lease"),
         ("31 March 2032 | It ends on 31 March 2031", "partial", (3, 3), "2031."),
+        ("one month | It ends on 31 March 2031", "partial", (3, 3), "2031."),
+        ("$4,500 | The deposit is EUR 4,500", "partial", (3, 4), "Bank."),
+        ("yes | The tenant may keep animals; sublet the store", "partial", (6, 9), "store."),
+        ("skagen bank | is held by Norvik Bank", "partial", (3, 4), "Norvik Bank."),
         ("Skagen Bank | is held by Norvik Bank", "partial", (3, 4), "Norvik Bank."),
     ],
 )
@@ -114,6 +118,14 @@ def test_text_stays_text_in_a_spreadsheet(write_docs, model):
     _, cells = openpyxl.load_workbook(io.BytesIO(survey.to_xlsx())).active.rows
     assert [cell.value for cell in cells] == ["@a.txt", "-12.5", "answered", text, "line 1"]
     assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
+
+
+def test_a_clauses_title_is_quoted_with_what_it_says(write_docs):
+    clause = "Assignment. Neither party may transfer it without the other's consent."
+    docs = write_docs({"a.txt": f"{clause} Notices go by \x1b[2Jpost.\n"})
+    survey = Scout(docs, "none").survey(["What about assignment?", "How do notices go?"])
+    assert survey.rows[0].cells[0].text == clause
+    assert b"2Jpost" in survey.to_csv() and b"\x1b" not in survey.to_csv()
 
 
 def test_saved_cells_of_a_later_format_or_damaged_are_left_as_they_are(leases, model):

@@ -50,6 +50,7 @@ def test_nothing_is_spent_on_a_dry_run_a_refusal_or_bad_usage(run, provider, mon
     assert json.loads(run(LAW, "--dry-run", "--json").out)["calls"] == 3
     assert ".csv or .xlsx" in run(LAW, "--out", "a.pdf", expect=2).err
     assert "Can't write" in run(LAW, "--out", "nowhere/a.csv", expect=2).err
+    assert "one of the documents" in run(LAW, "--out", "docs/a.csv", expect=2).err
     assert "in quotes" in run(*LAW.split(), expect=2).err
     monkeypatch.setattr("sys.stdin", type("Tty", (io.StringIO,), {"isatty": lambda _: True})("n\n"))
     dear = "--price", f"{SONNET}=9000,9000"

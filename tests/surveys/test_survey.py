@@ -56,6 +56,7 @@ def test_a_long_document_is_searched_and_silence_says_how_much_was_read(write_do
     assert len("".join(request.passages.values())) < 8000
     assert f"{len(request.passages)} of 101" in request.turn[0][1]
     assert f"{len(request.passages)} of 101" in assigned.text
+    assert (assigned.sampled, assigned.short) == (True, "not in the parts read")
 
 
 def test_a_searcher_may_read_further_once_and_that_too_is_resumed(write_docs, model):
@@ -124,6 +125,14 @@ def test_a_spent_budget_stops_it_and_the_same_call_goes_on(write_docs, model, li
     for usage in (survey.usage for survey in surveys):
         assert usage.total_tokens <= 2500 if "max_tokens" in limit else usage.cost <= 0.01
     assert sorted(map(path_in, calls(model))) == sorted(MANY)
+
+
+def test_a_fresh_survey_that_stops_is_finished_by_a_plain_one(write_docs, model):
+    scout = Scout(write_docs(MANY), model)
+    scout.survey(LAW)
+    assert "Without --fresh" in scout.survey(LAW, fresh=True, max_tokens=2500).warnings[0]
+    scout.survey(LAW)
+    assert sorted(map(path_in, calls(model))) == sorted([*MANY, *MANY])
 
 
 def test_a_passed_deadline_stops_it(leases, model):

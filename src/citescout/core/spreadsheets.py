@@ -10,6 +10,8 @@ Grid = Sequence[Sequence[str]]
 
 _FORMULA = re.compile(r"(?!-\d[\d.,]*%?\Z)\s*[-=+@＝＋－＠]|[\t\r]")
 """How one may begin. A negative number is none."""
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+"""A terminal that is shown the file would obey them."""
 _WIDEST = 60
 """Characters."""
 
@@ -19,7 +21,7 @@ def as_csv(grid: Grid) -> bytes:
     file = io.StringIO()
     rows = ([f"'{text}" if _FORMULA.match(text) else text for text in row] for row in grid)
     csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
-    return file.getvalue().encode("utf-8-sig", errors="replace")
+    return _CONTROLS.sub("\ufffd", file.getvalue()).encode("utf-8-sig", errors="replace")
 
 
 def as_xlsx(grid: Grid) -> bytes:

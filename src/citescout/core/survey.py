@@ -25,12 +25,16 @@ class Cell:
     text: str
     """The quotation as a reader sees it, or why there is none. It is plain text."""
     citations: list[Citation]
+    sampled: bool = False
+    """Whether a `not_found` rests on the best passages of a long document, and not on all of it."""
 
     @property
     def short(self) -> str:
         """What stands for it in a grid."""
-        if not self.citations:
-            return "failed" if self.status == "failed" else "doesn't say"
+        if self.status == "failed":
+            return "failed"
+        if self.status == "not_found":
+            return "not in the parts read" if self.sampled else "doesn't say"
         quotation = " ".join(self.text.split())
         return self.value or quotation[:_SHORT] + "…" * (len(quotation) > _SHORT)
 

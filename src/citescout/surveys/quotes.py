@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
+from citescout.answers.claims.remarks import is_denial
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
 from citescout.documents.structure.blocks import Block
@@ -16,8 +18,15 @@ _RUN = 3
 """Fewer words in a row than this match by chance."""
 
 
-def located(quote: str, excerpts: Sequence[Excerpt]) -> list[Quote]:
-    """A quotation for each unbroken stretch; none if the excerpts don't hold the words."""
+class Located(NamedTuple):
+    quotes: list[Quote]
+    """One for each unbroken stretch."""
+    is_faithful: bool
+    """Whether the model left out nothing unmarked, and neither dropped nor added a denial."""
+
+
+def located(quote: str, excerpts: Sequence[Excerpt]) -> Located | None:
+    """`None` if the excerpts don't hold the words."""
     parts = [(each, part) for each in excerpts for part in _quotable(each)]
     owners, held = list[int](), list[str]()
     for n, (_, part) in enumerate(parts):
@@ -28,7 +37,12 @@ def located(quote: str, excerpts: Sequence[Excerpt]) -> list[Quote]:
     matches = SequenceMatcher(None, wanted, held, autojunk=False).get_matching_blocks()
     runs = [match for match in matches if match.size >= min(_RUN, len(wanted))]
     if not wanted or sum(run.size for run in runs) < _FOUND * len(wanted):
-        return []
+        return None
+    inner = [match for match in matches if runs[0].a <= match.a <= runs[-1].a]
+    dropped = [word for m, after in pairwise(inner) for word in held[m.b + m.size : after.b]]
+    added = [word for m, after in pairwise(inner) for word in wanted[m.a + m.size : after.a]]
+    is_marked = not dropped or "…" in quote or "..." in quote
+    is_faithful = is_marked and not is_denial(" ".join([*dropped, *added]))
     touched = sorted({owners[at] for run in runs for at in range(run.b, run.b + run.size)})
 
     def stretch(step: tuple[int, int]) -> object:
@@ -38,7 +52,8 @@ def located(quote: str, excerpts: Sequence[Excerpt]) -> list[Quote]:
         return n if part.kind == "row" else (n - place, excerpt.passage)
 
     groups = ([parts[n] for _, n in group] for _, group in groupby(enumerate(touched), stretch))
-    return [Quote.of(group[0][0].page, [part for _, part in group]) for group in groups]
+    quotes = [Quote.of(group[0][0].page, [part for _, part in group]) for group in groups]
+    return Located(quotes, is_faithful)
 
 
 def _quotable(excerpt: Excerpt) -> list[Block]:

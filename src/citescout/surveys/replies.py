@@ -10,7 +10,7 @@ _START = re.compile(
 )
 """A quote may run on, over lines that have numbers too. Those have no value before a bar."""
 _DRESSING = ' \t\n*`"“”'
-_SILENT = ("not said", "not found")
+_SILENT = ("not said", "not found", "not stated", "not specified", "not mentioned")
 
 
 @dataclass(frozen=True)

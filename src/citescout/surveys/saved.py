@@ -50,8 +50,18 @@ class SavedCells:
         with _connected() as database:
             database.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?)", rows)
 
+    def forget(self, paths: Sequence[str], questions: Sequence[str]) -> None:
+        query = "DELETE FROM outcomes WHERE (path, reader, question) = (?, ?, ?)"
+        rows = ((_storable(path), self._reader, q) for path in paths for q in questions)
+        with _connected() as database:
+            database.executemany(query, rows)
+
     def _key(self, reading: Reading) -> tuple[str, str, str]:
-        return reading.path.encode(errors="backslashreplace").decode(), reading.digest, self._reader
+        return _storable(reading.path), reading.digest, self._reader
+
+
+def _storable(path: str) -> str:
+    return path.encode(errors="backslashreplace").decode()
 
 
 @contextmanager

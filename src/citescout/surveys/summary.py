@@ -30,7 +30,8 @@ class Summary:
         text = f"Read {len(self.rows) - failed:,} of {self.documents:,} documents."
         if len(self.rows) < self.documents:
             text += f" A question surveys the {len(self.rows):,} that match it best."
-        return text + " `citescout survey` can read the rest." * (not self.is_whole)
+            text += " `citescout survey` reads them all."
+        return text
 
     @property
     def is_whole(self) -> bool:
@@ -82,7 +83,9 @@ class Summary:
         yield f"{disarmed(as_text(self.questions[column]))}\n"
         for value, named in self._by_value(column).items():
             if value is None:
-                yield f"- Not said in {len(named):,}."
+                sampled = sum(cell.sampled for _, cell in named)
+                note = f" Of {sampled:,} of those, only the passages that best match were read."
+                yield f"- Not said in {len(named):,}.{note if sampled else ''}"
                 continue
             names = (
                 f"{as_code(path)} {marks(cell.citations)}"

@@ -3,11 +3,21 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from citescout.cli.options import INDEX, MODEL, Commands, Options, add_command, add_json, open_scout
+from citescout.cli.options import (
+    INDEX,
+    MODEL,
+    Commands,
+    Options,
+    add_command,
+    add_json,
+    given_settings,
+    open_scout,
+)
 from citescout.cli.output import print_json, progress_bars, warn
+from citescout.config.loading import load_settings
 from citescout.core.errors import CitescoutError, UsageError
 from citescout.core.events import Indexing
 from citescout.core.survey import Estimate, Row, Survey, SurveyEvent
@@ -32,7 +42,7 @@ def add_to(commands: Commands) -> None:
 
 def survey(options: Options) -> int:
     """Put the same questions to every document, and make a table of the answers."""
-    _check(options.questions, options.out)
+    _check(options.questions, options.out, load_settings(**given_settings(options)).docs)
     events = open_scout(options).stream_survey(options.questions, fresh=options.fresh)
     estimate = _planned(events)
     warn(estimate.in_words(), label="survey")
@@ -58,13 +68,15 @@ def survey(options: Options) -> int:
     return int(bool(table.rows) and all(row.error for row in table.rows))
 
 
-def _check(questions: list[str], out: Path | None) -> None:
+def _check(questions: list[str], out: Path | None, docs: Sequence[Path]) -> None:
     """Before anything is spent."""
     *others, last = questions
     if others and last.endswith("?") and not any(re.search(r"[\s?]", each) for each in others):
         raise UsageError("Each word would be a question of its own. Put the question in quotes.")
     if out and out.suffix.lower() not in _FORMATS:
         raise UsageError(f"Can't tell the format of {out}. End its name with .csv or .xlsx.")
+    if out and any(out.resolve().is_relative_to(root.resolve()) for root in docs):
+        raise UsageError(f"{out} would become one of the documents. Give a file outside them.")
     if out and (out.is_dir() or not os.access(out.absolute().parent, os.W_OK)):
         raise UsageError(f"Can't write {out}. Give a file in a folder that you can write to.")
 
@@ -86,7 +98,7 @@ def _watched(events: Iterator[SurveyEvent], estimate: Estimate) -> Survey:
                 if isinstance(event, Row):
                     show(event)
     except KeyboardInterrupt:
-        warn("The rows so far are saved. The same command goes on from there.", label="survey")
+        warn("The rows so far are saved. Run it again, with no --fresh, to go on.", label="survey")
         raise
     assert isinstance(event, Survey)
     return event
