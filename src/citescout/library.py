@@ -370,5 +370,5 @@ def _folder(settings: Settings) -> Folder:
 def no_documents(source: object, skipped: int = 0) -> UsageError:
     count = f" ({skipped} skipped)" if skipped else ""
     return UsageError(
-        f"There are no readable documents in {source}{count}. Choose a folder that has some."
+        f"There are no readable documents in {source}{count}. Add some, or choose another folder."
     )

@@ -169,6 +169,9 @@ def test_a_request_to_the_web_waits_to_be_approved_or_refused(serve, tabs, model
     expect(held).to_contain_text(f"{site.url}/tides")
     held.get_by_role("button", name="Refuse").click()
     expect(held).to_contain_text("Searcher 2")
+    held.get_by_role("button", name="Approve").dispatch_event("click", {"detail": 2})
+    page.reload()
+    expect(held).to_contain_text("Searcher 2")
     assert site.paths == []
     held.get_by_role("button", name="Approve").click()
     exchange.locator("a.mark").first.click()

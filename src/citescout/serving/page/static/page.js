@@ -126,6 +126,8 @@ document.addEventListener("click", (event) => {
   const target = event.target instanceof Element && event.target.closest("[data-do],[data-source]");
   if (!(target instanceof HTMLElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+  // The second half of a double click would answer the next request, unread.
+  if (target.dataset.hold && event.detail > 1) return;
   const action = ACTIONS[target.dataset.do ?? ""] ?? source.open;
   attempt(() => action(target));
 });
