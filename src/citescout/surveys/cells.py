@@ -24,7 +24,7 @@ from citescout.surveys.quotes import located
 from citescout.surveys.reading import Reading
 from citescout.surveys.replies import Line
 from citescout.text import figures
-from citescout.text.words import key_terms, terms
+from citescout.text.words import key_terms, terms, words
 
 NOT_SAID = "The document doesn't say."
 UNQUOTED = "The model gave no quote that is in the document. --fresh asks again."
@@ -34,8 +34,8 @@ _JUDGED = 4
 """Passages, for each question."""
 _UNLIKELY = 0.15
 """Higher than a question's, since a text with no rival scores higher."""
-_TITLE = 40
-"""Characters."""
+_TITLE = 6
+"""Words."""
 _SHOWN_LABELS = {*get_args(LabelKind)} - {"heading", "header", "clause"}
 
 
@@ -77,7 +77,7 @@ def _statements(excerpt: Excerpt) -> Iterator[Block]:
     """A few words that open a paragraph, as a clause's title does, go with what follows them."""
     for block in excerpt.blocks:
         parts = excerpt.page.parts(block)
-        if len(parts) > 1 and len(parts[0].text) < _TITLE:
+        if len(parts) > 1 and len(words(parts[0].text)) <= _TITLE:
             parts = [joined(block, parts[:2]), *parts[2:]]
         yield from parts
 
