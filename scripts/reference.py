@@ -57,8 +57,8 @@ def settings_tables(commands: Iterable[Parser]) -> Iterator[str]:
     others = [name for name in SETTINGS if not any(name in group for group in GROUPS.values())]
     yield "## Settings\n"
     yield (
-        "Each can also be an argument of `Scout`, a variable or a line in "
-        "[`citescout.toml`](install.md#settings). A flag with `…` can be repeated."
+        "Each can also be an argument of `Scout`, and [most](install.md#settings) a variable or a "
+        "line in `citescout.toml`. A flag with `…` can be repeated, and `--no-` turns one off."
     )
     for title, names in (GROUPS | {"Others": others}).items():
         yield f"\n### {title}\n\n| Setting | Flag | Meaning |\n|---|---|---|"

@@ -98,6 +98,7 @@ def _summary(survey: Survey) -> Text:
         "failed": "failed",
     }
     tally = ", ".join(f"{statuses[key]:,} {word}" for key, word in words.items() if statuses[key])
+    tally = tally and f"{counted(statuses.total(), 'cell')}: {tally}"
     cost = total(survey.usage) if survey.usage.total_tokens else "$0"
     facts = [counted(len(survey.rows), "document"), tally, f"model {inline(survey.model)}", cost]
     return Text("\n" + " · ".join(filter(None, facts)), "dim")

@@ -20,7 +20,7 @@ def add_to(commands: Commands) -> None:
 
 
 def serve(options: Options) -> None:
-    """Serve search_docs, read_docs, ask and check to other agents, over MCP."""
+    """Serve search_docs, read_docs, ask, check and survey to other agents, over MCP."""
     if not options.http and (options.host or options.port is not None or options.allow_host):
         raise UsageError("--host, --port and --allow-host are for HTTP. Add --http.")
     scout = Scout(**long_lived_settings(options))

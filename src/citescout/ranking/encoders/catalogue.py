@@ -57,6 +57,8 @@ ENTAILMENT = Model(
         "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
     ),
 )
+# The model above tells good claims about a manual from bad with an AUC of .84. Two others that were
+# trained without ANLI, nli-deberta-v3-xsmall and -base, reach .67 and .73.
 ENTAILMENT_WITHOUT_ANLI = Model(
     "cross-encoder/nli-MiniLM2-L6-H768",
     "score",
