@@ -192,11 +192,53 @@ def test_every_column_gets_a_name_that_needs_no_quotes():
         ("World,1234 Asia,1000 Europe,200 Africa,34", [0]),
         ("Ash,10.4% Elm,20.2% Oak,9.9% Total,13.1%", [3]),
         ("Ash,120 Elm,305 Oak,17 ,442", [3]),
+        ("Ash,120 Elm,305 ,425 Oak,17 Yew,3 ,20", [2, 5]),
+        ("Ash,120 Elm,305 Oak,17 ,322", []),
+        ("Tee,7 Reis,5 Zwischensumme,12 Salz,2 Mehl,4 Zwischensumme,6 Endsumme,18", [2, 5, 6]),
+        (" ".join(f"T{n},{n}" for n in range(20, 32)) + " Forest,306", [12]),
     ],
 )
 def test_a_total_is_told_by_its_name_and_its_arithmetic(rows, totals):
     lines = "".join(part + ("\n" if "," in part else " ") for part in rows.split())
     assert sorted(tables(f"Name,Value\n{lines}")[0].totals) == totals
+
+
+@pytest.mark.parametrize(
+    ("content", "total", "doubted"),
+    [
+        ("Name,Net\nAsh,310\nElm,45\nOak,120\nYew,475\n", 950, "'Yew'"),
+        ("No,Note,Net,Tax\n1,a,110,11\n2,b,220,22\n3,,330,33\n4,c,70,7\n5,d,9,1\n", 739, "'3'"),
+        ("Name,Net\nTe,70\nRis,55\nDelsumma,125\nSalt,2\n", 252, "'Delsumma'"),
+    ],
+)
+def test_a_row_that_only_adds_up_is_counted_and_pointed_out(content, total, doubted):
+    result = run("SELECT SUM(net) FROM t", content)
+    assert result.rows == [(total,)]
+    assert result.notes[-1].endswith(f"may be a total, as other rows add up to it: {doubted}.")
+
+
+def test_only_the_cells_of_the_rows_that_were_selected_are_said_to_be_left_out():
+    assert not any(
+        "about" in n for n in run("SELECT SUM(weight) FROM t WHERE depot = 'Cork'").notes
+    )
+    assert "the whole table has 1 cell" in run("SELECT depot FROM t WHERE weight > 3").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("title", "last", "least", "note"),
+    [
+        ("Caps", "9", 9, "left out 1 cell that can't be read as a number: '(21)'"),
+        ("Profit", "9", -21, "(21) was read as -21"),
+        ("Q1", "31", -21, "(21) was read as -21"),
+        ("Q1", "9.50", -21, ""),
+    ],
+)
+def test_brackets_are_a_minus_only_in_accounts(title, last, least, note):
+    result = run_query(
+        f"SELECT MIN({title}) FROM t",
+        {"t": tables(f"Name,{title}\nAsh,40\nElm,(21)\nOak,12\nYew,{last}\n")[0]},
+    )
+    assert result.rows == [(least,)] and note in " ".join(result.notes)
 
 
 def test_tables_with_the_same_columns_stay_apart_under_their_headings():

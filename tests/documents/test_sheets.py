@@ -11,7 +11,11 @@ from xlsxwriter import Workbook
 
 from citescout.documents.formats import read_here
 from citescout.documents.formats.office.number_formats import displayed
+from citescout.documents.structure.packing import pack, unpack
+from citescout.documents.structure.page import Page
 from citescout.documents.structure.splitting import split
+from citescout.documents.tables.query import run_query
+from citescout.documents.tables.whole import tables_in
 from tests.support.samples import compound_file, zipped
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -96,6 +100,30 @@ def test_a_number_is_as_displayed(value, code, text):
 )
 def test_a_format_that_a_workbook_names_only_by_number(value, code, text):
     assert read_here("a.xlsx", workbook([[(value, {"num_format": code})]])).text == text
+
+
+def queried(sql, name, content):
+    document = unpack(name, pack(read_here(name, content)))
+    return run_query(sql, {"t": tables_in(Page(document, document.blocks))[0]})
+
+
+def test_a_query_has_the_stored_values_and_says_so():
+    formats = [{"num_format": code} for code in ("dd/mm/yyyy", "0", "0%", '0.0,,"M"')]
+    rows = [
+        [f"K-{n}", *zip([date(2025, n, 4), 2 + n / 10, 0.0125, 1_240_000], formats, strict=True)]
+        for n in (1, 2, 3)
+    ]
+    struck = ["K-4", "", (50.5, {"num_format": "0", "font_strikeout": True})]
+    content = workbook([["Lot", "Sent", "Mass", "Rate", "Worth"], *rows, struck])
+    result = queried("SELECT MAX(sent), SUM(mass), SUM(rate), SUM(worth) FROM t", "a.xlsx", content)
+    assert result.rows == [("2025-03-04", 6.6, 3.75, 3_720_000)]
+    assert "In mass, stored values were used, such as 2.1 for 2." in result.notes
+
+
+@pytest.mark.parametrize("name", ["prices.xlsx", "prices.xls", "prices.ods"])
+def test_every_format_keeps_what_is_behind_its_cells(name):
+    row = read_here(name, (SAMPLES / name).read_bytes()).blocks[1]
+    assert row.stored == (None, None, 1234.5, 7.5, "2026-03-01")
 
 
 def test_the_zero_that_stands_in_for_a_formulas_value_is_not_quoted():

@@ -195,7 +195,7 @@ def _quoted(text: str) -> str:
 
 
 def _values(column: Column, records: Sequence[int]) -> str:
-    counts = Counter(column.values.get(column.cells[n]) for n in records)
+    counts = Counter(map(column.value, records))
     nulls = f", {counts.pop(None):,} NULL" if None in counts else ""
     if not counts:
         return nulls

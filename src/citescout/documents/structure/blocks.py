@@ -11,6 +11,8 @@ LabelKind = Literal[
     "heading", "term", "clause", "tab", "note", "lead_in", "speaker",
     "caption", "unit", "header", "group",
 ]  # fmt: skip
+Stored = float | str | None
+"""What a spreadsheet keeps behind a cell's text: a number, of which `12%` is 12, or an ISO date."""
 _CODE_SPAN = re.compile(r"`[^`\s](?:[^`\n]*[^`\s])?`")
 """Not the backticks with which plain text may open a quotation."""
 
@@ -70,6 +72,8 @@ class Block:
     """In a PDF, one for each line of the span."""
     doubt: str = ""
     """Why it may be misread, such as `the columns of its table are lost`."""
+    stored: tuple[Stored, ...] = ()
+    """One for each cell, if any of them has one."""
 
     @property
     def has_code(self) -> bool:

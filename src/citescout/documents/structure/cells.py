@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
+from citescout.documents.structure.blocks import Stored
 from citescout.documents.structure.grid import Cell, Row
 
 NOT_CALCULATED = "[not calculated]"
@@ -107,6 +108,11 @@ class Line:
     @property
     def text(self) -> str:
         return " ".join(cell.text for cell in self.filled)
+
+    @property
+    def stored(self) -> tuple[Stored, ...]:
+        has_any = any(cell.stored is not None for cell in self.filled)
+        return tuple(cell.stored for cell in self.cells) if has_any else ()
 
     @property
     def has_figure(self) -> bool:

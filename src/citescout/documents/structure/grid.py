@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from citescout.core import limits
 from citescout.core.errors import UnreadableError
+from citescout.documents.structure.blocks import Stored
 
 
 @dataclass(eq=False, slots=True)
@@ -18,6 +19,7 @@ class Cell:
     is_header: bool = False
     """Whether the file says so."""
     is_bold: bool = False
+    stored: Stored = None
 
 
 Row = Sequence[Cell]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from citescout.documents.structure.blocks import Stored
 from citescout.documents.structure.cells import Line, Type, has_year, type_of
 
 _LONGEST_GROUP = 120
@@ -16,7 +17,8 @@ _REPORT = 60
 _FEW = 4
 """More rows are seldom in alphabetical order by chance, and more words are seldom a name."""
 TOTAL = re.compile(
-    r"^(?:grand |sub-?)?(?:tota(?:l|le|ls|ux|al)|sum|summe|gesamt\w*|insgesamt|итого|всего)\b"
+    r"^(?:grand |sub-?|zwischen|teil|end)?"
+    r"(?:tota(?:l|le|ls|ux|al)|sum|summe|gesamt\w*|insgesamt|итого|всего)\b"
     r"|\b(?:sub-?)?total\W*$|[合总総小][计計]",
     re.IGNORECASE,
 )
@@ -37,6 +39,7 @@ class Record(NamedTuple):
     groups: tuple[Text, ...] = ()
     """Outermost first."""
     is_total: bool = False
+    stored: tuple[Stored, ...] = ()
 
 
 def read_body(
@@ -65,7 +68,7 @@ def read_body(
             is_total = is_sum or bool(TOTAL.search(name))
             cells, carried = stubs.filled_in(line, is_total=is_total)
             labels = *groups.around(line, name, is_total=is_total), *carried
-            yield Record(line.number, cells, labels, is_total)
+            yield Record(line.number, cells, labels, is_total, line.stored)
     yield from (Text(line.number, line.text) for line in groups.unused.values())
 
 

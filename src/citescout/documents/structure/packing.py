@@ -63,6 +63,7 @@ def pack(document: Document) -> bytes:
         (
             *(b.kind, b.span, b.text, shared.setdefault((b.labels, b.columns), len(shared))),
             *(b.place, b.marker, b.depth, b.cells, list(map(astuple, b.boxes)), b.doubt),
+            *b.stored,
         )
         for b in document.blocks or ()
     ]
@@ -81,10 +82,11 @@ def unpack(path: str, packed: bytes) -> Document:
     columns = [tuple(each) for _, each in shared]
 
     def make(row: Any) -> Block:
-        kind, span, words, n, place, marker, depth, cells, boxes, doubt = row
+        kind, span, words, n, place, marker, depth, cells, boxes, doubt, *stored = row
         return Block(
             *(kind, Span(*span), words, labels[n], place, marker, depth),
             *(tuple(cells), columns[n], tuple(Box(*box) for box in boxes), doubt),
+            tuple(stored),
         )
 
     blocks = first and list(map(make, first))

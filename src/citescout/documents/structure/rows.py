@@ -47,9 +47,9 @@ def _rows(table: Table, locate: Locate) -> Iterator[tuple[int, Block]]:
         above += (Label("header", ", ".join(filter(None, columns)), Span(first.start, last.end)),)
     for groups, records in groupby(table.records, attrgetter("groups")):
         labels = above + labelled("group", groups)
-        for row, cells, *_ in records:
+        for row, cells, *_, stored in records:
             span, text = locate(Text(row, "")), in_words(columns, cells)
-            yield row, Block("row", span, text, labels, cells=cells, columns=columns)
+            yield row, Block("row", span, text, labels, cells=cells, columns=columns, stored=stored)
 
 
 def with_column_names(document: Document, *, shortest: int = TARGET) -> Document:

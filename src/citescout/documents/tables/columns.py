@@ -3,17 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal
 
 from citescout.documents.structure.cells import NOT_CALCULATED, Type, type_of
+from citescout.text.figures import scale_in
 from citescout.text.quantities import Mark, Quantity, decimal_mark, read_date, read_quantity
 
 Value = int | float | str | None
 
 _CODE = re.compile(r"0\d+|\d{16,}")
 """A postcode or an account number would lose its zeros, or its last digits."""
+BRACKETED = re.compile(r"\(\d+\)")
+"""In accounts it is negative. Elsewhere it is a rank, a running count or an aside."""
+_ACCOUNTS = re.compile(
+    r"[$€£¥]|\b(?:amount|balance|cash|change|cost|earning|expense|income|net|profit|variance)s?\b",
+    re.IGNORECASE,
+)
 _MOST_UNITS = 4
 """With more words than that after its figures, a column holds addresses or the like."""
 _TRIED = 200
@@ -33,10 +40,24 @@ class Column:
     """How it was read, where a person might have read it otherwise."""
     is_lossy: bool = False
     """Whether some cell says more than its value does."""
+    stored: Mapping[int, Value] = field(default_factory=dict)
+    """By position, since a spreadsheet shows many values as the same text."""
+
+    def value(self, position: int) -> Value:
+        return self.stored.get(position, self.values.get(self.cells[position]))
 
     def is_unread(self, cell: str) -> bool:
         """Whether it holds something, and yet has no value."""
         return cell not in self.values and not is_blank(cell)
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a whole table writes its figures."""
+
+    mark: Mark
+    is_guess: bool
+    labels: str = ""
 
 
 def is_blank(cell: str) -> bool:
@@ -51,8 +72,10 @@ def mark_shown(cells: Iterable[str]) -> Mark | None:
     return "," if votes[","] > votes["."] else "." if votes["."] else None
 
 
-def typed(title: str, cells: Sequence[str], mark: Mark, *, is_guess: bool) -> Column:
-    """Of numbers or of dates, if most of what it holds is. `mark` is that of the whole table."""
+def typed(
+    title: str, cells: Sequence[str], stored: Mapping[int, float | str], style: Style
+) -> Column:
+    """Of numbers or of dates, if most of what it holds is."""
     counts = Counter(cells)
     filled = [cell for cell in counts if not is_blank(cell)]
     tried = filled[:: len(filled) // _TRIED + 1]
@@ -62,14 +85,17 @@ def typed(title: str, cells: Sequence[str], mark: Mark, *, is_guess: bool) -> Co
         read = sum(counts[cell] for cell in column.values)
         return 2 * read > sum(counts[c] for c in filled) or 3 * len(column.values) > 2 * len(filled)
 
-    if any(read_date(cell) or read_date(cell, day_first=False) for cell in tried):
-        dates = _dates(title, cells, filled, day_first=mark == ",")
+    days = {n: value for n, value in stored.items() if isinstance(value, str)}
+    if days or any(read_date(cell) or read_date(cell, day_first=False) for cell in tried):
+        dates = _dates(title, cells, filled, days, day_first=style.mark == ",")
         if is_most(dates):
             return dates
     has_codes = any(map(_CODE.fullmatch, filled))
-    if not has_codes and any(read_quantity(cell) or decimal_mark(cell) for cell in tried):
+    figures = {n: Decimal(str(value)) for n, value in stored.items() if n not in days}
+    if not has_codes and (figures or any(read_quantity(c) or decimal_mark(c) for c in tried)):
         own = mark_shown(tried) or mark_shown(filled)
-        numbers = _numbers(title, cells, filled, own or mark, is_guess=is_guess and not own)
+        style = replace(style, mark=own, is_guess=False) if own else style
+        numbers = _numbers(title, cells, filled, figures, style)
         if (
             is_most(numbers)
             and len(set(filter(str.isalpha, numbers.units.values()))) <= _MOST_UNITS
@@ -83,38 +109,84 @@ def as_value(number: Decimal) -> int | float:
     return int(number) if is_whole else float(number)
 
 
-def _dates(title: str, cells: Sequence[str], filled: Sequence[str], *, day_first: bool) -> Column:
-    """Days come first or second, whichever lets more of the cells be read."""
+def _dates(
+    title: str,
+    cells: Sequence[str],
+    filled: Sequence[str],
+    stored: Mapping[int, str],
+    *,
+    day_first: bool,
+) -> Column:
+    """Days come first or second, whichever lets more of the cells be read, or read as stored."""
+    known = {cells[n]: date for n, date in stored.items()}
     usual, other = (
         {cell: date for cell in filled if (date := read_date(cell, day_first=order))}
         for order in (day_first, not day_first)
     )
-    values = max(usual, other, key=len)
-    unsure = (c for c in usual if len(usual) == len(other) and usual[c] != other.get(c))
+    fits = [len(read) + len(read.items() & known.items()) for read in (usual, other)]
+    values = (other if fits[1] > fits[0] else usual) | known
+    unsure = (
+        c for c in usual if fits[0] == fits[1] and c not in known and usual[c] != other.get(c)
+    )
     remark = f"{cell} was read as {values[cell]}" if (cell := next(unsure, "")) else ""
-    return Column(title, "date", cells, values, {}, remark, len(values) < len(filled))
+    return Column(title, "date", cells, values, {}, remark, len(values) < len(filled), stored)
 
 
 def _numbers(
-    title: str, cells: Sequence[str], filled: Sequence[str], mark: Mark, *, is_guess: bool
+    title: str,
+    cells: Sequence[str],
+    filled: Sequence[str],
+    stored: Mapping[int, Decimal],
+    style: Style,
 ) -> Column:
     """All in its commonest unit, as far as they can be converted."""
-    read = {cell: found for cell in filled if (found := read_quantity(cell, mark))}
+    read = {cell: found for cell in filled if (found := read_quantity(cell, style.mark))}
+    known, remarks = {cells[n]: value for n, value in stored.items()}, dict[str, str]()
+    if bracketed := [c for c in read if c[0] == "(" and BRACKETED.fullmatch(c) and c not in known]:
+        if not _is_of_accounts(f"{style.labels} {title}", cells, read):
+            read = {c: read[c] for c in read if c in known or not BRACKETED.fullmatch(c)}
+        elif all(cell.strip("()").isdigit() for cell in read):
+            remarks["sign"] = f"{bracketed[0]} was read as {read[bracketed[0]].value}"
+    is_lossy = len(read) < len(filled)
+    rounded = (n for n in stored if cells[n] in read and read[cells[n]].value != stored[n])
+    if (at := next(rounded, None)) is not None:
+        remarks["stored"] = (
+            f"stored values were used, such as {as_value(stored[at])} for {cells[at]}"
+        )
+    read = {c: Quantity(value) for c, value in known.items() if not is_blank(c)} | read
     named = Counter(quantity.unit for quantity in read.values() if quantity.unit)
-    unit, remarks = max(named, key=named.__getitem__, default=""), dict[str, str]()
+    unit = max(named, key=named.__getitem__, default="")
+    exact = {
+        n: as_value(_in_unit(Quantity(value, read[cells[n]].unit), unit).value)
+        if len(named) > 1 and cells[n] in read
+        else as_value(value)
+        for n, value in stored.items()
+    }
     for cell, quantity in read.items() if len(named) > 1 else ():
-        if quantity.unit.removesuffix("s") == unit.removesuffix("s"):
-            read[cell] = Quantity(quantity.value, unit)
-        elif (value := quantity.converted(unit)) is not None:
-            read[cell] = Quantity(value, unit)
-            remarks.setdefault("unit", f"{cell} was read as {as_value(value)} {unit}")
+        read[cell] = _in_unit(quantity, unit)
+        if read[cell].value != quantity.value:
+            remarks.setdefault("unit", f"{cell} was read as {as_value(read[cell].value)} {unit}")
     # Few would take 1,234 for less than two, but many 1.234 for more than a thousand.
-    unsure = (c for c in read if decimal_mark(c) == "either" and (mark == "," or "." in c))
-    if is_guess and (cell := next(unsure, "")):
+    unsure = (c for c in read if decimal_mark(c) == "either" and (style.mark == "," or "." in c))
+    if style.is_guess and (cell := next((c for c in unsure if c not in known), "")):
         remarks["mark"] = f"{cell} was read as {as_value(read[cell].value)}"
     values = {cell: as_value(quantity.value) for cell, quantity in read.items()}
     units = {cell: quantity.unit for cell, quantity in read.items() if quantity.unit}
     are_versions = any(f"{cell}0" in read for cell in read if re.fullmatch(r"\d+\.\d", cell))
-    is_lossy = len(read) < len(filled) or len(named) > 1
+    is_lossy = is_lossy or len(named) > 1 or are_versions
     remark = ", and ".join(remarks.values())
-    return Column(title, "number", cells, values, units, remark, is_lossy or are_versions)
+    return Column(title, "number", cells, values, units, remark, is_lossy, exact)
+
+
+def _in_unit(quantity: Quantity, unit: str) -> Quantity:
+    """As it is, if it can't be converted."""
+    is_same = quantity.unit.removesuffix("s") == unit.removesuffix("s")
+    value = quantity.value if is_same else quantity.converted(unit)
+    return quantity if value is None else Quantity(value, unit)
+
+
+def _is_of_accounts(labels: str, cells: Sequence[str], read: Mapping[str, Quantity]) -> bool:
+    """By its labels, by amounts that are more than counts, or by adding up to its last cell."""
+    *parts, last = (read[cell].value for cell in cells if cell in read)
+    are_amounts = any(quantity.unit or decimal_mark(cell) for cell, quantity in read.items())
+    return are_amounts or sum(parts) == last or bool(_ACCOUNTS.search(labels) or scale_in(labels))

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
-from citescout.documents.tables.columns import Value, as_value
+from citescout.documents.tables.columns import BRACKETED, Value, as_value
 from citescout.text.quantities import first_number, read_quantity
 
 _AS_GLOB = str.maketrans({"%": "*", "_": "?", "*": "[*]", "?": "[?]", "[": "[[]"})
@@ -42,7 +42,8 @@ class Functions:
     def _number(self, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        if whole := read_quantity(value) or read_quantity(value, ","):
+        whole = read_quantity(value) or read_quantity(value, ",")
+        if whole and not BRACKETED.fullmatch(value):
             return as_value(whole.value)
         first = first_number(value)
         if value.strip():

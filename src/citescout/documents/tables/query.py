@@ -34,6 +34,7 @@ from citescout.documents.tables.whole import WholeTable
 
 TOTALS = "_totals"
 """After a table's name, that of its total rows."""
+BY_ALPHABET = "by the alphabet"
 
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
 _REFUSED = re.compile(r"load_extension|fts\d|random|zeroblob|sqlite_|pragma_|dbstat")
@@ -126,17 +127,20 @@ class _Query:
         columns = [each[0].replace(TRUE_DIVISION, "/") for each in cursor.description]
         met = [f"{what} {_listed(texts)}." for what, texts in self._functions.met()]
         met += [
-            f"{name} is text, so it was put in order by the alphabet, and not by its figures."
+            f"{name} is text, so it was put in order {BY_ALPHABET}, and not by its figures."
             for name, column in fields
             if column.kind == "text" and name in ordered_by(self._tokens)
             if any(cell[0].isdigit() for cell in column.values)
         ]
         read = {name: set(fields) for name, fields in self._read.items()}
+        self._read.clear()  # from here on, it gathers what the conditions read
         covered = [self._covered(own, strict) for name, own in self._loaded.items() if name in read]
         notes = [
             note
             for each in covered
-            for note in _notes(each, self._fields[each.name], read[each.name])
+            for note in _notes(
+                each, self._fields[each.name], read[each.name], self._read[each.name]
+            )
         ]
         return Result("".join(self._tokens), columns, rows, count, covered, [*notes, *met])
 
@@ -145,7 +149,7 @@ class _Query:
         self._loaded[name] = Coverage(name, table, positions, len(positions))
         declared = ", ".join(f"`{field}` {_type(column)}" for field, column in fields.items())
         self._database.execute(f"CREATE TABLE `{name}` ({declared})")
-        values = ([c.values.get(c.cells[n]) for n in positions] for c in fields.values())
+        values = (map(c.value, positions) for c in fields.values())
         self._database.executemany(
             f"INSERT INTO `{name}` VALUES ({', '.join('?' * len(fields))})",
             zip(*values, strict=True),
@@ -204,32 +208,47 @@ def _type(column: Column) -> str:
     return f"TEXT COLLATE {'NOCASE' if all(map(str.isascii, column.values)) else 'caseless'}"
 
 
-def _notes(covered: Coverage, fields: Mapping[str, Column], read: set[str]) -> Iterator[str]:
+def _notes(
+    covered: Coverage, fields: Mapping[str, Column], read: set[str], tested: set[str]
+) -> Iterator[str]:
     table, positions = covered.table, covered.positions
     for name, column in fields.items():
         if name not in read or column.kind == "text":
             continue
-        # A condition on the column drops the very rows that it couldn't read.
-        if unread := [c for n in table.records if column.is_unread(c := column.cells[n])]:
-            some = f"{_counted(len(unread), 'cell')} that can't be read as a {column.kind}"
-            yield f"In {name}, left out {some}: {_listed(unread)}."
         cells = [column.cells[n] for n in positions]
-        if blank := sum(c not in column.values and not column.is_unread(c) for c in cells):
+        # A condition on the column drops the very rows that it couldn't read.
+        among = [column.cells[n] for n in table.records] if name in tested else cells
+        if unread := list(filter(column.is_unread, among)):
+            some = f"{_counted(len(unread), 'cell')} that can't be read as a {column.kind}"
+            if name in tested:
+                said = f"the whole table has {some}, and so can't be compared"
+            else:
+                said = f"left out {some}"
+            yield f"In {name}, {said}: {_listed(unread)}."
+        if blank := sum(column.value(n) is None for n in positions) - sum(
+            map(column.is_unread, cells)
+        ):
             yield f"In {name}, {blank:,} of these rows {'has' if blank == 1 else 'have'} no value."
         if len(units := dict.fromkeys(filter(None, map(column.units.get, cells)))) > 1:
             yield f"In {name}, units are mixed and were not converted: {', '.join(units)}."
         if column.remark:
             yield f"In {name}, {column.remark}."
     if table.totals and not covered.name.endswith(TOTALS):
-        names = [next(filter(None, table.rows[n].cells), "") for n in sorted(table.totals)]
+        names = [_name(table, n) for n in sorted(table.totals)]
         yield f"Left out {_counted(len(names), 'total row')}: {_listed(names)}."
     named = table.named_as_totals
     if kept := [named[n] for n in positions if n in named and n not in table.totals]:
         yield f"Counted like any other row, as no rows add up to it: {_listed(kept)}."
+    if sums := [_name(table, n) for n in positions if n in table.like_totals]:
+        yield f"Counted, but may be a total, as other rows add up to it: {_listed(sums)}."
     if table.strays:
         yield f"Left out {_counted(len(table.strays), 'row')} whose cells don't fit the columns."
     for doubt in dict.fromkeys(row.doubt for row in table.rows if row.doubt):
         yield f"The table may be misread: {doubt}."
+
+
+def _name(table: WholeTable, position: int) -> str:
+    return next(filter(None, table.rows[position].cells), "")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -12,8 +13,8 @@ from citescout.documents.formats.kinds import Kind, kind_of
 from citescout.documents.formats.rows import all_rows, delimiter_of
 from citescout.documents.structure.blocks import Block, Label, Span
 from citescout.documents.structure.page import Page
-from citescout.documents.tables.columns import Column, mark_shown, typed
-from citescout.documents.tables.totals import named_as_totals, total_rows
+from citescout.documents.tables.columns import Column, Style, mark_shown, typed
+from citescout.documents.tables.totals import like_totals, named_as_totals, total_rows
 from citescout.text.languages import language_of
 from citescout.text.quantities import Mark
 
@@ -77,8 +78,13 @@ class WholeTable:
     def columns(self) -> list[Column]:
         sample = self.rows[:: len(self.rows) // _SAMPLE + 1]
         shown = mark_shown(cell for row in sample for cell in row.cells)
-        mark = shown or self._usual_mark()
-        return [typed(title, cells, mark, is_guess=not shown) for title, cells in self.cells]
+        style = Style(shown or self._usual_mark(), not shown, " ".join(self.titles))
+        stored: defaultdict[int, dict[int, float | str]] = defaultdict(dict)
+        for n, row in enumerate(self.rows):
+            for at, value in enumerate(row.stored):
+                if value is not None and row.cells[at]:  # it is empty if it was struck out
+                    stored[at][n] = value
+        return [typed(*column, stored[at], style) for at, column in enumerate(self.cells)]
 
     @cached_property
     def named_as_totals(self) -> dict[int, str]:
@@ -88,6 +94,11 @@ class WholeTable:
     def totals(self) -> set[int]:
         """The positions of the rows that sum up others."""
         return total_rows(self.columns[: len(self.rows[0].cells)], self.named_as_totals)
+
+    @cached_property
+    def like_totals(self) -> set[int]:
+        """The positions of the rows that count as records, though their figures are sums."""
+        return like_totals(self.columns, self.totals)
 
     @property
     def records(self) -> list[int]:

@@ -11,6 +11,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from citescout.documents.structure.blocks import Stored
+
 EPOCH = datetime(1899, 12, 30)
 EPOCH_1904 = datetime(1904, 1, 1)
 
@@ -74,6 +76,22 @@ def displayed(value: float, code: str, epoch: datetime = EPOCH) -> str:
         text = _decimal(Decimal(f"{abs(value):.15g}"), tokens)
     text = " ".join(text.split())
     return sign + text if re.search("[1-9]", text) else text
+
+
+def stored(value: float, code: str, epoch: datetime = EPOCH) -> Stored:
+    """None for a time of day, a number shown as a word, or a whole one that is shown as it is."""
+    tokens = _sections(_SYSTEM_FORMATS.get(code, code or "General"))[0]
+    if tokens == ("General",):
+        return None if value % 1 == 0 else float(_general(value))
+    if not _is_moment(tokens):
+        is_figure = any(token in _DIGITS or token.lower() == "general" for token in tokens)
+        return float(_general(value * 100 ** ("%" in tokens))) if is_figure else None
+    units = {token[0].lower() for token in tokens if _TIME.fullmatch(token)}
+    if units.isdisjoint("ydeb") or not 0 <= value < 2_958_466:
+        return None
+    return displayed(
+        value, "yyyy-mm-dd" + " hh:mm" * ("h" in units) + ":ss" * ("s" in units), epoch
+    )
 
 
 def code_of(built_in: int) -> str:

@@ -1,4 +1,4 @@
-"""OpenDocument text, spreadsheets and presentations. Each stores its values as displayed.
+"""OpenDocument text, spreadsheets and presentations. Each has its values as displayed, too.
 
 odfpy gives only the tree of elements, and leaves list numbers, styles and merged cells to us.
 """
@@ -18,6 +18,7 @@ from citescout.documents.formats.office.sheets import Sheet, write_sheet
 from citescout.documents.formats.office.symbols import in_font
 from citescout.documents.formats.signs import box, note_mark
 from citescout.documents.formats.writer import Run, Writer, cleaned
+from citescout.documents.structure.blocks import Stored
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.grid import Cell
 from citescout.documents.structure.table import in_one_line
@@ -25,6 +26,8 @@ from citescout.documents.structure.table import in_one_line
 Found = tuple[Element, str | None, int]
 """A paragraph or a table, its label if it opens an item of a list, and its depth in lists."""
 
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T(\d\d:\d\d:\d\d))?")
+_NUMBER = re.compile(r"[-+]?\d*\.?\d+(?:[eE][-+]?\d\d?)?")
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 _NOT_SHOWN = frozenset({"tracked-changes", "forms", "ruby-text", "number", "notes", "annotation"})
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse")
@@ -222,6 +225,7 @@ class _OpenDocument:
                 for note in element.findall("annotation"):
                     sheet.comments.append(((rows[0], columns[0]), self._text(note)))
                 cell = self._cell(element, *styles[columns.start : columns.start + 1])
+                cell.stored = _stored(element, cell.text)
                 if cell.text and len(rows) == len(columns) == 1:
                     sheet.cells[rows.start, columns.start] = cell
                 elif cell.text:
@@ -282,6 +286,16 @@ class _OpenDocument:
                 return from_mathml(formula)
         self._floating.append(shape)
         return f" {about} " if (about := shape.findtext("desc") or shape.findtext("title")) else ""
+
+
+def _stored(cell: Element, shown: str) -> Stored:
+    """A date has its time of day only if that is shown."""
+    kind, value = cell.get("value-type"), cell.get("value", "")
+    if kind == "date" and (found := _MOMENT.match(cell.get("date-value", ""))):
+        return " ".join(filter(None, found.groups())) if ":" in shown else found[1]
+    if kind in ("float", "currency", "percentage") and _NUMBER.fullmatch(value):
+        return float(f"{float(value) * (100 if kind == 'percentage' else 1):.15g}")
+    return None
 
 
 def _lines(

@@ -3,10 +3,17 @@
 import re
 import struct
 from collections.abc import Iterator
+from datetime import datetime
 from io import StringIO
 from typing import Any
 
-from citescout.documents.formats.office.number_formats import EPOCH, EPOCH_1904, code_of, displayed
+from citescout.documents.formats.office.number_formats import (
+    EPOCH,
+    EPOCH_1904,
+    code_of,
+    displayed,
+    stored,
+)
 from citescout.documents.formats.office.package import encrypted
 from citescout.documents.formats.office.sheets import Sheet, hidden_by_hand
 from citescout.documents.formats.writer import Run, Writer
@@ -42,7 +49,10 @@ def xls_sheets(content: bytes, writer: Writer) -> Iterator[Sheet]:
                 changes = source.rich_text_runlist_map.get((row, column), [])
                 runs = list(_runs(book, cell, changes)) if cell.value != "" else []
                 if (text := writer.inline(runs)).strip():
-                    sheet.cells[row, column] = Cell(text, is_bold=runs[0].bold and runs[-1].bold)
+                    is_number = cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
+                    behind = stored(cell.value, *_format(book, cell)) if is_number else None
+                    is_bold = runs[0].bold and runs[-1].bold
+                    sheet.cells[row, column] = Cell(text, is_bold=is_bold, stored=behind)
         for top, bottom, left, right in source.merged_cells:
             sheet.merge(top, left, bottom - top, right - left)
         sheet.comments = [(place, note.text) for place, note in source.cell_note_map.items()]
@@ -68,6 +78,11 @@ def _filtered(book: Any, source: Any) -> Iterator[range]:
         yield from [range(a.rowxlo, a.rowxhi) for a in areas] or [range(source.nrows)]
 
 
+def _format(book: Any, cell: Any) -> tuple[str, datetime]:
+    key = book.xf_list[cell.xf_index].format_key
+    return book.format_map[key].format_str or code_of(key), EPOCH_1904 if book.datemode else EPOCH
+
+
 def _runs(book: Any, cell: Any, changes: list[tuple[int, int]]) -> Iterator[Run]:
     import xlrd
 
@@ -77,8 +92,7 @@ def _runs(book: Any, cell: Any, changes: list[tuple[int, int]]) -> Iterator[Run]
     elif cell.ctype == xlrd.XL_CELL_ERROR:
         text = xlrd.error_text_from_code.get(text, "#ERROR")
     elif not isinstance(text, str):
-        code = book.format_map[style.format_key].format_str or code_of(style.format_key)
-        text = displayed(text, code, EPOCH_1904 if book.datemode else EPOCH)
+        text = displayed(text, *_format(book, cell))
     ends = [offset for offset, _ in changes] + [len(text)]
     for (start, index), end in zip([(0, style.font_index), *changes], ends, strict=True):
         font = book.font_list[index]

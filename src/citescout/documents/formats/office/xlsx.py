@@ -17,10 +17,12 @@ from citescout.documents.formats.office.number_formats import (
     code_of,
     displayed,
     serial_of,
+    stored,
 )
 from citescout.documents.formats.office.package import Package, number
 from citescout.documents.formats.office.sheets import Place, Sheet, hidden_by_hand
 from citescout.documents.formats.writer import Run, Writer
+from citescout.documents.structure.blocks import Stored
 from citescout.documents.structure.cells import NOT_CALCULATED
 from citescout.documents.structure.grid import Cell
 
@@ -96,7 +98,7 @@ class Workbook:
             column = _column(at.rstrip("0123456789")) if (at := cell.get("r")) else column + 1
             if len(cell):
                 code, font = self._styles.get(cell.get("s", "0"), ("General", Run()))
-                parts = self._value(cell, code)
+                parts, behind = self._value(cell, code)
                 if len(parts) == 1 and not (parts[0][1] or font.struck or font.raised):
                     text, is_bold = parts[0][0], font.bold
                 else:
@@ -104,27 +106,26 @@ class Workbook:
                     text = self._writer.inline(runs)
                     is_bold = all(run.bold for run in runs if run.text.strip())
                 if text.strip():
-                    sheet.cells[row, column] = Cell(text, is_bold=is_bold)
+                    sheet.cells[row, column] = Cell(text, is_bold=is_bold, stored=behind)
 
-    def _value(self, cell: Element, code: str) -> list[tuple[str, Run | None]]:
+    def _value(self, cell: Element, code: str) -> tuple[list[tuple[str, Run | None]], Stored]:
         kind, value = cell.get("t", "n"), cell.findtext("v") or ""
         if (inline := cell.find("is")) is not None:
-            return _parts(inline)
+            return _parts(inline), None
         is_placeholder = self._has_placeholders and value == "0" and kind != "b"
         if (is_placeholder or (not value and kind != "str")) and cell.find("f") is not None:
             self._writer.left_out["uncalculated formula"] += 1
             value = NOT_CALCULATED
         elif value and kind == "s":
-            return self._strings[int(value)]
+            return self._strings[int(value)], None
         elif value and kind == "b":
             value = "TRUE" if value in _TRUE else "FALSE"
-        elif value and kind in ("n", "d"):
+        elif value and (kind == "n" or (kind == "d" and code != "General")):
             figure = float(value) if kind == "n" else serial_of(value, self._epoch)
-            value = (
-                value if (kind, code) == ("d", "General") else displayed(figure, code, self._epoch)
-            )
+            value = displayed(figure, code, self._epoch)
             self._writer.left_out["hidden figure"] += bool(figure and not value)
-        return [(value, None)]
+            return [(value, None)], stored(figure, code, self._epoch)
+        return [(value, None)], None
 
 
 def _streamed(xml: bytes, tag: str) -> Iterator[Element]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
-from citescout.documents.formats.office.number_formats import displayed, serial_of
+from citescout.documents.formats.office.number_formats import displayed, serial_of, stored
 from citescout.documents.formats.office.package import number, parsed
 from citescout.documents.formats.office.sheets import Sheet, hidden_by_hand
 from citescout.documents.formats.writer import Run, Writer
@@ -38,12 +38,19 @@ def xml_sheets(text: str, writer: Writer) -> Iterator[Sheet]:
             hidden.update(rows if row.get("Hidden") == "1" else ())
             for columns, cell in _numbered(row.findall("Cell"), "MergeAcross"):
                 name = cell.get("StyleID") or row.get("StyleID") or inherited.get(columns.start)
-                runs = list(_value(cell, *styles.get(name or "Default", ("General", Run()))))
+                code, font = styles.get(name or "Default", ("General", Run()))
+                figure = _figure(cell, code)
+                runs = (
+                    list(_value(cell, font))
+                    if figure is None
+                    else [replace(font, text=displayed(figure, code))]
+                )
                 writer.left_out["uncalculated formula"] += runs == [Run(NOT_CALCULATED)]
                 place = rows.start, columns.start
                 if (shown := writer.inline(runs)).strip():
                     is_bold = all(run.bold for run in runs if run.text.strip())
-                    sheet.cells[place] = Cell(shown, is_bold=is_bold)
+                    behind = None if figure is None else stored(figure, code)
+                    sheet.cells[place] = Cell(shown, is_bold=is_bold, stored=behind)
                     sheet.merge(*place, number(cell.get("MergeDown")) + 1, len(columns))
                 sheet.comments += [(place, "".join(c.itertext())) for c in cell.iter("Comment")]
         sheet.hidden_rows = hidden_by_hand(hidden, {}, _filtered(source))
@@ -77,15 +84,19 @@ def _font(style: dict[str, str]) -> Run:
     return Run(struck=style.get("StrikeThrough") == "1", bold=style.get("Bold") == "1")
 
 
-def _value(cell: Element, code: str, font: Run) -> Iterator[Run]:
+def _figure(cell: Element, code: str) -> float | None:
+    text = cell.findtext("Data", "").strip()
+    if cell.find("Data[@Type='Number']") is not None:
+        return float(text) if re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", text) else None
+    is_date = cell.find("Data[@Type='DateTime']") is not None
+    return serial_of(text) if is_date and text and code != "General" else None
+
+
+def _value(cell: Element, font: Run) -> Iterator[Run]:
     data = cell.find("Data")
     kind, text = ("", "") if data is None else (data.get("Type"), (data.text or "").strip())
     if cell.get("Formula") and not text and kind != "String":
         yield Run(NOT_CALCULATED)
-    elif kind == "Number" and re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", text):
-        yield replace(font, text=displayed(float(text), code))
-    elif kind == "DateTime" and text and code != "General":
-        yield replace(font, text=displayed(serial_of(text), code))
     elif kind == "Boolean":
         yield replace(font, text="TRUE" if text == "1" else "FALSE")
     elif data is not None:
