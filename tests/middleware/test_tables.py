@@ -149,6 +149,48 @@ def test_a_figure_is_judged_by_the_result(folder, model, sql, claim, verdict):
     assert answer.citations[0].table.query == sql
 
 
+NET = "SELECT 4 - COUNT(*) AS profit FROM loans"
+ENDS = "SELECT MAX(amount), MIN(amount) AS smallest FROM loans"
+HIGH, LOW = (end(loan[3] for loan in LOANS) for end in (max, min))
+LISTED = "SELECT 'Oak, Elm, Ash and Yew' AS signers, amount FROM loans LIMIT 1"
+
+
+@pytest.mark.parametrize(
+    ("sql", "claim", "verdict"),
+    [
+        (NET, "The profit is -146", "supported"),
+        (NET, "It is a loss of 146", "supported"),
+        (NET, "The profit is +146", "contradicted"),
+        (NET, "The profit is 146", "unclear"),
+        (SUM, f"The total is -{TOTAL}", "contradicted"),
+        (SUM, f"The average amount in Tartu is {TOTAL}", "unclear"),
+        (SUM, f"The total is {TOTAL}%", "unclear"),
+        (BY_BRANCH, f"{FIRST[1]} has 150 loans", "unclear"),
+        (BY_BRANCH, f"{FIRST[1]} has 3 loans", "unclear"),
+        (BY_BRANCH, f"{FIRST[1]} has nine loans", "unclear"),
+        (BY_BRANCH, "The 3 branches are Bergen, Malmo and Tartu", "supported"),
+        (BY_BRANCH, f"{FIRST[1]} has the most loans, {FIRST[0]} of the 150", "supported"),
+        (BY_BRANCH, f"{FIRST[1]} has the most loans and {THIRD[1]} the fewest", "supported"),
+        (BY_BRANCH, f"{THIRD[1]} has the most loans", "unclear"),
+        (BY_BRANCH, f"{FIRST[1]} has more loans than {THIRD[1]}", "supported"),
+        (BY_BRANCH, f"{THIRD[1]} has more loans than {FIRST[1]}", "unclear"),
+        (f"{BY_BRANCH} LIMIT 1", f"{FIRST[1]} has the most loans", "supported"),
+        (f"{BY_BRANCH} LIMIT 1", f"{FIRST[1]} has the fewest loans", "unclear"),
+        (f"{BY_BRANCH} LIMIT 2", f"{SECOND[1]} has the fewest loans", "unclear"),
+        (ENDS, f"The highest amount is {HIGH} and the lowest {LOW}", "supported"),
+        (ENDS, f"The highest amount is {LOW}", "contradicted"),
+        (ENDS, f"The highest amount is {LOW} and the lowest {HIGH}", "unclear"),
+        (LISTED, "The loan has 4 signers, 2 of them new", "unclear"),
+        (LISTED, "The loan has 4 signers and an amount of 12,345", "contradicted"),
+        (LISTED, "Four people signed: Oak, Elm, Ash and Yew", "unclear"),
+        (SUM, "These are sums lent; the table does not list repayments", "unclear"),
+    ],
+)
+def test_only_what_the_result_establishes_is_supported(folder, model, sql, claim, verdict):
+    model.script = by_role(coordinator=[None, queries(sql), says(claim)], writer=says(claim))
+    assert [each.verdict for each in Scout(folder, model).ask(QUESTION).claims] == [verdict]
+
+
 def test_a_cell_that_was_left_out_is_told_to_both_readers(folder, model):
     with (folder / "loans.csv").open("a") as file:
         file.write("L-999,Tartu,repaid,under review\n")
@@ -223,9 +265,25 @@ def test_rows_that_meet_only_one_of_two_conditions_are_no_sure_answer(folder):
     assert Scout(folder, "none").ask("Which loans in Riga are overdue?").status == "partial"
 
 
-def test_a_limit_in_the_question_names_no_row(folder):
-    answer = Scout(folder, "none").ask(f"Which loans have an amount over {LOANS[5][3]}?")
+@pytest.mark.parametrize("limit", ["over {}", "> {}", ">={}", "≠ {}", "of {} or more", "of {}+"])
+def test_a_limit_in_the_question_names_no_row(folder, limit):
+    answer = Scout(folder, "none").ask(f"Which loans have an amount {limit.format(LOANS[5][3])}?")
     assert answer.status == "partial" and "4 of 150 rows" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("condition", "status"),
+    [
+        ("have an amount of {}", "answered"),
+        ("have amount = {}", "answered"),
+        ("have an amount beyond {}", "partial"),
+        ("have an amount up to {}", "partial"),
+        ("are overdue with amount < {}", "partial"),
+    ],
+)
+def test_rows_are_a_sure_answer_only_if_each_condition_was_applied(folder, condition, status):
+    question = f"Which loans {condition.format(LOANS[5][3])}?"
+    assert Scout(folder, "none").ask(question).status == status
 
 
 def test_one_row_that_is_asked_for_is_the_answer(folder):

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from citescout.documents.structure.blocks import Block
 from citescout.documents.structure.groups import TOTAL
 from citescout.documents.tables.whole import WholeTable
-from citescout.text.figures import claimed
+from citescout.text.figures import Figure, claimed
+from citescout.text.quantities import read_quantity
 from citescout.text.stems import stem
 from citescout.text.words import FUNCTION_WORDS, holds_phrase, key_terms, terms, words
 
@@ -25,6 +26,11 @@ _BOUNDS = frozenset(
     "exceeding über unter als".split()
 )
 """After one of these a figure is a limit, and no cell's value."""
+_COMPARES = re.compile(r"[<>≤≥≠]|!=")
+_OPEN_END = re.compile(
+    r"\+|\s+(?:or|and|oder|und)\s+(?:more|less|fewer|\w+er|up|above|below|mehr)\b"
+)
+_EQUALS = frozenset(["=", ":", "#", "exactly", "equal", "equals", "number", "no"])
 _PREPOSITIONS = frozenset(["at", "for", "from", "in", "of", "on"])
 
 
@@ -36,7 +42,7 @@ class Matching:
     values: Sequence[str] = ()
     """The cells that the question names, such as `City: Porto`."""
     is_loose: bool = False
-    """Whether it also names a cell of another column, which none of these rows has."""
+    """Whether the question has a condition that these rows may not meet."""
 
     def described(self, shown: int) -> str:
         """Such as `4 of 25 matching rows (City: Porto), in a table of 120`."""
@@ -74,7 +80,7 @@ class _Fit(NamedTuple):
 
 def matching_rows(table: WholeTable, found: Block, question: str) -> Matching:
     """With no cell to go by, a question that names the table or a column is about every row."""
-    limits = (f.written for f in claimed(question) if f.before.lower() in _BOUNDS)
+    limits = [figure.written for figure in claimed(question) if _is_limit(figure, question)]
     asked = set(key_terms(question)) - set(terms(" ".join(limits)))
     names = [PurePosixPath(table.path).stem, *table.titles, *(title for title, _ in table.cells)]
     general = asked.intersection(terms(" ".join(names)))
@@ -87,7 +93,9 @@ def matching_rows(table: WholeTable, found: Block, question: str) -> Matching:
     if len(best.named) > len(own.named) and len(best.held) >= len(own.held):
         own = best  # the search gave only some rows, and missed these
     if not own.held:
-        return Matching(table, table.rows if general else [found])
+        return Matching(
+            table, table.rows if general else [found], is_loose=bool(limits and general)
+        )
     wanted = own.telling if own.named else own.held
     positions = [
         n
@@ -100,7 +108,32 @@ def matching_rows(table: WholeTable, found: Block, question: str) -> Matching:
         for title, cells in (table.cells[column] for column in sorted(own.columns))
     ]
     is_loose = bool(own.named) and any(_names_more(fit, own) for fit in fits.values())
+    is_loose |= bool(limits and positions[1:])
+    amounts = {table.cells[column][1][n] for column in own.columns - {0} for n in positions}
+    is_loose |= not all(_is_given(cell, question, general | own.held) for cell in amounts)
     return Matching(table, [table.rows[n] for n in positions], values, is_loose)
+
+
+def _is_limit(figure: Figure, question: str) -> bool:
+    before, after = _around(figure.written, question)
+    return figure.before.lower() in _BOUNDS or bool(
+        _COMPARES.search(before) or _OPEN_END.match(after)
+    )
+
+
+def _is_given(cell: str, question: str, known: set[str]) -> bool:
+    """Whether a cell is plainly asked for. An unknown word before a figure may make it a limit."""
+    if read_quantity(cell) is None:
+        return True
+    before = _around(cell, question)[0].lower()
+    is_plain = before in _EQUALS or (before in FUNCTION_WORDS and before not in ("to", "from"))
+    return is_plain or known.issuperset(terms(before))
+
+
+def _around(figure: str, question: str) -> tuple[str, str]:
+    """The word or the signs before a figure, and all that follows it."""
+    found = re.search(rf"(\w+\b|[^\w\s$€£]*)[\s$€£]*(?<![\d.,]){re.escape(figure)}(?!\d)", question)
+    return (found[1], question[found.end() :]) if found else ("", "")
 
 
 def _names_more(fit: _Fit, own: _Fit) -> bool:

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
 from citescout.documents.structure.blocks import Block
+from citescout.evidence.previews import is_computed
 from citescout.text.figures import Figure, given, scale_in
 from citescout.text.words import key_terms, terms
 
@@ -114,9 +115,12 @@ def statements_of(source: Excerpt) -> tuple[Statement, ...]:
         near = [part.text, *(label.text for label in reversed(part.labels))]
         return next(filter(None, map(scale_in, [*near, source.text])), 0) if part.cells else 0
 
+    parts = source.parts
+    if is_computed(source.passage):  # its query asks, and states nothing
+        parts = list(dropwhile(lambda part: part.kind != "row", parts)) or parts[-2:]
     pieces = [
         (part, piece)
-        for part in source.parts
+        for part in parts
         for piece in textwrap.wrap(_in_words(part), _LONGEST, break_on_hyphens=False)
     ]
     return tuple(

@@ -16,7 +16,8 @@ from citescout.answers.claims.premises import (
     statements_of,
     within,
 )
-from citescout.answers.claims.results import Reading, by_results
+from citescout.answers.claims.readings import Reading
+from citescout.answers.claims.results import by_results
 from citescout.answers.claims.scores import Signals
 from citescout.answers.claims.sentences import Sentence
 from citescout.core.claim import FLAGGED, Verdict
