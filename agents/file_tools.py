@@ -1,11 +1,10 @@
 """`ls`, `glob`, `grep` and `read_file`, over the same files that the index would hold."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from langchain_core.tools import BaseTool
 
-from citescout.agents.tools import Output, as_tool
+from citescout.agents.tools import Output, as_tool, first_matches
 from citescout.core.errors import UsageError
 from citescout.documents.folder.ripgrep import files_that_may_hold
 from citescout.documents.patterns import Patterns
@@ -42,13 +41,10 @@ def file_tools(library: Library, *, read_chars: int = READ_CHARS) -> list[BaseTo
     def grep(text: str, glob: str = "") -> Output:
         """Find lines that hold this exact text. Case counts only if it has a capital."""
         candidates = files_that_may_hold(text, library.folder, files(glob))
-        matches = list(islice(library.reader.grep(text, among=candidates), MATCHES + 1))
-        shown = matches[:MATCHES]
+        shown, cut = first_matches(library.reader.grep(text, among=candidates), MATCHES)
         rows = [one_line(f"{m.passage.path}:{m.line}: {excerpt(m.text, text)}") for m in shown]
-        if len(matches) > MATCHES:
-            rows.append(f"Cut at {MATCHES} lines. For others, give longer text or a glob.")
         found = artifact(seen=[match.passage for match in shown], queries=[text])
-        return "\n".join(rows) or "No matches.", found
+        return "\n".join([*rows, *cut]) or "No matches.", found
 
     def read_file(path: str, first_line: int = 1, last_line: int | None = None) -> Output:
         """Read a file, or a range of its lines."""

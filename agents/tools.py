@@ -1,6 +1,6 @@
 """The tools that search and read the docs. None writes, and none reaches outside them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial, wraps
 from itertools import groupby, islice
@@ -11,6 +11,7 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from citescout.core.errors import CitescoutError, ServiceError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.workers import in_worker
+from citescout.documents.reader import Match
 from citescout.evidence.previews import as_shown, one_line, preview, results, tagged
 from citescout.evidence.units import widened
 from citescout.library import Library
@@ -25,6 +26,8 @@ RESULTS_EACH = 4
 MOST_QUERIES = 6
 SECTION_CHARS = 2500
 GREP_MATCHES = 15
+COUNTED_MATCHES = 2000
+"""To count on, a common word would have every file read."""
 READ_CHARS = 6000
 
 Output = tuple[str, Artifact]
@@ -88,15 +91,21 @@ def doc_functions(
 
     def grep_docs(text: str, glob: str = "") -> Output:
         """Find lines that hold this exact text, in files that match the glob if one is given."""
-        matches = list(islice(library.grep(text, glob), GREP_MATCHES + 1))
-        shown = matches[:GREP_MATCHES]
+        shown, cut = first_matches(library.grep(text, glob), GREP_MATCHES)
         rows = [preview(match.passage, match.line, match.text, text) for match in shown]
-        if len(matches) > GREP_MATCHES:
-            rows.append(f"Cut at {GREP_MATCHES} lines. For others, give longer text or a glob.")
         found = artifact(seen=[match.passage for match in shown], queries=[text])
-        return "\n".join(rows) or "No matches.", found
+        return "\n".join([*rows, *cut]) or "No matches.", found
 
     return [search_docs, read_docs, grep_docs]
+
+
+def first_matches(matches: Iterator[Match], most: int) -> tuple[list[Match], list[str]]:
+    """With a line that says of how many, if there are more."""
+    shown = list(islice(matches, most))
+    count = len(shown) + sum(1 for _ in islice(matches, COUNTED_MATCHES + 1 - most))
+    total = f"over {COUNTED_MATCHES:,}" if count > COUNTED_MATCHES else f"{count:,}"
+    cut = f"These are {most} of {total} matching lines. For others, give longer text or a glob."
+    return shown, [cut] * (count > most)
 
 
 def _search(library: Library, query: str, k: int) -> list[Passage]:

@@ -74,6 +74,10 @@ class Viewer:
         word = next((word for word in tried if library.lookup(word)[0] == word), found[0])
         return typed if word == found[0] else typed.removesuffix(last[0]) + word
 
+    def sample(self, passage: Passage, *, scope: Globs = None) -> str:
+        """Such as `4 of the table's 120 rows`, if the passage has only some rows of a table."""
+        return self._seen(scope).reader.sample(passage)
+
     def view(
         self,
         path: str,

@@ -62,6 +62,11 @@ def test_one_bad_id_does_not_lose_the_others(call):
     assert "No passage has the id 'aaaaaaaa'" in shown
 
 
+@pytest.mark.parametrize("tool", ["grep_docs", "grep"])
+def test_grep_says_how_many_lines_match(call, tool):
+    assert "of 900 matching lines" in call(tool, text="worth knowing")
+
+
 def test_grep_is_exact_and_says_what_it_cut(call):
     assert "operations/backups.md:22" in call("grep_docs", text="restore --id")
     assert call("grep_docs", text="restore id") == "No matches."

@@ -207,6 +207,14 @@ def test_one_visitor_can_run_only_so_much(client, scout, monkeypatch):
     assert (status("ann", "/stop", "1"), status("ann", "/ask", "2")) == (204, 200)
 
 
+def test_a_hit_in_a_table_says_of_how_many_rows(client_of, write_docs):
+    rows = "".join(f"B{n},North quay,flooded\n" for n in range(300))
+    client = client_of(
+        create_app(Scout(write_docs({"bays.csv": f"Bay,Site,State\n{rows}"}), "none"))
+    )
+    assert "of the table's 300 rows" in html.unescape(client.get("/search?q=B77&typing=1").text)
+
+
 def test_with_only_a_retriever_its_text_is_the_source(client_of):
     found = [Document("Tides turn every six hours.", metadata={"source": "almanac"})]
     client = client_of(

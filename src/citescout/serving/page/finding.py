@@ -1,6 +1,7 @@
 """Finding a passage by its words, and a document by its name."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -55,7 +56,9 @@ def _searched(visit: Visit, *, is_typing: bool) -> dict[str, Any]:
             query = visit.scout.documents.completed(query, scope=visit.scope)
         if query.strip():
             ranking = "keyword" if is_typing else None
-            values["hits"] = visit.scout.search(query, HITS, scope=visit.scope, ranking=ranking)
+            hits = visit.scout.search(query, HITS, scope=visit.scope, ranking=ranking)
+            sample = partial(visit.scout.documents.sample, scope=visit.scope)
+            values["hits"] = [(hit, sample(hit)) for hit in hits]
     except CitescoutError as error:
         values["error"] = str(error)
     return values | {"sought": query.strip()}
