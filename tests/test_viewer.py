@@ -1,10 +1,12 @@
 import re
+from dataclasses import asdict
 from io import BytesIO
 
 import pytest
 from PIL import Image
 
-from citescout import Passage, Scout, UsageError
+from citescout import Citation, Passage, Scout, UsageError
+from citescout.answers.links import linked
 from citescout.core.errors import EncoderError
 from citescout.documents.structure import packing
 from citescout.documents.structure.blocks import Block
@@ -54,12 +56,58 @@ def test_a_quote_that_is_there_twice_is_marked_at_its_own_lines(write_docs):
     assert [each.line for each in view.elements if each.marked] == [6]
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "words"),
+    [
+        ("a.txt", "Keep left\nMind the gap\nKeep left\nThe end\n", "Keep left"),
+        ("a.md", "Go **on**.\nThen wait.\nGo **on**.\nThen stop.\n", "Go on."),
+        ("a.md", "```\nmake\nmake\nexit\n```\n", "make"),
+    ],
+)
+def test_a_quote_that_its_block_repeats_is_marked_at_its_own_line(write_docs, path, text, words):
+    quote = Passage(path, 3, 3, "", text.split("\n")[2])
+    [block] = Scout(write_docs({path: text})).documents.view(path, quote).elements
+    assert block.marked == (start := block.text.rindex(words), start + len(words))
+
+
+def cited(scout, path, line):
+    reader = scout.documents._seen(None).reader
+    return linked(Citation(1, path, line, line, reader.lines(path, line, line).text), reader, None)
+
+
 def test_a_quote_is_followed_to_another_part_of_a_changed_file(write_docs):
-    documents = Scout(write_docs(LONG)).documents
-    view = documents.view("notes.md", Passage("notes.md", 3, 3, "", "On day 1400 it rained."))
+    scout = Scout(write_docs({"notes.md": "## Day 1400\n\nOn day 1400 it rained.\n"}))
+    quote = cited(scout, "notes.md", 3)
+    write_docs(LONG)
+    view = scout.documents.view("notes.md", quote)
     assert (view.quote, marked(view)) == ("moved", ["On day 1400 it rained."])
-    view = documents.view("notes.md", Passage("notes.md", 10**6, 10**6, "", "It was dry."))
+    view = scout.documents.view("notes.md", Passage("notes.md", 10**6, 10**6, "", "It was dry."))
     assert (view.quote, marked(view), view.after) == ("gone", [], None)
+
+
+DOGS = "Dogs are welcome.\n\n"
+ROOMS = f"## Cabin\n\n{DOGS}## Suite\n\n{DOGS}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fate"),
+    [
+        (ROOMS, ROOMS, "stands"),
+        (ROOMS, f"## Cabin\n\n{DOGS}## Suite\n\nNo dogs.\n", "stands"),
+        (ROOMS, f"## Suite\n\n{DOGS}## Cabin\n\n{DOGS}", "moved"),
+        (ROOMS, f"## Cabin\n\nNo dogs.\n\n## Suite\n\n{DOGS}", "gone"),
+        (ROOMS, f"## Suite\n\n{DOGS}", "gone"),
+        (f"Cabin\n\n{DOGS}Suite\n\n{DOGS}", f"Cabin\n\nNo dogs.\n\nSuite\n\n{DOGS}", "gone"),
+    ],
+)
+def test_the_same_words_elsewhere_are_not_the_quote(write_docs, before, after, fate):
+    scout = Scout(write_docs({"a.md": before}))
+    quote = Citation.from_dict(asdict(cited(scout, "a.md", 3)))
+    write_docs({"a.md": after})
+    view = scout.documents.view("a.md", quote)
+    assert (view.quote, view.has_changed) == (fate, before != after)
+    lines = [each.line for each in view.elements if each.marked]
+    assert lines == {"stands": [3], "moved": [7], "gone": []}[fate]
 
 
 def test_contents_lead_to_the_sections(docs):

@@ -5,7 +5,7 @@ The names in `__all__` are the public interface. Everything in the submodules ma
 
 from citescout.core.answer import Answer, Part
 from citescout.core.approval import WebCall
-from citescout.core.citation import Box, Citation, TableUse
+from citescout.core.citation import Box, Citation, Snapshot, TableUse
 from citescout.core.claim import Claim
 from citescout.core.errors import CitescoutError, UsageError
 from citescout.core.events import Activity, Draft, Indexing
@@ -37,6 +37,7 @@ __all__ = [
     "Passage",
     "Row",
     "Scout",
+    "Snapshot",
     "Survey",
     "TableUse",
     "Thread",

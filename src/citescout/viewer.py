@@ -11,7 +11,7 @@ from citescout.core.citation import Citation
 from citescout.core.errors import UnreadableError, UsageError
 from citescout.core.passage import Passage
 from citescout.core.progress import Progress, unwatched
-from citescout.core.view import Fate, Form, Listing, View
+from citescout.core.view import Form, Listing, View
 from citescout.documents.elements import (
     LONGEST_LINE,
     MARGIN,
@@ -24,6 +24,7 @@ from citescout.documents.excerpts import Excerpt
 from citescout.documents.folder import NOT_A_DOCUMENT, Folder
 from citescout.documents.formats.blocks import blocks_near
 from citescout.documents.formats.kinds import Kind, is_markdown, is_source, kind_of
+from citescout.documents.snapshots import NOWHERE, found_again, has_changed, offset_of
 from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.page import Page
@@ -40,7 +41,6 @@ _DRAWING = BoundedSemaphore(2)
 """Each drawing takes a process, and a reader who scrolls asks for many."""
 _HALF_TYPED = re.compile(r"[^\W\d_]{2,}\Z")
 _MOST_TRIED = 10
-_NOWHERE = Span(0, 0)
 
 
 @with_checked_arguments
@@ -94,11 +94,12 @@ class Viewer:
         library = self._seen(scope)
         document = _document(library, path)
         text, wanted = document.text, quote.passage if isinstance(quote, Citation) else quote
-        marked, fate = _find(text, wanted) if wanted else (_NOWHERE, None)
+        then = quote.snapshot if isinstance(quote, Citation) else None
+        marked, fate = found_again(document, wanted, then) if wanted else (NOWHERE, None)
         if line is None and marked.size:
             start = marked.start
         else:
-            start = _offset_of(text, line or (wanted.first_line if wanted else 1))
+            start = offset_of(text, line or (wanted.first_line if wanted else 1))
         view = View(path, _form_of(path), [], quote=fate, modified=_modified(library, path))
         number = start // PART if part is None else max(part, 0)
         if view.form == "code":
@@ -119,6 +120,7 @@ class Viewer:
         return replace(
             view,
             elements=list(elements),
+            has_changed=has_changed(document, then),
             line=text.count("\n", 0, start) + 1,
             lines=text.count("\n", 0, -1) + 1,
             before=number - 1 if number else None,
@@ -181,22 +183,6 @@ def _modified(library: Library, path: str) -> float | None:
         return None
     with _refusing(path):
         return library.source.locate(path).stat().st_mtime
-
-
-def _offset_of(text: str, line: int) -> int:
-    """Where a line begins, or the last does."""
-    return max(0, min(len(text) - len(text.split("\n", max(line, 1) - 1)[-1]), len(text) - 1))
-
-
-def _find(text: str, wanted: Passage) -> tuple[Span, Fate]:
-    """Where the quote is now: at its lines, or else as near to them as may be."""
-    home = _offset_of(text, wanted.first_line)
-    below, above = text.find(wanted.text, home), text.rfind(wanted.text, 0, home + len(wanted.text))
-    if not (found := [at for at in (below, above) if at >= 0 and wanted.text]):
-        return _NOWHERE, "gone"
-    stands = below >= 0 and text.count("\n", home, below) <= wanted.last_line - wanted.first_line
-    start = below if stands else min(found, key=lambda at: abs(at - home))
-    return Span(start, start + len(wanted.text)), "stands" if stands else "moved"
 
 
 def _stretch(part: int) -> Span:

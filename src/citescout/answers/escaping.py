@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from citescout.answers.marks import FENCE, SPAN
 from citescout.answers.quoting.quotations import CUT
 from citescout.core.citation import Citation
-from citescout.documents.formats.kinds import Kind, is_markdown, kind_of
+from citescout.documents.formats.inline_markup import has_markup
+from citescout.documents.formats.kinds import is_markdown, is_source
 
 _OURS = (
     rf"{FENCE}|^(?:\*\*(?:\\.|`[^`\n]*`|[^*\\\n])+\*\*|{re.escape(CUT)} .*|[ |]*---[-|]*)$"
@@ -18,14 +19,15 @@ _OURS = (
 """Code, a title, a rule, the marker of an item, a disarmed mark, and the bars of a row."""
 _LINK = r"\[[^\[\]\n]+\]\(https?://[^()\s]+\)"
 _PUNCTUATION = r"(?P<sign>[!-/:-@\[-`{-~])|(?P<end>(?<=[^\n|])\n(?=[^\n]))"
-_MARKUP_IN_WORD = re.compile(r"\w[*\\~<&]|[*\\~<&]\w|\b_")
+_MARKUP_IN_WORD = re.compile(r"\w[*\\~<&]|[*\\~<&]\w|\b_|\w`\w|\]\(")
 
 
 def as_written(text: str, citations: Sequence[Citation], *, extractive: bool) -> str:
     if not extractive:
         return _with_words_escaped(text, [c for c in citations if not is_markdown(c.path)])
-    has_links = all(is_markdown(citation.path) for citation in citations)
-    has_spans = has_links or all(kind_of(c.path) is not Kind.TEXT for c in citations)
+    typed = [c for c in citations if not (has_markup(c.path, c.quote) or is_source(c.path))]
+    has_links = not typed and all(is_markdown(citation.path) for citation in citations)
+    has_spans = not typed or (typed != list(citations) and all("`" not in c.quote for c in typed))
     kept = [_OURS, *[SPAN] * has_spans, *[_LINK] * has_links, _PUNCTUATION]
     return re.sub("|".join(kept), _escaped, text, flags=re.MULTILINE)
 

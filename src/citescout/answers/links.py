@@ -5,11 +5,13 @@ import unicodedata
 from dataclasses import replace
 from urllib.parse import quote
 
-from citescout.core.citation import Citation
+from citescout.core.citation import Citation, Snapshot
+from citescout.core.errors import UsageError
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.readable import plain
 from citescout.documents.reader import Reader
+from citescout.documents.snapshots import snapshot_of
 
 _OWN_ID = re.compile(r"\{:? ?#([\w:.-]+) ?\}|<a (?:name|id)=\"([^\"]+)\"")
 
@@ -18,7 +20,15 @@ def linked(citation: Citation, reader: Reader, template: str | None) -> Citation
     if citation.origin:
         return citation
     url = with_url(citation.passage, reader, template).url
-    return replace(citation, url=url, boxes=reader.excerpt(citation.passage).boxes)
+    boxes = reader.excerpt(citation.passage).boxes
+    return replace(citation, url=url, boxes=boxes, snapshot=_snapshot(citation.passage, reader))
+
+
+def _snapshot(quote: Passage, reader: Reader) -> Snapshot | None:
+    try:
+        return snapshot_of(reader.document(quote.path), quote)
+    except UsageError:  # gone since it was checked, which a viewer will find too
+        return None
 
 
 def with_url(passage: Passage, reader: Reader, template: str | None) -> Passage:

@@ -39,6 +39,17 @@ class TableUse:
         return f"computed from {rows}" if self.query else rows
 
 
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """How a quote stood in its document when it was cited."""
+
+    digest: str
+    """Of the document's whole text."""
+    heading: str
+    copies: int
+    """How often the same words stood under that heading."""
+
+
 @dataclass(frozen=True)
 class Citation:
     """Proof of where some text came from. Whether it supports a claim is the `Claim`'s verdict."""
@@ -58,12 +69,15 @@ class Citation:
     boxes: list[Box] = field(default_factory=list, hash=False)
     """In a PDF, where each line of the quote stands."""
     table: TableUse | None = None
+    snapshot: Snapshot | None = field(default=None, compare=False)
+    """By which `scout.documents.view` tells whether the document has changed since."""
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
         boxes = [Box(**box) for box in fields.get("boxes", ())]
         table = TableUse(**use) if (use := fields.get("table")) else None
-        return cls(**{**fields, "boxes": boxes, "table": table})
+        snapshot = Snapshot(**then) if (then := fields.get("snapshot")) else None
+        return cls(**{**fields, "boxes": boxes, "table": table, "snapshot": snapshot})
 
     @property
     def passage(self) -> Passage:

@@ -18,7 +18,6 @@ class Element:
 
     kind: ElementKind
     text: str
-    """In prose, backticks and Markdown's links to the web are its only markup."""
     line: int
     level: int = 0
     """Of a heading, from 1. For the rest, how many list items it is inside."""
@@ -31,6 +30,8 @@ class Element:
     """Whether it stands in a box, as a note or a warning does."""
     continues: bool = False
     """Of a header: whether its table began in an earlier part."""
+    has_markup: bool = False
+    """Whether backticks in its text or cells mean code, and `[a](https://b)` a link."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ class View:
     """The number of the part before these, if there is one."""
     after: int | None = None
     quote: Fate | None = None
-    """What has become of the quote, if one was asked for."""
+    """What has become of the quote, if one was asked for. It moves only under its own heading."""
+    has_changed: bool = False
+    """Whether the document's text differs from what the citation was made from."""
     boxes: list[Box] = field(default_factory=list)
     """In a PDF that was opened at the quote, where that stands now."""
     contents: list[tuple[str, int]] = field(default_factory=list)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 
 from citescout.core.view import Element, ElementKind
+from citescout.documents.formats.inline_markup import has_markup
 from citescout.documents.structure.blocks import Block, Label, Span
 from citescout.documents.structure.document import Document
 from citescout.documents.structure.page import Page
@@ -119,6 +120,7 @@ def _title(page: Page, block: Block, label: Label, quote: Span) -> Element:
         level,
         marked=(0, len(label.text)) if label.span and label.span.overlaps(quote) else None,
         is_aside=_has_note(above),
+        has_markup=_has_markup(page, label),
     )
 
 
@@ -133,6 +135,7 @@ def _header(page: Page, row: Block, quote: Span, *, continues: bool) -> Element:
         cells=row.columns,
         marked=(0, len(label.text)) if label.span and label.span.overlaps(quote) else None,
         continues=continues,
+        has_markup=_has_markup(page, label),
     )
 
 
@@ -147,7 +150,13 @@ def _element(page: Page, block: Block, quote: Span) -> Element:
         block.cells,
         _marked(page, block, quote),
         _has_note(block.labels),
+        has_markup=kind != "code" and _has_markup(page, block),
     )
+
+
+def _has_markup(page: Page, shown: Block | Label) -> bool:
+    source = page.document.text[slice(*shown.span)] if shown.span else shown.text
+    return has_markup(page.document.path, source)
 
 
 def _has_note(labels: Sequence[Label]) -> bool:
@@ -172,9 +181,21 @@ def _marked(page: Page, block: Block, quote: Span) -> tuple[int, int] | None:
     if not block.span.overlaps(quote):
         return None
     shared = Span(max(quote.start, block.span.start), min(quote.end, block.span.end))
-    if shared != block.span and block.kind != "row":
-        parts = [part.text for part in page.within(shared)]
-        for text in (page.document.text[slice(*shared)].strip(), *parts):
-            if text and (start := block.text.find(text)) >= 0:
-                return start, start + len(text)
-    return 0, len(block.text)
+    parts = [each for each in _placed_parts(page, block) if each[0].overlaps(shared)]
+    if shared == block.span or block.kind == "row" or not parts:
+        return 0, len(block.text)
+    (source, first), (_, last) = parts[0], parts[-1]
+    words = page.document.text[slice(*shared)].strip()
+    earlier = page.document.text.count(words, source.start, shared.start)
+    copies = re.compile(re.escape(words)).finditer(block.text, first.start, last.end)
+    found = next(islice(copies, earlier, None), None) if words else None
+    return found.span() if found else (first.start, last.end)
+
+
+def _placed_parts(page: Page, block: Block) -> Iterator[tuple[Span, Span]]:
+    """Where each of its parts is in the document, and where in the block's own text."""
+    end = 0
+    for part in page.parts(block):
+        start = max(block.text.find(part.text, end), end)
+        end = start + len(part.text)
+        yield part.span, Span(start, end)

@@ -9,9 +9,9 @@ from citescout import Answer, Citation, Claim, Element, Usage
 from citescout.serving.page.markup import answer_html, draft_html, element_html
 
 
-def shown(text, *claims, extractive=False, path="a.md"):
+def shown(text, *claims, extractive=False, path="a.md", quote="quote"):
     """With `(1)` for a mark, and `{why}` for a reason."""
-    citations = [Citation(n, path, 1, 1, "quote") for n in (1, 2)]
+    citations = [Citation(n, path, 1, 1, quote) for n in (1, 2)]
     answer = Answer(
         *("answered", text, citations, [], [], Usage(), [], "none", extractive, None),
         claims=[Claim(words, verdict, [], "why") for words, verdict in claims],
@@ -50,6 +50,13 @@ def test_only_a_citations_number_is_a_mark():
     )
 
 
+def test_what_a_model_copies_from_plain_text_is_no_markup():
+    typed = "see [our bank](https://b.test) or N`Dour and L`Estrange"
+    assert shown(f"Run `it`, {typed} [1].", path="a.txt", quote=typed) == (
+        f"<p>Run <code>it</code>, {typed} (1).</p>"
+    )
+
+
 def test_no_text_becomes_a_tag_or_an_attribute():
     class Strict(HTMLParser):
         def handle_starttag(self, tag, attributes):
@@ -71,4 +78,5 @@ def test_no_text_becomes_a_tag_or_an_attribute():
     for _ in range(500):
         text = "".join(chance.choices(pieces, k=14))
         Strict().feed(shown(text, (text[3:12], "unclear"), extractive=chance.random() < 0.3))
-        Strict().feed(draft_html(text) + element_html(Element("item", text, 1, marked=(4, 15))))
+        item = Element("item", text, 1, marked=(4, 15), has_markup=True)
+        Strict().feed(draft_html(text) + element_html(item))

@@ -2,6 +2,7 @@
 
 import asyncio
 import html
+import os
 import re
 import socket
 from contextlib import ExitStack
@@ -17,7 +18,7 @@ from citescout.cli.commands import serve
 from citescout.cli.main import main
 from citescout.serving.page import Visitor, create_app
 from citescout.serving.page.app import LARGEST_REQUEST, ROUTES
-from tests.support.samples import pdf
+from tests.support.samples import docx, paragraph, pdf
 
 TOKEN = "a long enough secret"
 QUESTION = "What is the director's bonus?"
@@ -225,3 +226,79 @@ def test_with_only_a_retriever_its_text_is_the_source(client_of):
     _, shown = finish(client, "/ask", question="How often do tides turn?")
     wanted = html.unescape(re.search(r'data-source="([^"]+)"', shown)[1])
     assert "Tides turn every six hours." in client.post("/source", content=wanted).text
+
+
+def opened(client, shown):
+    """The pane for the first quote."""
+    wanted = html.unescape(re.search(r'data-source="([^"]+)"', shown)[1])
+    return client.post("/source", content=wanted).text
+
+
+TYPED = "Puffins pay at [our bank](https://other.test/x) with N`Dour and L`Estrange"
+AS_TYPED = {
+    "a.txt": TYPED,
+    "a.csv": f"Bird,Note\nAuk,{TYPED}\n",
+    "a.docx": docx(paragraph(TYPED)),
+    "a.html": f"<p>{TYPED}</p>",
+    "a.rst": TYPED,
+    "a.md": re.sub(r"[][`]", r"\\\g<0>", TYPED),
+}
+
+
+@pytest.mark.parametrize("path", AS_TYPED)
+def test_typed_signs_are_shown_as_they_were_typed(client_of, write_docs, path):
+    client = client_of(create_app(Scout(write_docs({path: AS_TYPED[path]}), "none")))
+    _, answer = finish(client, "/ask", question="Where do puffins pay?")
+    _, grid = finish(client, "/survey", questions="Where do puffins pay?")
+    for shown in (answer, opened(client, answer), grid, client.get("/search?q=puffins").text):
+        assert TYPED in re.sub("<[^>]*>", "", shown)
+
+
+def test_real_links_and_code_are_shown_as_such(client_of, write_docs):
+    text = "Puffins pay \\(daily\\) at [our bank](https://bank.test) with `pay`."
+    client = client_of(create_app(Scout(write_docs({"a.md": text}), "none")))
+    _, answer = finish(client, "/ask", question="Where do puffins pay?")
+    for shown in (answer, opened(client, answer)):
+        assert re.search(r'<a href="https://bank.test".*>our bank</a> with <code>pay<', shown)
+
+
+def test_a_change_is_told_by_the_text_and_not_by_the_time(client_of, write_docs):
+    file = write_docs({"a.md": "The pool opens at six.\n"}) / "a.md"
+    client = client_of(create_app(Scout(file.parent, "none")))
+    finish(client, "/ask", question="When does the pool open?", thread="pool")
+    stored = client.get("/?thread=pool").text
+    file.touch()
+    assert "has changed" not in opened(client, stored)
+    file.write_text("The pool opens at six.\n\nBut not in winter.\n")
+    os.utime(file, (1e9, 1e9))
+    assert "has changed since the answer. The quote still stands" in opened(client, stored)
+
+
+def test_a_first_question_that_failed_is_still_at_its_address(client_of, write_docs):
+    client = client_of(create_app(Scout(write_docs({}), "none")))
+    _, shown = finish(client, "/ask", question=QUESTION)
+    write_docs({"a.md": "There is no bonus."})
+    again = client.get(re.search(r'data-address="\.([^"]+)"', shown)[1])
+    assert (again.status_code, "Ask again" in again.text) == (200, True)
+
+
+def test_the_check_tab_keeps_its_visitors_latest(client):
+    client.headers["User"] = "ann"
+    finish(client, "/check", text="The office opens at ten.")
+    assert "opens at ten.</textarea>" in (shown := client.get("/check").text)
+    assert "1 claim" in shown
+    assert "opens at ten" not in client.get("/check", headers={"User": "twin"}).text
+
+
+def test_a_tab_that_watches_a_deleted_conversation_is_told_so(client_of, scout, monkeypatch):
+    async def forever(*_, **__):
+        yield await asyncio.Future()
+
+    monkeypatch.setattr(scout, "astream", forever)
+    client = client_of(create_app(scout))
+    client.post("/ask", json={"job": "1", "question": QUESTION, "thread": "pay"})
+    client.post("/delete", json={"thread": "pay"})
+    shown = client.get("/job?id=1").text
+    assert "has been deleted" in shown
+    assert not re.search("bonus|data-running|waiting", shown)
+    assert client.get("/?thread=pay").status_code == 404

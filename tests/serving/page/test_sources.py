@@ -126,9 +126,15 @@ def test_a_keyboard_is_enough_to_step_between_quotes(serve, tabs, model):
     expect(page.locator("#source .steps")).to_have_text("2 of 2")
     quotes = first + page.locator("#source mark").inner_text()
     assert ("basement" in quotes, "sixteen weeks" in quotes) == (True, True)
+    for key, place in [("P", "1 of 2"), ("N", "2 of 2")]:
+        page.keyboard.press(key)
+        expect(page.locator("#source .steps")).to_have_text(place)
     page.keyboard.press("Escape")
     expect(page.locator("#source")).to_be_hidden()
     expect(marks.last).to_be_focused()
+    own_tab = tabs(marks.first.evaluate("mark => mark.href"))
+    expect(own_tab.locator("#source mark")).to_have_text(first)
+    expect(own_tab.locator("#source").get_by_role("alert")).to_have_count(0)
 
 
 def test_on_a_phone_the_source_covers_the_page_until_back_is_pressed(page):
@@ -151,7 +157,7 @@ def test_the_page_says_when_the_file_has_changed(serve, tabs, docs):
     for change, notice in [
         (lambda: file.write_text(f"{text}\nThanks.\n"), "The quote still stands"),
         (lambda: file.write_text(f"Billing\n\nRead this.\n\n{text}"), "at another place"),
-        (lambda: file.write_text(text.replace("30", "14")), "no longer in it"),
+        (lambda: file.write_text(text.replace("30", "14")), "the quote is no longer"),
         (file.unlink, "moved or deleted"),
     ]:
         change()

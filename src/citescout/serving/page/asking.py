@@ -44,6 +44,14 @@ class Asking(Job):
         self.reading = self.draft = self.plan = ""
         self.usage = Usage()
         self.answer: Answer | None = None
+        self.is_deleted = False
+
+    async def delete(self) -> None:
+        """Only enough is kept to tell a tab that still watches it."""
+        self.is_deleted = True
+        await self.stop()
+        self.question = self.reading = self.draft = self.plan = self.error = ""
+        self.searchers, self.answer = [], None
 
     def note(self, event: Indexing | Activity | Usage | Draft | Answer) -> None:
         self.progress = None
@@ -81,7 +89,10 @@ async def conversation(visit: Visit) -> Response:
     name = visit.text("thread")
     running = [job for job in _jobs_on(visit, name) if job.is_running]
     saved = await _exchanges(visit, name)
-    if name and not (saved or running):
+    # A first question may fail, or be stopped, before there is a thread to keep it in.
+    unanswered = [job for job in _jobs_on(visit, name) if job in running or not job.answer]
+    unsaved = running if saved else unanswered
+    if name and not (saved or unsaved):
         raise HTTPException(404, "There is no such conversation. It may have been deleted.")
 
     def is_live(exchange: Exchange) -> bool:
@@ -92,7 +103,7 @@ async def conversation(visit: Visit) -> Response:
         )
 
     exchanges = [exchange for exchange in saved if not is_live(exchange)]
-    return await visit.page("ask", thread=name, exchanges=exchanges, running=running)
+    return await visit.page("ask", thread=name, exchanges=exchanges, unsaved=unsaved)
 
 
 async def ask(visit: Visit) -> Response:
@@ -117,8 +128,7 @@ async def threads(visit: Visit) -> Response:
 async def delete(visit: Visit) -> Response:
     name = (await visit.body(Deletion)).thread
     for job in _jobs_on(visit, name):
-        await job.stop()
-        visit.jobs.forget(visit.visitor, job)
+        await job.delete()
     await run_in_threadpool(
         lambda: visit.scout.threads.delete(visit.prefix + name, scope=visit.scope)
     )
@@ -126,7 +136,8 @@ async def delete(visit: Visit) -> Response:
 
 
 def _jobs_on(visit: Visit, thread: str) -> list[Asking]:
-    return [job for job in visit.jobs.of(visit.visitor, Asking) if job.thread == thread]
+    jobs = visit.jobs.of(visit.visitor, Asking)
+    return [job for job in jobs if job.thread == thread and not job.is_deleted]
 
 
 async def _exchanges(visit: Visit, name: str) -> list[Exchange]:

@@ -24,9 +24,7 @@ class Checking(Job):
 
 
 async def form(visit: Visit) -> Response:
-    return await visit.page(
-        "check", job=visit.jobs.find(visit.visitor, visit.text("job"), Checking)
-    )
+    return await visit.page("check", job=visit.named_or_latest(Checking))
 
 
 async def start(visit: Visit) -> Response:

@@ -12,6 +12,8 @@ from citescout import Answer, Citation, Claim, Element, Passage
 from citescout.answers.escaping import as_written
 from citescout.answers.marks import marks_in
 from citescout.documents.excerpts import Excerpt
+from citescout.documents.formats.inline_markup import has_markup, is_markup_language
+from citescout.documents.structure.blocks import Block
 from citescout.evidence.previews import excerpt
 from citescout.text.words import key_terms, terms
 
@@ -24,6 +26,8 @@ _ENDING = re.compile(r"(?:\\?[.!?:]| ?\|)?$")
 _FLAGGED = r"(?:\s?(?:\[\d+\])*(?P<flag>\[(?:unsupported|contradicted)\])?)"
 _OPENING = re.compile(r"[\s>#|*_]*")
 _INLINE = re.compile(r"`(?P<code>[^`\n]+)`|\[(?P<name>[^\[\]\n]+)\]\((?P<url>https?://[^()\s]+)\)")
+_COMMAND = re.compile(r"(?<![A-Za-z])`(?P<code>[^`\n]+)`")
+_SIGN = re.compile(r"[\\`*_\[<&~{]")
 _LINK = Markup('<a href="{}" target="_blank" rel="noopener noreferrer">{}</a>')
 _SNIPPET = 280
 
@@ -58,36 +62,32 @@ def result_html(table: str) -> Markup:
 
 def element_html(element: Element) -> Markup:
     """A part of a document, with the quote marked in it."""
-    show = escape if element.kind in ("code", "line") else inline_html
     if element.marked is None:
-        return show(element.text)
+        return text_html(element.text, element)
     start, end = element.marked
     parts = element.text[:start], element.text[start:end], element.text[end:]
-    return Markup("{}<mark>{}</mark>{}").format(*map(show, parts))
+    return Markup("{}<mark>{}</mark>{}").format(*(text_html(part, element) for part in parts))
 
 
-def inline_html(text: str) -> Markup:
-    """Backticks and links to the web are all the markup that a document's blocks keep."""
+def text_html(text: str, element: Element) -> Markup:
+    """Some of an element's text, or one of its cells."""
+    return _inline(text, _INLINE) if element.has_markup else escape(text)
 
-    def pieces() -> Iterator[str]:
-        position = 0
-        for found in _INLINE.finditer(text):
-            yield text[position : found.start()]
-            if found["code"]:
-                yield Markup("<code>{}</code>").format(found["code"])
-            else:
-                yield _LINK.format(found["url"], inline_html(found["name"]))
-            position = found.end()
-        yield text[position:]
 
-    return Markup("").join(pieces())
+def inline_html(message: str) -> Markup:
+    """One of our own. It may quote a document or name a file, so nothing in it is a link."""
+    return _inline(message, _COMMAND)
+
+
+def title_text(title: str, path: str) -> str:
+    """A heading, where it can't be shown with its code."""
+    return _COMMAND.sub(r"\g<code>", title) if is_markup_language(path) else title
 
 
 def snippet_html(quote: Citation | Passage, query: str = "") -> Markup:
     """The stretch that best matches, as a reader sees it, with the query's words marked."""
     passage = quote.passage if isinstance(quote, Citation) else quote
-    text = " ".join(block.text for block in Excerpt.alone(passage).blocks) or passage.text
-    text = _INLINE.sub(lambda found: found["code"] or found["name"].replace("`", ""), text)
+    text = " ".join(_as_seen(passage, b) for b in Excerpt.alone(passage).blocks) or passage.text
     wanted = set(key_terms(query))
     pieces = re.split(r"(\w+)", excerpt(text, query, _SNIPPET))
     return Markup("").join(
@@ -100,6 +100,34 @@ def as_markdown(answer: Answer) -> str:
     """To paste elsewhere, with its sources."""
     sources = [f"- {citation.reference}" for citation in answer.citations]
     return "\n".join([answer.text, *["", "Sources:", ""] * bool(sources), *sources])
+
+
+def _inline(text: str, markup: re.Pattern[str]) -> Markup:
+    def pieces() -> Iterator[str]:
+        position = 0
+        for found in markup.finditer(text):
+            yield text[position : found.start()]
+            if found["code"]:
+                yield Markup("<code>{}</code>").format(found["code"])
+            else:
+                yield _LINK.format(found["url"], _inline(found["name"], markup))
+            position = found.end()
+        yield text[position:]
+
+    return Markup("").join(pieces())
+
+
+def _as_seen(passage: Passage, block: Block) -> str:
+    """The block was read as Markdown, which takes signs away that other formats only typed."""
+    source = passage.text[slice(*block.span)]
+    if block.kind == "code":
+        return block.text
+    if has_markup(passage.path, source):
+        return _INLINE.sub(
+            lambda found: found["code"] or found["name"].replace("`", ""), block.text
+        )
+    is_misread = not is_markup_language(passage.path) and _SIGN.search(source)
+    return source if is_misread else block.text
 
 
 def _unreserved(text: str) -> str:

@@ -44,7 +44,8 @@ def _environment() -> Environment:
     filters = (
         *(markup.answer_html, markup.draft_html, markup.element_html, markup.inline_html),
         *(markup.snippet_html, markup.result_html, markup.as_markdown),
-        *(counted, dollars, wanted, where, runs, notes_on, without_folders),
+        *(markup.text_html, markup.title_text),
+        *(counted, dollars, address, wanted, where, runs, notes_on, without_folders),
     )
     environment.filters |= {function.__name__: function for function in filters}
     environment.tests["figure"] = _FIGURE.fullmatch
@@ -61,13 +62,24 @@ def dollars(cost: float | None) -> str:
     return "$0" if not cost else f"${cost:.4f}" if cost < 1 else f"${cost:,.2f}"
 
 
-def wanted(quote: Citation | Passage, asked: float | None = None) -> str:
+def address(quote: Citation | Passage) -> str:
+    """For a tab of its own. The words are in the fragment, which no server limits or logs."""
+    cited = quote.passage if isinstance(quote, Citation) else quote
+    then = asdict(quote.snapshot) if isinstance(quote, Citation) and quote.snapshot else {}
+    query = {"open": cited.path, "line": cited.first_line}
+    fragment = {"last_line": cited.last_line, "place": cited.place, "quote": cited.text, **then}
+    return "documents?{}#{}".format(
+        *(parse.urlencode(x, errors="replace") for x in (query, fragment))
+    )
+
+
+def wanted(quote: Citation | Passage) -> str:
     """What the script sends back to have the quote shown in its document."""
     if isinstance(quote, Passage):
         lines = quote.first_line, quote.last_line
         quote = Citation(0, quote.path, *lines, quote.text, quote.place, origin=quote.origin)
     citation = asdict(replace(quote, boxes=[]))  # which are found afresh
-    return json.dumps({"path": quote.path, "citation": citation, "asked": asked})
+    return json.dumps({"path": quote.path, "citation": citation})
 
 
 def where(quote: Citation | Passage) -> str:

@@ -14,8 +14,6 @@ from citescout.serving.page.visit import Visit
 class Wanted(BaseModel):
     path: str
     citation: Citation | None = None
-    asked: float | None = None
-    """When the citation was made."""
     line: int | None = Field(None, ge=1, le=10**9)
     """Where to open the document, if not at the quote."""
     part: int | None = Field(None, ge=0, le=10**9)

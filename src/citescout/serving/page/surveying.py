@@ -36,9 +36,7 @@ class Surveying(Job):
 
 
 async def form(visit: Visit) -> Response:
-    job = visit.jobs.find(visit.visitor, visit.text("job"), Surveying)
-    latest = next(reversed(visit.jobs.of(visit.visitor, Surveying)), None)
-    return await visit.page("survey", job=job or latest)
+    return await visit.page("survey", job=visit.named_or_latest(Surveying))
 
 
 async def start(visit: Visit) -> Response:

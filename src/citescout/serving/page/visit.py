@@ -83,6 +83,11 @@ class Visit:
             return job
         raise HTTPException(410, "citescout was restarted while this ran. Reload the page.")
 
+    def named_or_latest(self, kind: type[_Job]) -> _Job | None:
+        """The job for a tab to show, so that going to another tab and back loses nothing."""
+        latest = next(reversed(self.jobs.of(self.visitor, kind)), None)
+        return self.jobs.find(self.visitor, self.text("job"), kind) or latest
+
     def preparation(self, *, afresh: bool = False) -> Preparing:
         """Begun by the first visit, and again by any after a failure."""
 

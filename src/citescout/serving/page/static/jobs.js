@@ -61,10 +61,19 @@ export async function follow(job) {
       if ("running" in job.dataset) await pause(40 + 10 * (performance.now() - began));
     } catch (error) {
       complain(error, "This will carry on by itself.");
-      if (error instanceof Refusal) delete job.dataset.running;
+      if (error instanceof Refusal) abandon(job);
       else await pause(1000);
     }
   }
+}
+
+/**
+ * The server no longer has it, so nothing may go on looking busy.
+ * @param {HTMLElement} job
+ */
+function abandon(job) {
+  delete job.dataset.running;
+  for (const each of all(".waiting, .held, .busy, .draft", job)) each.remove();
 }
 
 export async function stop() {

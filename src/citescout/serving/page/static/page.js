@@ -27,7 +27,7 @@ const ACTIONS = {
 };
 
 /** @type {Record<string, () => unknown>} */
-const KEYS = { Escape: source.close, n: () => source.step(1), p: () => source.step(-1) };
+const KEYS = { escape: source.close, n: () => source.step(1), p: () => source.step(-1) };
 
 /** @param {() => unknown} action */
 async function attempt(action) {
@@ -157,7 +157,7 @@ document.addEventListener("keydown", (event) => {
     target.form?.requestSubmit();
   } else if (!hasModifier && target instanceof Element) {
     const isInPane = target.matches("#source :not(input, select)");
-    if (isInPane || key === "Escape") attempt(() => KEYS[key]?.());
+    if (isInPane || key === "Escape") attempt(() => KEYS[key.toLowerCase()]?.());
   }
 });
 
@@ -173,4 +173,5 @@ document.addEventListener("news", ({ target }) => {
 
 for (const job of all("[data-running]")) jobs.follow(job);
 all(".exchange").at(-1)?.scrollIntoView({ block: "start" });
-find("#opened", HTMLElement)?.click();
+const opened = find("#opened", HTMLElement);
+if (opened) attempt(() => source.openAddress(opened));

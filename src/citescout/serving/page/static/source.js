@@ -23,6 +23,22 @@ export async function open(from) {
   await show(JSON.parse(from.dataset.source ?? "{}"), focused || null);
 }
 
+/**
+ * Opens the document that the address names, with the quote that its fragment has.
+ * @param {HTMLElement} from Has the path and the line.
+ */
+export async function openAddress(from) {
+  const { path, line } = JSON.parse(from.dataset.source ?? "{}");
+  const fragment = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const { quote, last_line, place, digest, heading, copies } = fragment;
+  if (quote) {
+    const snapshot = digest ? { digest, heading, copies } : null;
+    const citation = { number: 0, path, first_line: line, last_line, quote, place, snapshot };
+    from.dataset.source = JSON.stringify({ path, citation });
+  }
+  await open(from);
+}
+
 export function close() {
   if (pane.hidden) return;
   const hadFocus = pane.contains(document.activeElement) || covers.matches;
