@@ -32,6 +32,11 @@ def screen(renderable):
         ),
         ("a.html", "<p>The walrus is 2*3*4 &amp;lt; 5", "2*3*4 &lt; 5"),
         ("a.docx", docx(paragraph("The walrus is __big__")), "__big__"),
+        (
+            "a.docx",
+            docx(paragraph("N`Dour*L`Or", "Heading1"), paragraph("A walrus")),
+            "N`Dour*L`Or",
+        ),
         ("a.md", "The walrus is **big**", "The walrus is big"),
     ],
     ids=lambda value: value if isinstance(value, str) and value.startswith("a.") else "",

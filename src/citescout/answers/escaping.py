@@ -12,8 +12,9 @@ from citescout.core.citation import Citation
 from citescout.documents.formats.inline_markup import has_markup
 from citescout.documents.formats.kinds import is_markdown, is_source
 
+_TITLE = r"\*\*(?:\\.|`[^`\n]*`|[^*\\\n])+\*\*"
 _OURS = (
-    rf"{FENCE}|^(?:\*\*(?:\\.|`[^`\n]*`|[^*\\\n])+\*\*|{re.escape(CUT)} .*|[ |]*---[-|]*)$"
+    rf"{FENCE}|^(?:(?P<title>{_TITLE})|{re.escape(CUT)} .*|[ |]*---[-|]*)$"
     r"|^ *(?:-|\d+[.)]) |\\\[\^?[\d\s,;–-]+\\\]|\\?\|"
 )
 """Code, a title, a rule, the marker of an item, a disarmed mark, and the bars of a row."""
@@ -29,7 +30,17 @@ def as_written(text: str, citations: Sequence[Citation], *, extractive: bool) ->
     has_links = not typed and all(is_markdown(citation.path) for citation in citations)
     has_spans = not typed or (typed != list(citations) and all("`" not in c.quote for c in typed))
     kept = [_OURS, *[SPAN] * has_spans, *[_LINK] * has_links, _PUNCTUATION]
-    return re.sub("|".join(kept), _escaped, text, flags=re.MULTILINE)
+
+    def escaped(found: re.Match[str]) -> str:
+        return _without_spans(found[0]) if found["title"] and not has_spans else _escaped(found)
+
+    return re.sub("|".join(kept), escaped, text, flags=re.MULTILINE)
+
+
+def _without_spans(title: str) -> str:
+    """A title comes escaped, but for what stands between backticks."""
+    pieces = re.compile(r"\\.|(?P<span>`[^`\n]*`)")
+    return pieces.sub(lambda m: re.sub(_PUNCTUATION, _escaped, m[0]) if m["span"] else m[0], title)
 
 
 def _escaped(found: re.Match[str]) -> str:
