@@ -18,8 +18,9 @@ from citescout.serving.mcp.tools import create_server
 from citescout.stores.opensearch import connection
 from tests.support.checks import QUESTION, SONNET
 from tests.support.gateway import Gateway
-from tests.support.script import by_role
+from tests.support.script import Reply, by_role
 from tests.support.servers import PREFIX
+from tests.surveys.leases import LAW, long_lease, reader
 
 pytestmark = pytest.mark.services
 
@@ -63,6 +64,21 @@ def test_every_command_works_once_the_folder_is_gone(index_url, docs, write_docs
             return (await client.call_tool("ask", {"question": QUESTION})).content[0].text
 
     assert f"as of: {as_of}" in asyncio.run(over_mcp())
+
+
+def test_a_replica_surveys_each_file_alone_and_queries_a_table(index_url, write_docs, model):
+    laws = {"a [1].md": "Swiss", "old/a [1].md": "Dutch"}
+    files = {path: long_lease(f"{law} law governs this lease.") for path, law in laws.items()}
+    docs = write_docs(files | {"rents.csv": "Unit,Rent\nDock,120\nMill,305\n", "b.xlsx": b"PK"})
+    Scout(docs, index_url=index_url).index()
+    shutil.rmtree(docs)
+    scout, model.script = Scout(index_url=index_url, model=model), reader
+    survey = scout.survey(LAW)
+    assert [row.cells[0].short for row in survey.rows] == ["Swiss law", "Dutch law", "doesn't say"]
+    assert survey.warnings == ["Files not searched: 1. `citescout status` lists them."]
+    query = Reply(calls=[("query_table", {"sql": "SELECT SUM(rent) FROM rents"})])
+    model.script = by_role(coordinator=[None, query, lambda r: Reply(f"425 [{max(r.passages)}].")])
+    assert scout.ask("What is the total rent of each unit?").citations[0].table.rows == 2
 
 
 def test_a_question_never_writes(index_url, docs, write_docs):
