@@ -149,7 +149,8 @@ class DocumentMiddleware(StepsMiddleware):
     def _keep(self, reading: Reading, found: Outcomes, new: Outcomes) -> None:
         if not reading.is_current:
             raise UsageError(CHANGED)
-        self.saved.save(reading, new)
+        if self.has_model or not self.library.notices():  # or a passing fault would stay in them
+            self.saved.save(reading, new)
         found.update(new)
 
 

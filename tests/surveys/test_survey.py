@@ -220,3 +220,13 @@ def test_a_match_at_the_end_of_a_passage_brings_what_follows(write_docs, model):
     Scout(write_docs({"a.md": long_lease("", clause)}), model).survey("Is there arbitration?")
     shown = [*calls(model)[0].passages.values()]
     assert shown[-2].endswith("Arbitration.") and "Oslo" in shown[-1]
+
+
+def test_quotations_chosen_without_the_ranking_are_not_saved(leases, encoders):
+    class Down:
+        def score(self, pairs):
+            raise ConnectionError
+
+    scout = Scout(leases, "none", ranking="hybrid", reranker=Down())
+    assert "without your reranker" in scout.survey(LAW).warnings[0]
+    assert next(e for e in scout.stream_survey(LAW) if isinstance(e, Estimate)).saved == 0
