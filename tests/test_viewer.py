@@ -7,6 +7,7 @@ from PIL import Image
 
 from citescout import Citation, Passage, Scout, UsageError
 from citescout.answers.links import linked
+from citescout.core.citation import Box
 from citescout.core.errors import EncoderError
 from citescout.documents.structure import packing
 from citescout.documents.structure.blocks import Block
@@ -144,6 +145,17 @@ def test_a_long_document_is_opened_without_making_all_of_its_blocks(write_docs, 
     view = Scout(folder).documents.view("page.html", line=5001)
     assert "2500 is a number." in [each.text for each in view.elements]
     assert len(made) <= 1500
+
+
+def test_a_long_pdf_is_opened_without_making_all_of_its_boxes(write_docs, monkeypatch):
+    pages = [[f"Clause {n}.{k} is about the yard." for k in range(40)] for n in range(100)]
+    pages[79][5] = "It is about saffron."
+    folder, made = write_docs({"long.pdf": pdf(*pages)}), []
+    (hit,) = Scout(folder).search("saffron")
+    monkeypatch.setattr(packing, "Box", lambda *fields: made.append(1) or Box(*fields))
+    view = Scout(folder).documents.view("long.pdf", hit)
+    assert view.page == 80 and {box.page for box in view.boxes} == {80}
+    assert 0 < len(made) <= 2200
 
 
 def test_a_half_typed_word_is_completed_from_the_scope_alone(write_docs):

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from functools import cached_property
+from itertools import accumulate, groupby
 from typing import Any, TypeVar
 
 from citescout.core.citation import Box
@@ -13,7 +14,7 @@ from citescout.documents.structure.blocks import Block, Label, Span
 from citescout.documents.structure.document import Document, Section
 
 _RUN = 500
-"""Blocks."""
+"""Blocks and their boxes, of which a PDF has one for each line."""
 
 _T = TypeVar("_T")
 Make = Callable[[Any], Block]
@@ -69,10 +70,11 @@ def pack(document: Document) -> bytes:
     ]
     whole = list(document.unbroken)  # if there are many they are kept as text, to be read later
     outline = document.sections, json.dumps(whole) if whole[_RUN:] else whole, document.encoded
-    first = None if document.blocks is None else rows[:_RUN]
+    sizes = accumulate((1 + len(b.boxes) for b in document.blocks or ()), initial=0)
+    runs = [list(run) for _, run in groupby(rows, lambda row: next(sizes) // _RUN)] or [[]]
+    first = None if document.blocks is None else runs[0]
     head = document.text, document.remark, *outline, list(shared), first
-    runs = (rows[start : start + _RUN] for start in range(_RUN, len(rows), _RUN))
-    return zlib.compress("\n".join(map(json.dumps, [head, *runs])).encode(), 1)
+    return zlib.compress("\n".join(map(json.dumps, [head, *runs[1:]])).encode(), 1)
 
 
 def unpack(path: str, packed: bytes) -> Document:
