@@ -6,6 +6,7 @@ from textwrap import dedent
 
 from citescout.documents.formats.markup.front_matter import front_matter
 from citescout.documents.formats.markup.pipes import grid_of, table_at
+from citescout.documents.formats.numbered_titles import numbered_sections
 from citescout.documents.structure.blocks import Span
 from citescout.documents.structure.document import FRONT_MATTER, Document
 from citescout.documents.structure.grid import Cell
@@ -16,7 +17,7 @@ from citescout.text.sentences import ends_sentence, unwrapped
 _RULE = re.compile(r"([-=~*_#])\1{2,}")
 _HASHES = re.compile(r"(#{1,6})[ \t]+(?![a-z])(.*?)(?: #+)?")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}(?=\w)")
-_ITEM = re.compile(r"([-*•]|\d{1,3}[.)]|\((?:\d\d?|[a-z]|[ivx]+)\))[ \t]+(?=\S)")
+_ITEM = re.compile(r"([-*•]|\d{1,3}[.)]|[a-z]\)|\((?:\d\d?|[a-z]|[ivx]+)\))[ \t]+(?=\S)")
 _CLAUSE = re.compile(r"\d+(?:\.\d+)+\.?\s")
 _OPTION = re.compile(r"(--?\w.*?)(?: {2,}|\t)(?!-)\s*(\S.*)")
 _GAP = re.compile(r"(?<![.!?:\s])(?!  \d \S)(?: {2,}|\t)")
@@ -25,6 +26,8 @@ _FRAMED = re.compile(r"^([*#])( .{40,} )\1$", re.MULTILINE)
 _LONGEST_TITLE = 60
 _LONGEST_CODE = 2000
 """Lines. A fence that isn't closed by then is none."""
+_NUMBERED, _WITHIN_NUMBERED = MINOR + 1, MINOR + 2
+"""The levels of headings."""
 _MOST_LINES = 60
 """In a block. A log has no blank line to end one."""
 
@@ -49,6 +52,9 @@ class _Reader:
         """The indent of each open term and item, and whether it is an item."""
         self._margin = 0
         """The indent of the last prose."""
+        self._sections = {s.start: s for s in numbered_sections(self._lines, self._indent)}
+        self._section = range(0)
+        """The lines of the last numbered section that began."""
 
     def read(self) -> None:
         at = 0
@@ -56,7 +62,9 @@ class _Reader:
             if not self._lines[at]:
                 at += 1
                 continue
-            self._close(self._indent(at))
+            self._close(0 if at in self._sections else self._indent(at))
+            if self._section and at == self._section.stop:
+                self._builder.heading(_NUMBERED, "")
             at = (
                 self._code(at)
                 or self._heading(at)
@@ -84,8 +92,14 @@ class _Reader:
             level, title, end = 1 if below[0] == "=" else 2, line, at + 2
         elif not self._indent(at) and (hashes := _HASHES.fullmatch(line)):
             level, title, end = len(hashes[1]), hashes[2], at + 1
+        elif at in self._sections:
+            level, title, end = _NUMBERED, line.removesuffix("."), at + 1
+            self._section = self._sections[at]
         elif _is_in_capitals(line) and (not below or self._indent(at + 1) > self._indent(at)):
-            level, title, end = MINOR, line, at + 1
+            # Just above a numbered title it heads the sections that follow, as `PART TWO` does.
+            stop = self._section.stop
+            is_within = stop in self._sections and any(self._lines[n] for n in range(at + 1, stop))
+            level, title, end = _WITHIN_NUMBERED if is_within else MINOR, line, at + 1
         else:
             return None
         self._builder.heading(level, title, self._span(at, end))
@@ -154,11 +168,12 @@ class _Reader:
     def _begins_block(self, first: int, at: int, *, hangs: bool) -> bool:
         """A wrapped line may happen to begin like an item, but not after a finished sentence."""
         line, above = self._lines[at], self._lines[at - 1]
-        is_finished = ends_sentence(above) or above[-1] in ";," or len(above) < _LONGEST_TITLE
+        has_ended = ends_sentence(above) or len(above) < _LONGEST_TITLE
+        is_finished = has_ended or above[-1] in ";,"
         step = self._indent(at) - self._indent(first)
         if at - first >= _MOST_LINES and (is_finished or at - first >= 4 * _MOST_LINES):
             return True
-        if not line[0].isalpha() and (
+        if (not line[0].isalpha() or line[1:2] == ")") and (
             _FENCE.match(line)
             or line[0] == "|"
             or (_OPTION.fullmatch(line) and step <= 0)
@@ -170,7 +185,7 @@ class _Reader:
             return above.endswith(":") and not self._indent(at - 1) - self._indent(first)
         is_outside = bool(self._open) and self._indent(at) <= self._open[-1][0]
         is_term = self._indent(at + 1) > self._indent(at) and bool(self._lines[at + 1])
-        return is_finished and (is_outside or (is_term and _is_term(line)))
+        return has_ended and (is_outside or (is_term and _is_term(line)))
 
     def _close(self, indent: int) -> None:
         while self._open and self._open[-1][0] >= indent:
@@ -202,6 +217,8 @@ def _aligned(lines: list[str]) -> list[list[Cell]]:
 
 def _is_in_capitals(line: str) -> bool:
     """As `SCHEDULE A` is. `TOTAL 1150` and a sentence that shouts are no titles."""
+    if _CLAUSE.match(line):  # which ends at the next number, as a heading wouldn't
+        return False
     is_short = len(line) <= _LONGEST_TITLE and not (_GAP.search(line) or ": " in line)
     has_word = sum(map(str.isalpha, line[:_LONGEST_TITLE])) > 3
     return (
