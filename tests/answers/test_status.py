@@ -89,6 +89,15 @@ def test_a_question_about_two_things_gets_both_or_names_the_one_that_is_missing(
     assert "Gorse" in one.cited.text
 
 
+@pytest.mark.parametrize(
+    ("part", "status"),
+    [("when was it finished", "answered"), ("who rings it", "partial"), ("is it lit", "partial")],
+)
+def test_a_part_is_not_answered_by_the_words_that_it_borrows(ask, part, status):
+    files = {"tower.md": TOWER, "town.md": "# Town\n\nThe sexton rings at noon. The lane is lit."}
+    assert ask(files, f"Where does Ashby Tower stand, and {part}?").status == status
+
+
 def test_editions_that_disagree_are_both_shown_the_later_first(ask):
     page = "# Fees\n\n## Lockers\n\n{}\n\n## Towels\n\nTowels are free."
     files = {

@@ -34,8 +34,8 @@ _BORROWED = 4
 """Words that a clause such as "how do I undo it" takes from the one before."""
 
 
-def parts_of(question: str) -> list[str]:
-    """The things that a compound question asks, each fit to search for; none if it asks one."""
+def parts_of(question: str) -> list[tuple[str, str]]:
+    """The things that a compound question asks, with the words that each takes for granted."""
     sentences = _NEW_SENTENCE.split(question.removeprefix(scene_of(question)))
     items = [item for sentence in sentences for item in _items(sentence)]
     clauses = [c for item in items for piece in _NEW_CLAUSE.split(item) for c in _conjuncts(piece)]
@@ -45,13 +45,12 @@ def parts_of(question: str) -> list[str]:
         clauses = full
     if len(clauses) < 2:
         return []
-    found: list[str] = []
+    found: list[tuple[str, str]] = []
     for clause in clauses[-_MOST_PARTS:]:  # a long question sets the scene first, and asks last
         size = len(key_words(clause))
-        if found and (size < 2 or (size < 4 and points_back(clause))):
-            found.append(" ".join([clause, *key_words(found[-1])[-_BORROWED:]]))
-        else:
-            found.append(clause)
+        leans = found and (size < 2 or (size < 4 and points_back(clause)))
+        borrowed = key_words(" ".join(found[-1]))[-_BORROWED:] if leans else []
+        found.append((clause, " ".join(borrowed)))
     return found
 
 

@@ -29,11 +29,17 @@ class Question:
     """For a follow-up, the words of the questions that it follows."""
     cited: Sequence[str] = ()
     """For a follow-up, the files that the last answer cited."""
+    clauses: Sequence[tuple[str, str]] = ()
+    """The parts again, with the words that each takes from the one before set apart."""
 
     @property
     def query(self) -> str:
         """What to search for, if there is to be only one search."""
         return f"{self.text} ({self.context})" if self.context else self.text
+
+    def clause(self, part: str) -> tuple[str, str]:
+        """Its own words, and those that it borrows."""
+        return dict(zip(self.parts, self.clauses, strict=False)).get(part, (part, ""))
 
     def side(self, part: str) -> str:
         """What a part is about, where several ask the same of different things."""
@@ -52,7 +58,9 @@ def read_question(
     own = key_terms(text)
     borrowed = [word for word in _taken_for_granted(text, earlier) if stem(word) not in own]
     context = " ".join(borrowed[:_BORROWED])
-    return Question(text, tuple(parts_of(text)), context, cited if context else ())
+    clauses = tuple(parts_of(text))
+    parts = tuple(" ".join(clause).strip() for clause in clauses)
+    return Question(text, parts, context, cited if context else (), clauses)
 
 
 def _shared_opening(own: Sequence[str], other: Sequence[str]) -> list[str]:

@@ -58,7 +58,7 @@ def extract(
     wanted = {
         p: j for p, j in judges.items() if j in found or asks(p) or not any(map(asks, judges))
     }
-    parts = [Part(part, judge in found) for part, judge in wanted.items()]
+    parts = [Part(question.clause(part)[0], judge in found) for part, judge in wanted.items()]
     lacking = whole.query.lacking
     if not found and whole.probability < UNLIKELY:
         return Extract("not_found", [each.candidate.core for each in whole.ranked], parts, lacking)
@@ -73,7 +73,9 @@ def extract(
         quotes = selection.citing_header(whole.query.topic, best.candidate.core, quotes)
     is_sure = min(_trust(judge, whole) for judge in wanted.values() or [whole]) >= SURE
     is_whole = not any(is_one_of_several(name[0], question.text) for name in lacking) and all(
-        _has_its_side(library, question.side(part), judge) for part, judge in wanted.items()
+        _has_its_side(library, question.side(part), judge)
+        and _has_its_own(library, question.clause(part), judge)
+        for part, judge in wanted.items()
     )
     is_wrong_way = all(is_counter_example(each.core.blocks) and not each.after for each in chosen)
     is_sure = is_sure and is_whole and not is_wrong_way and not any(t.is_doubtful for t in tables)
@@ -86,6 +88,15 @@ def _has_its_side(library: Library, side: str, judge: Judge) -> bool:
     """A table may have all of a side's words, and yet no row for it."""
     best = [each.candidate.words for each in judge.ranked[:1] if each.signals.row]
     return not (side and best) or Topic.of(library, side).covered_by(*best) >= _NAMES_A_ROW
+
+
+def _has_its_own(library: Library, clause: tuple[str, str], judge: Judge) -> bool:
+    """A part that leans on the one before needs both: either alone matches another answer."""
+    own, borrowed = (Topic.of(library, each) for each in clause)
+    best = [each.candidate.words for each in judge.ranked[:1]]
+    if not (own.weights and borrowed.weights):
+        return True
+    return own.covered_by(*best) >= _NAMES_A_SIDE and borrowed.covered_by(*best) > 0
 
 
 def _for_one(library: Library, judge: Judge) -> list[Candidate]:
