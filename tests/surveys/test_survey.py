@@ -69,6 +69,8 @@ def test_a_searcher_may_read_further_once_and_that_too_is_resumed(write_docs, mo
     assert (cell.value, cell.status) == ("Utah", "answered")
     assert ("SEARCH" in first, "Utah" in first) == (True, False)
     assert ("SEARCH" in further, "Jurisdiction: as in" in further) == (False, True)
+    before, _, after = ({*request.passages.values()} for request in calls(model))
+    assert before < after
 
 
 def test_paths_and_scopes_hold_even_for_rows_that_are_saved(leases, model):

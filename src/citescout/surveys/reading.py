@@ -72,11 +72,12 @@ class Reading:
     def further(
         self, leads: dict[str, str], read: Collection[Passage], room: Room
     ) -> list[Excerpt]:
-        """What each question's new words find unread, after its best, which may point there."""
-        best = [passage for question in leads for passage in self.search(question, 1)]
+        """What each question's new words find unread, beside the passages that led to them."""
         found = _in_turn(self.search(words, _FOUND + len(read)) for words in leads.values())
-        unread = [passage for passage in [*found, *self.passages] if passage not in read]
-        return self._fitting([*best, *unread], room.for_questions(len(leads)))
+        unread = (passage for passage in [*found, *self.passages] if passage not in read)
+        new = self._fitting(unread, room.for_questions(len(leads)))
+        both = (each.passage for each in [*self.first([*leads], room), *new])
+        return self._fitting(both, math.inf)
 
     def _across_cuts(self, query: str) -> Iterator[Passage]:
         """A passage that matches best at its very end is followed by what goes on from there."""
