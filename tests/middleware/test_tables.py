@@ -191,6 +191,14 @@ def test_only_what_the_result_establishes_is_supported(folder, model, sql, claim
     assert [each.verdict for each in Scout(folder, model).ask(QUESTION).claims] == [verdict]
 
 
+def test_what_the_result_leaves_open_is_no_sure_answer(folder, model):
+    claim = f"{THIRD[1]} has the most loans"
+    model.script = by_role(coordinator=[None, queries(BY_BRANCH), says(claim)])
+    answer = Scout(folder, model).ask("Which branch has the most loans?")
+    warning = f'"{claim}." is not confirmed: the query doesn\'t show that this is the highest.'
+    assert (answer.status, answer.warnings) == ("partial", [warning])
+
+
 def test_a_cell_that_was_left_out_is_told_to_both_readers(folder, model):
     with (folder / "loans.csv").open("a") as file:
         file.write("L-999,Tartu,repaid,under review\n")

@@ -9,7 +9,7 @@ from citescout.answers.checker import Checker
 from citescout.answers.footnotes import Cited
 from citescout.answers.marks import disarmed, has_marks, marks_in, renumbered
 from citescout.answers.replies import read_reply
-from citescout.answers.tables import samples_in
+from citescout.answers.tables import not_computed, samples_in
 from citescout.core.answer import Part, Status
 from citescout.core.citation import Citation
 from citescout.core.claim import Claim
@@ -69,9 +69,10 @@ def written_answer(
     if reply.label == "not_found":
         return Conclusion("not_found", _true_pointers(cited), parts)
     is_unjudged = checker.lacks_model and any(c.verdict == "unclear" for c in cited.claims)
-    samples = samples_in(cited.citations, sources, question, checker.excerpt)
-    cited = replace(cited, warnings=[*cited.warnings, *samples])
-    is_sure = not (reply.label or cited.flagged or is_unjudged or samples)
+    doubts = samples_in(cited.citations, sources, question, checker.excerpt)
+    doubts += not_computed(cited.claims)
+    cited = replace(cited, warnings=[*cited.warnings, *doubts])
+    is_sure = not (reply.label or cited.flagged or is_unjudged or doubts)
     conclusion = Conclusion("answered" if is_sure else "partial", cited, parts)
     said = set(terms(cited.text))
     missing = [p for p in parts if not p.found and not _is_dealt_with(p, question, said)]

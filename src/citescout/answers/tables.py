@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from citescout.core.citation import Citation, TableUse
+from citescout.core.claim import Claim
 from citescout.core.passage import Passage
 from citescout.documents.excerpts import Excerpt
 from citescout.documents.reader import Reader
 from citescout.documents.structure.blocks import Block, Span
+from citescout.evidence import previews
 from citescout.evidence.matching import matching_rows
 from citescout.evidence.tables import Computed
 
@@ -68,6 +70,16 @@ def samples_in(
             if count < len(matching.rows) > 1:
                 warnings[table] = f"The model saw {matching.described(count)}, in {table.path}."
     return list(warnings.values())
+
+
+def not_computed(claims: Sequence[Claim]) -> list[str]:
+    """A warning for each that rests on a query alone, whose result doesn't establish it."""
+    return [
+        f'"{previews.excerpt(claim.text, "", 80)}" is not confirmed: {claim.reason}.'
+        for claim in claims
+        if claim.verdict == "unclear" and claim.citations
+        if all(each.table and each.table.query for each in claim.citations)
+    ]
 
 
 def _key(row: Block) -> tuple[Span, tuple[str, ...]]:
