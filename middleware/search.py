@@ -38,7 +38,7 @@ from citescout.middleware.state import (
 from citescout.prompts import Prompts
 
 SEARCHER = "searcher"
-SEARCHED = "Its passages are in the last result."
+SEARCHED = "Searched. The passages of all these searches follow."
 PREVIEWS = 6
 _NONE = re.compile(r"\bNONE\b|^\W*None\W*$")
 MAX_CALLS = {"low": 0, "medium": 3, "high": 5}
@@ -168,5 +168,5 @@ class SearchMiddleware(StepsMiddleware):
 def _finish(node: str, found: StoredFinding, picked: list[Passage]) -> Outcome:
     best = [] if found.get("declined") else picked or from_rows(found["passages"])
     report(Activity(node, "found", ", ".join(dict.fromkeys(p.path for p in best[:3])) or "nothing"))
-    reply = AIMessage(SEARCHED if best else "Nothing found answers this.")
+    reply = AIMessage(SEARCHED if best else "This search found no answer.")
     return Outcome(reply, update(findings={node: found | {"picked": to_rows(picked)}}))

@@ -80,7 +80,7 @@ def test_a_searchers_none_reaches_the_coordinator(docs, model):
     answer = Scout(docs, model).ask("How do I revoke a key, and are backups encrypted offsite?")
     assert len(model.requests("searcher")) == 1, "only for the part that was left open"
     assert [part.found for part in answer.parts] == [True, False]
-    assert "Nothing found answers this." in model.requests("coordinator")[-1].results[-1]
+    assert "This search found no answer." in model.requests("coordinator")[-1].results[-1]
 
 
 def test_a_searcher_on_its_last_call_is_told_to_pick_and_its_pick_counts(docs, model):

@@ -181,7 +181,8 @@ def _described(name: str, table: WholeTable) -> str:
     columns = []
     for n, (field, column) in enumerate(fields):
         if n and (typed := fields[n - 1][1]).cells is column.cells:
-            odd = islice(filter(typed.is_unread, dict.fromkeys(column.cells)), _SOME_VALUES)
+            cells = dict.fromkeys(column.cells[at] for at in records)
+            odd = islice(filter(typed.is_unread, cells), _SOME_VALUES)
             values = " (the same as written" + "".join(f", {_quoted(cell)}" for cell in odd) + ")"
         else:
             values = _values(column, records)
