@@ -1,5 +1,6 @@
 import random
 import threading
+from unicodedata import normalize
 
 import pytest
 
@@ -41,6 +42,13 @@ def test_a_sum_is_exact_and_leaves_out_the_total_row():
         "Left out 1 total row: 'Total'.",
     ]
     assert run("SELECT fee FROM t_totals").rows == [(1207.3,)]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_an_accent_matches_however_it_was_saved(form):
+    content = normalize("NFD", "Dépôt,Fee\nÅrhus,1\n") + "Århus,2\nCork,4\n"
+    sql = normalize(form, "SELECT SUM(fee) FROM t WHERE dépôt = 'Århus'")
+    assert run(sql, content).rows == [(3,)]
 
 
 def test_units_are_converted_and_a_cell_that_is_partly_a_number_is_named():

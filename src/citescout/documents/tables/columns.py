@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal
+from unicodedata import normalize
 
 from citescout.documents.structure.cells import NOT_CALCULATED, Type, type_of
 from citescout.text.figures import scale_in
@@ -101,7 +102,12 @@ def typed(
             and len(set(filter(str.isalpha, numbers.units.values()))) <= _MOST_UNITS
         ):
             return numbers
-    return Column(title, "text", cells, {cell: cell for cell in counts if cell})
+    return as_text(title, cells)
+
+
+def as_text(title: str, cells: Sequence[str]) -> Column:
+    """An accent that was saved apart from its letter must still match one that is typed."""
+    return Column(title, "text", cells, {c: normalize("NFC", c) for c in dict.fromkeys(cells) if c})
 
 
 def as_value(number: Decimal) -> int | float:

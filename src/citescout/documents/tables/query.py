@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
+from unicodedata import normalize
 
 from citescout.core.errors import UsageError
 from citescout.core.limits import (
@@ -18,7 +19,7 @@ from citescout.core.limits import (
     TABLE_COLUMNS,
 )
 from citescout.core.stopping import raise_if_stopped, stop_flag
-from citescout.documents.tables.columns import Column, Value
+from citescout.documents.tables.columns import Column, Value, as_text
 from citescout.documents.tables.functions import Functions
 from citescout.documents.tables.sql import (
     TRUE_DIVISION,
@@ -71,9 +72,7 @@ def fields_of(table: WholeTable) -> dict[str, Column]:
     for n, column in enumerate(table.columns[:TABLE_COLUMNS], 1):
         fields[name := identifier(column.title, fields, f"column_{n}")] = column
         if column.is_lossy:
-            written = {cell: cell for cell in column.cells if cell}
-            text = Column(column.title, "text", column.cells, written)
-            fields[identifier(f"{name} text", fields, "")] = text
+            fields[identifier(f"{name} text", fields, "")] = as_text(column.title, column.cells)
     return fields
 
 
@@ -81,7 +80,7 @@ def run_query(sql: str, tables: Mapping[str, WholeTable]) -> Result:
     """Raises `UsageError`, with what to put right."""
     if len(sql) > QUERY_CHARACTERS:
         raise UsageError(f"A query may have {QUERY_CHARACTERS:,} characters. Write a shorter one.")
-    tokens = tokens_of(sql.encode(errors="replace").decode())
+    tokens = tokens_of(normalize("NFC", sql.encode(errors="replace").decode()))
     with closing(sqlite3.connect(":memory:")) as database:
         return _Query(database, tokens, tables).run()
 

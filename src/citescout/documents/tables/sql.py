@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from itertools import pairwise
+from unicodedata import normalize
 
 from citescout.core.errors import UsageError
 
@@ -39,7 +40,8 @@ def bare(token: str) -> str:
 
 def identifier(title: str, taken: Collection[str], otherwise: str) -> str:
     """A name that needs no quotes, and is none of those `taken`."""
-    words = re.findall(r"[^\W_]+", title.lower().replace("%", " percent ").replace("#", " number "))
+    title = normalize("NFC", title).lower().replace("%", " percent ").replace("#", " number ")
+    words = re.findall(r"[^\W_]+", title)
     name = "_".join(words)[:_LONGEST_NAME].strip("_") or otherwise
     if name[0].isdigit() or name.startswith(("sqlite_", "pragma_")):
         name = f"_{name}"
