@@ -125,3 +125,10 @@ def test_a_clause_goes_on_after_a_comma_and_has_lettered_items():
     found = blocks("a.txt", f"{clause}\nbut not for:\n\n  a) fires;\n  b) music;")
     assert [(b.kind, b.marker) for b in found] == [("item", "1)"), ("item", "a)"), ("item", "b)")]
     assert found[0].text.endswith("trade, but not for:")
+
+
+@pytest.mark.parametrize("marker", ["", "b. ", "C. ", "iv. "])
+def test_a_sentence_that_is_wrapped_and_set_in_is_no_term(marker):
+    (block,) = blocks("a.txt", f"{marker}You may not put up any sign or\n     mast on the roof.")
+    assert (block.labels, block.marker) == ((), marker.strip())
+    assert block.text == "You may not put up any sign or mast on the roof."

@@ -17,13 +17,16 @@ from citescout.text.sentences import ends_sentence, unwrapped
 _RULE = re.compile(r"([-=~*_#])\1{2,}")
 _HASHES = re.compile(r"(#{1,6})[ \t]+(?![a-z])(.*?)(?: #+)?")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}(?=\w)")
-_ITEM = re.compile(r"([-*•]|\d{1,3}[.)]|[a-z]\)|\((?:\d\d?|[a-z]|[ivx]+)\))[ \t]+(?=\S)")
+_COUNTER = r"(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})"
+_ITEM = re.compile(rf"([-*•]|{_COUNTER}[.)]|\({_COUNTER}\))[ \t]+(?=\S)")
 _CLAUSE = re.compile(r"\d+(?:\.\d+)+\.?\s")
 _OPTION = re.compile(r"(--?\w.*?)(?: {2,}|\t)(?!-)\s*(\S.*)")
 _GAP = re.compile(r"(?<![.!?:\s])(?!  \d \S)(?: {2,}|\t)")
 """Between columns; not after a full stop, and not the padding of a day of the month."""
 _FRAMED = re.compile(r"^([*#])( .{40,} )\1$", re.MULTILINE)
 _LONGEST_TITLE = 60
+_LONGEST_TERM = 6
+"""Words."""
 _LONGEST_CODE = 2000
 """Lines. A fence that isn't closed by then is none."""
 _NUMBERED, _WITHIN_NUMBERED = MINOR + 1, MINOR + 2
@@ -173,7 +176,7 @@ class _Reader:
         step = self._indent(at) - self._indent(first)
         if at - first >= _MOST_LINES and (is_finished or at - first >= 4 * _MOST_LINES):
             return True
-        if (not line[0].isalpha() or line[1:2] == ")") and (
+        if (not line[0].isalpha() or _ITEM.match(line)) and (
             _FENCE.match(line)
             or line[0] == "|"
             or (_OPTION.fullmatch(line) and step <= 0)
@@ -228,7 +231,8 @@ def _is_in_capitals(line: str) -> bool:
 
 def _is_term(line: str) -> bool:
     """Not a sentence, whether finished or wrapped; and not words that lead in."""
-    if len(line) > _LONGEST_TITLE or _GAP.search(line) or _CLAUSE.match(line):
+    is_long = len(line) > _LONGEST_TITLE or sum(map(str.isalpha, line.split())) > _LONGEST_TERM
+    if is_long or _GAP.search(line) or _CLAUSE.match(line):
         return False
     return (
         " " not in line if line.endswith(":") else not ends_sentence(line) and line[-1] not in ",;{"
