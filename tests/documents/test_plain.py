@@ -85,7 +85,7 @@ def test_a_title_in_capitals_is_within_a_section_unless_it_heads_the_next():
     assert trails(
         *(
             "PART ONE",
-            "1. RENT\nIt is due.",
+            "1. RENT\nEach month it is due.",
             "LATE PAYMENT",
             "It costs.",
             "2. RISK",
@@ -101,34 +101,63 @@ def test_a_title_in_capitals_is_within_a_section_unless_it_heads_the_next():
     ]
 
 
-def test_a_section_ends_at_the_next_number_though_that_has_no_title():
-    found = trails("1. Rent", "It is due.", "2. Risk", "It is yours.", "3. Dutch law governs this.")
-    assert found[1:] == [("2. Risk", "yours"), ("", "this")]
+@pytest.mark.parametrize(
+    "after",
+    [["4. Dutch law governs this,"], ["6. Pets", "No dogs."], ["Part 2 Shed", "It is low."]],
+)
+def test_a_section_ends_at_a_later_number_that_is_not_of_its_series(after):
+    sections = "1. Rent", "It is due.", "2. Risk", "It is yours.", "3. Keys", "There are two."
+    found = trails(*sections, *after)
+    assert found[2] == ("3. Keys", "two") and {trail for trail, _ in found[3:]} == {""}
 
 
 @pytest.mark.parametrize(
-    "paragraphs",
+    "lines",
     [
-        ("1. Rent", "2. Risk", "3. Law", "Those are the contents."),
-        ("1. Open the valve.", "It will hiss.", "2. Close the hatch.", "It will click."),
-        ("1. Install it", "   Use the disc.", "2. Start it", "   Use the key."),
-        ("12 Mill Road", "It is let.", "40 Dock Street", "It is sold."),
-        ("Figure 1: The yard", "It is wide.", "Figure 2: The shed", "It is low."),
+        ("1. Open the valve.", "2. Shut it", "3. Call 0800 111."),
+        ("1. The budget was approved", "2. We meet on Friday", "3. Ann is the new chair"),
+        ("Take these steps:\n\n1. Unplug", "2. Wait", "3. Restart"),
+        ("1 March 2024", "2 March 2024", "3 March 2024"),
+        ("12 Mill Road", "40 Dock Street", "41 Dock Street"),
+        ("Figure 1: Yard", "Figure 2: Shed", "Figure 3: Roof"),
+        ("1. NO WARRANTY OF\nANY KIND.", "2. NO REFUND OF\nANY FEE.", "3. NO USE AS\nA HOME."),
     ],
 )
-def test_contents_steps_and_addresses_are_no_headings(paragraphs):
-    assert {trail for trail, _ in trails(*paragraphs)} == {""}
+def test_steps_minutes_dates_and_addresses_are_no_headings(lines):
+    assert {trail for trail, _ in trails(*(f"{line}\n\nIt is so." for line in lines))} == {""}
+
+
+def test_a_list_within_a_section_does_not_go_on_with_the_series():
+    sections = "1. Rent", "It is due.", "2. Chores", "1. Sweep", "2. Paint", "3. Mow", "Do it well."
+    assert "3. Mow" not in dict(trails(*sections[:3], "Do these.", *sections[3:]))
+
+
+def test_the_contents_are_no_headings_and_a_lone_decimal_title_is_one():
+    found = trails("1. Rent", "2. Risk", "3. Law", "Read on.", "3.1 SAFETY", "Wear gloves.")
+    assert [trail for trail, _ in found] == ["", "", "", "", "3.1 SAFETY"]
 
 
 def test_a_clause_goes_on_after_a_comma_and_has_lettered_items():
     clause = "1) The tenant may use the yard, the shed and the road to them for any trade,"
-    found = blocks("a.txt", f"{clause}\nbut not for:\n\n  a) fires;\n  b) music;")
+    found = blocks("a.txt", f"{clause}\nbut not for:\n\n  a) fires\n  b) music;")
     assert [(b.kind, b.marker) for b in found] == [("item", "1)"), ("item", "a)"), ("item", "b)")]
     assert found[0].text.endswith("trade, but not for:")
 
 
-@pytest.mark.parametrize("marker", ["", "b. ", "C. ", "iv. "])
+@pytest.mark.parametrize("marker", ["", "b. ", "iv. "])
 def test_a_sentence_that_is_wrapped_and_set_in_is_no_term(marker):
-    (block,) = blocks("a.txt", f"{marker}You may not put up any sign or\n     mast on the roof.")
+    line = "You may not put up any sign, any light, any flag or any"
+    (block,) = blocks("a.txt", f"        {marker}{line}\n            mast on the roof.")
     assert (block.labels, block.marker) == ((), marker.strip())
-    assert block.text == "You may not put up any sign or mast on the roof."
+    assert block.text == f"{line} mast on the roof."
+
+
+@pytest.mark.parametrize("rest", ["E. coli.", "v. Board.", "p. 14.", "b) of it."])
+def test_an_initial_that_begins_a_wrapped_line_begins_no_item(rest):
+    (block,) = blocks("a.txt", f"- See Brown\n  {rest}")
+    assert block.text.split() == ["See", "Brown", *rest.split()]
+
+
+def test_a_long_term_has_a_definition_that_begins_anew():
+    term = "Most open files that one user may have"
+    assert told(blocks("a.txt", f"{term}\n    It is 90.")) == [f"term {term} | It is 90."]

@@ -17,7 +17,7 @@ from citescout.text.sentences import ends_sentence, unwrapped
 _RULE = re.compile(r"([-=~*_#])\1{2,}")
 _HASHES = re.compile(r"(#{1,6})[ \t]+(?![a-z])(.*?)(?: #+)?")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}(?=\w)")
-_COUNTER = r"(?:\d{1,3}|[A-Za-z]|[ivx]{2,4})"
+_COUNTER = r"(?:\d{1,3}|[a-z]|[ivx]{2,4})"
 _ITEM = re.compile(rf"([-*•]|{_COUNTER}[.)]|\({_COUNTER}\))[ \t]+(?=\S)")
 _CLAUSE = re.compile(r"\d+(?:\.\d+)+\.?\s")
 _OPTION = re.compile(r"(--?\w.*?)(?: {2,}|\t)(?!-)\s*(\S.*)")
@@ -25,8 +25,6 @@ _GAP = re.compile(r"(?<![.!?:\s])(?!  \d \S)(?: {2,}|\t)")
 """Between columns; not after a full stop, and not the padding of a day of the month."""
 _FRAMED = re.compile(r"^([*#])( .{40,} )\1$", re.MULTILINE)
 _LONGEST_TITLE = 60
-_LONGEST_TERM = 6
-"""Words."""
 _LONGEST_CODE = 2000
 """Lines. A fence that isn't closed by then is none."""
 _NUMBERED, _WITHIN_NUMBERED = MINOR + 1, MINOR + 2
@@ -55,9 +53,9 @@ class _Reader:
         """The indent of each open term and item, and whether it is an item."""
         self._margin = 0
         """The indent of the last prose."""
-        self._sections = {s.start: s for s in numbered_sections(self._lines, self._indent)}
+        self._sections = {s.start: s for s in numbered_sections(self._lines)}
         self._section = range(0)
-        """The lines of the last numbered section that began."""
+        """The lines of the numbered section that is open."""
 
     def read(self) -> None:
         at = 0
@@ -66,8 +64,9 @@ class _Reader:
                 at += 1
                 continue
             self._close(0 if at in self._sections else self._indent(at))
-            if self._section and at == self._section.stop:
+            if self._section and at >= self._section.stop:
                 self._builder.heading(_NUMBERED, "")
+                self._section = range(0)
             at = (
                 self._code(at)
                 or self._heading(at)
@@ -98,6 +97,8 @@ class _Reader:
         elif at in self._sections:
             level, title, end = _NUMBERED, line.removesuffix("."), at + 1
             self._section = self._sections[at]
+        elif at in self._section and _CLAUSE.match(line):
+            return None  # a clause ends at the next number, and a heading would run on
         elif _is_in_capitals(line) and (not below or self._indent(at + 1) > self._indent(at)):
             # Just above a numbered title it heads the sections that follow, as `PART TWO` does.
             stop = self._section.stop
@@ -138,7 +139,7 @@ class _Reader:
             return self._prose(at, line[item.end() :], hangs=True)
         option = _OPTION.fullmatch(line)
         is_above = bool(self._lines[at + 1]) and self._indent(at + 1) > indent
-        if option or (is_above and _is_term(line)):
+        if option or (is_above and self._is_term(at)):
             self._builder.open(
                 "term", option[1] if option else line.rstrip(":"), self._span(at, at + 1)
             )
@@ -176,7 +177,9 @@ class _Reader:
         step = self._indent(at) - self._indent(first)
         if at - first >= _MOST_LINES and (is_finished or at - first >= 4 * _MOST_LINES):
             return True
-        if (not line[0].isalpha() or _ITEM.match(line)) and (
+        if line[0].isalpha() and _ITEM.match(line):  # or it is the "v." or "p." of a reference
+            return above[-1] in ".:;" or (above[0].isalpha() and bool(_ITEM.match(above)))
+        if not line[0].isalpha() and (
             _FENCE.match(line)
             or line[0] == "|"
             or (_OPTION.fullmatch(line) and step <= 0)
@@ -188,7 +191,17 @@ class _Reader:
             return above.endswith(":") and not self._indent(at - 1) - self._indent(first)
         is_outside = bool(self._open) and self._indent(at) <= self._open[-1][0]
         is_term = self._indent(at + 1) > self._indent(at) and bool(self._lines[at + 1])
-        return has_ended and (is_outside or (is_term and _is_term(line)))
+        return (has_ended and is_outside) or (is_finished and is_term and self._is_term(at))
+
+    def _is_term(self, at: int) -> bool:
+        """Not a sentence, whether finished or wrapped; and not words that lead in."""
+        line, below = self._lines[at : at + 2]
+        runs_on = below[0].islower() and self._indent(at) + len(line) > _LONGEST_TITLE
+        if len(line) > _LONGEST_TITLE or runs_on or _GAP.search(line) or _CLAUSE.match(line):
+            return False
+        if line.endswith(":"):
+            return " " not in line
+        return not ends_sentence(line) and line[-1] not in ",;{"
 
     def _close(self, indent: int) -> None:
         while self._open and self._open[-1][0] >= indent:
@@ -220,20 +233,8 @@ def _aligned(lines: list[str]) -> list[list[Cell]]:
 
 def _is_in_capitals(line: str) -> bool:
     """As `SCHEDULE A` is. `TOTAL 1150` and a sentence that shouts are no titles."""
-    if _CLAUSE.match(line):  # which ends at the next number, as a heading wouldn't
-        return False
     is_short = len(line) <= _LONGEST_TITLE and not (_GAP.search(line) or ": " in line)
     has_word = sum(map(str.isalpha, line[:_LONGEST_TITLE])) > 3
     return (
         line.isupper() and is_short and has_word and line[-1].isalnum() and not line[-3:].isdigit()
-    )
-
-
-def _is_term(line: str) -> bool:
-    """Not a sentence, whether finished or wrapped; and not words that lead in."""
-    is_long = len(line) > _LONGEST_TITLE or sum(map(str.isalpha, line.split())) > _LONGEST_TERM
-    if is_long or _GAP.search(line) or _CLAUSE.match(line):
-        return False
-    return (
-        " " not in line if line.endswith(":") else not ends_sentence(line) and line[-1] not in ",;{"
     )
