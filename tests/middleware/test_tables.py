@@ -199,6 +199,14 @@ def test_what_the_result_leaves_open_is_no_sure_answer(folder, model):
     assert (answer.status, answer.warnings) == ("partial", [warning])
 
 
+def test_a_caveat_leaves_a_computed_answer_sure(folder, model):
+    text = f"It is {TOTAL:,}. The table does not give a currency"
+    model.script = by_role(coordinator=[None, queries(SUM), says(text)])
+    answer = Scout(folder, model).ask(QUESTION)
+    assert [claim.verdict for claim in answer.claims] == ["supported", "unclear"]
+    assert answer.status == "answered"
+
+
 def test_a_cell_that_was_left_out_is_told_to_both_readers(folder, model):
     with (folder / "loans.csv").open("a") as file:
         file.write("L-999,Tartu,repaid,under review\n")

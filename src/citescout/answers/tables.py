@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from citescout.answers.claims.results import CAVEAT
+from citescout.answers.claims.verdicts import REMARK
 from citescout.core.citation import Citation, TableUse
 from citescout.core.claim import Claim
 from citescout.core.passage import Passage
@@ -73,11 +75,11 @@ def samples_in(
 
 
 def not_computed(claims: Sequence[Claim]) -> list[str]:
-    """A warning for each that rests on a query alone, whose result doesn't establish it."""
+    """A warning for each claim that rests on a query alone, whose result doesn't establish it."""
     return [
         f'"{previews.excerpt(claim.text, "", 80)}" is not confirmed: {claim.reason}.'
         for claim in claims
-        if claim.verdict == "unclear" and claim.citations
+        if claim.verdict == "unclear" and claim.citations and claim.reason not in (CAVEAT, REMARK)
         if all(each.table and each.table.query for each in claim.citations)
     ]
 

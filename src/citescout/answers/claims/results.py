@@ -8,6 +8,7 @@ from citescout.core.claim import Verdict
 from citescout.text.words import FUNCTION_WORDS, key_terms, terms
 
 FOLLOWS = "the query gives this"
+CAVEAT = "a query's result can't show what its table lacks"
 
 _FREE_WORDS = 2
 """A claim may have so many, or half, that are not in the result, its query or the question."""
@@ -33,7 +34,7 @@ def by_results(readings: Sequence[Reading], *, has_others: bool) -> tuple[Verdic
     if not drawn_on:
         is_caveat = remarks.is_denial(comparison.claim) and _ITSELF & {*terms(comparison.claim)}
         if is_caveat and not has_others:
-            return "unclear", "a query's result can't show what its table lacks"
+            return "unclear", CAVEAT
         if has_others or not rival or not rival.unasked:
             return None
         covered = rival.computed.result.covered[0]

@@ -36,6 +36,7 @@ PLAIN = 3.0
 SAME_SUBJECT = 0.5
 """The share of a claim's words that a source needs to contradict it, and not just differ."""
 FOREIGN, TOO_LONG = "only English can be judged", "it is too long to judge"
+REMARK = "it reads as a remark, and not as a claim"
 
 _RUN_IN_LABEL = re.compile(r"^(?:\S+ ){0,3}\S+(?::| [-–—]) (?=(?:\S+ ){3})")
 
@@ -108,7 +109,7 @@ class Judge:
         may_be_remark = remarks.is_denial(claim) or not (exact or comparison.lacks_figure)
         is_in_doubt = judgement.verdict != "supported" and not sentence.is_code
         if is_in_doubt and may_be_remark and self._asserts_nothing(comparison, judgement):
-            return Judgement("unclear", "it reads as a remark, and not as a claim")
+            return Judgement("unclear", REMARK)
         statements = quoted(comparison.claim, within(comparison.best, PREMISE))
         return replace(judgement, statements=statements)
 
