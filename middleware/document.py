@@ -149,7 +149,8 @@ class DocumentMiddleware(StepsMiddleware):
     def _keep(self, reading: Reading, found: Outcomes, new: Outcomes) -> None:
         if not reading.is_current:
             raise UsageError(CHANGED)
-        if self.has_model or not self.library.notices():  # or a passing fault would stay in them
+        # A quotation that was chosen while the ranking was down is not worth keeping.
+        if self.has_model or not self.library.notices():
             self.saved.save(reading, new)
         found.update(new)
 

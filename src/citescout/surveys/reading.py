@@ -24,7 +24,7 @@ class Room:
 
     evidence_chars: int
     window: int
-    """The model's, in tokens. A quarter of it is filled, at four characters a token."""
+    """The model's, in tokens. A quarter is filled, or half when reading further."""
 
     def for_questions(self, count: int) -> int:
         return min(self.evidence_chars * (count + 1) // 4, self.window)

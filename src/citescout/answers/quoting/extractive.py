@@ -91,7 +91,7 @@ def _has_its_side(library: Library, side: str, judge: Judge) -> bool:
 
 
 def _has_its_own(library: Library, clause: tuple[str, str], judge: Judge) -> bool:
-    """A part that leans on the one before needs both: either alone matches another answer."""
+    """A part that leans on the one before needs a text with its own and the borrowed words."""
     own, borrowed = (Topic.of(library, each) for each in clause)
     best = [each.candidate.words for each in judge.ranked[:1]]
     if not (own.weights and borrowed.weights):

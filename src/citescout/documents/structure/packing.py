@@ -14,7 +14,7 @@ from citescout.documents.structure.blocks import Block, Label, Span
 from citescout.documents.structure.document import Document, Section
 
 _RUN = 500
-"""Blocks and their boxes, of which a PDF has one for each line."""
+"""Blocks plus boxes. A PDF has a box for each line."""
 
 _T = TypeVar("_T")
 Make = Callable[[Any], Block]
