@@ -152,7 +152,7 @@ def test_a_sentence_that_is_wrapped_and_set_in_is_no_term(marker):
     assert block.text == f"{line} mast on the roof."
 
 
-@pytest.mark.parametrize("rest", ["E. coli.", "v. Board.", "p. 14.", "b) of it."])
+@pytest.mark.parametrize("rest", ["E. coli.", "v. Board.", "v. Board at\n  p. 14.", "b) of it."])
 def test_an_initial_that_begins_a_wrapped_line_begins_no_item(rest):
     (block,) = blocks("a.txt", f"- See Brown\n  {rest}")
     assert block.text.split() == ["See", "Brown", *rest.split()]

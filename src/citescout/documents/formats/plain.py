@@ -178,7 +178,7 @@ class _Reader:
         if at - first >= _MOST_LINES and (is_finished or at - first >= 4 * _MOST_LINES):
             return True
         if line[0].isalpha() and _ITEM.match(line):  # or it is the "v." or "p." of a reference
-            return above[-1] in ".:;" or (above[0].isalpha() and bool(_ITEM.match(above)))
+            return above[-1] in ".:;" or (hangs and not step and self._lines[first][0].isalpha())
         if not line[0].isalpha() and (
             _FENCE.match(line)
             or line[0] == "|"
