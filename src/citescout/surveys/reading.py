@@ -24,7 +24,7 @@ class Room:
 
     evidence_chars: int
     window: int
-    """The model's, in tokens. A quarter is filled, or half when reading further."""
+    """The model's, in tokens. At four characters each, a quarter is filled: half to read on."""
 
     def for_questions(self, count: int) -> int:
         return min(self.evidence_chars * (count + 1) // 4, self.window)
@@ -76,8 +76,8 @@ class Reading:
         found = _in_turn(self.search(words, _FOUND + len(read)) for words in leads.values())
         unread = (passage for passage in [*found, *self.passages] if passage not in read)
         new = self._fitting(unread, room.for_questions(len(leads)))
-        both = (each.passage for each in [*self.first([*leads], room), *new])
-        return self._fitting(both, math.inf)
+        both = {each.passage: each for each in [*self.first([*leads], room), *new]}
+        return sorted(both.values(), key=lambda each: each.span)
 
     def _across_cuts(self, query: str) -> Iterator[Passage]:
         """A passage that matches best at its very end is followed by what goes on from there."""

@@ -19,7 +19,7 @@ from citescout.planning.parts import asks, is_one_of_several
 from citescout.planning.question import Question
 from citescout.planning.topic import Topic
 from citescout.ranking.named import only_named
-from citescout.text.words import Phrase
+from citescout.text.words import Phrase, key_words
 
 _OVERVIEW = 2000
 """Characters."""
@@ -92,10 +92,10 @@ def _has_its_side(library: Library, side: str, judge: Judge) -> bool:
 
 def _has_its_own(library: Library, clause: tuple[str, str], judge: Judge) -> bool:
     """A part that leans on the one before needs a text with its own and the borrowed words."""
+    if not all(map(key_words, clause)):
+        return True
     own, borrowed = (Topic.of(library, each) for each in clause)
     best = [each.candidate.words for each in judge.ranked[:1]]
-    if not (own.weights and borrowed.weights):
-        return True
     return own.covered_by(*best) >= _NAMES_A_SIDE and borrowed.covered_by(*best) > 0
 
 

@@ -138,8 +138,7 @@ class _Reader:
             self._open.append((indent, True))
             return self._prose(at, line[item.end() :], hangs=True)
         option = _OPTION.fullmatch(line)
-        is_above = bool(self._lines[at + 1]) and self._indent(at + 1) > indent
-        if option or (is_above and self._is_term(at)):
+        if option or self._is_term(at):
             self._builder.open(
                 "term", option[1] if option else line.rstrip(":"), self._span(at, at + 1)
             )
@@ -190,12 +189,13 @@ class _Reader:
         if step > 0:
             return above.endswith(":") and not self._indent(at - 1) - self._indent(first)
         is_outside = bool(self._open) and self._indent(at) <= self._open[-1][0]
-        is_term = self._indent(at + 1) > self._indent(at) and bool(self._lines[at + 1])
-        return (has_ended and is_outside) or (is_finished and is_term and self._is_term(at))
+        return (has_ended and is_outside) or (is_finished and self._is_term(at))
 
     def _is_term(self, at: int) -> bool:
-        """Not a sentence, whether finished or wrapped; and not words that lead in."""
+        """With text set in below it. Not a sentence, finished or wrapped, nor a lead-in."""
         line, below = self._lines[at : at + 2]
+        if not below or self._indent(at + 1) <= self._indent(at):
+            return False
         runs_on = below[0].islower() and self._indent(at) + len(line) > _LONGEST_TITLE
         if len(line) > _LONGEST_TITLE or runs_on or _GAP.search(line) or _CLAUSE.match(line):
             return False

@@ -71,7 +71,8 @@ def pack(document: Document) -> bytes:
     whole = list(document.unbroken)  # if there are many they are kept as text, to be read later
     outline = document.sections, json.dumps(whole) if whole[_RUN:] else whole, document.encoded
     sizes = accumulate((1 + len(b.boxes) for b in document.blocks or ()), initial=0)
-    runs = [list(run) for _, run in groupby(rows, lambda row: next(sizes) // _RUN)] or [[]]
+    grouped = groupby(zip(sizes, rows, strict=False), lambda pair: pair[0] // _RUN)
+    runs = [[row for _, row in run] for _, run in grouped] or [[]]
     first = None if document.blocks is None else runs[0]
     head = document.text, document.remark, *outline, list(shared), first
     return zlib.compress("\n".join(map(json.dumps, [head, *runs[1:]])).encode(), 1)

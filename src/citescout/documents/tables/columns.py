@@ -102,10 +102,10 @@ def typed(
             and len(set(filter(str.isalpha, numbers.units.values()))) <= _MOST_UNITS
         ):
             return numbers
-    return as_text(title, cells)
+    return text_column(title, cells)
 
 
-def as_text(title: str, cells: Sequence[str]) -> Column:
+def text_column(title: str, cells: Sequence[str]) -> Column:
     """An accent that was saved apart from its letter must still match one that is typed."""
     return Column(title, "text", cells, {c: normalize("NFC", c) for c in dict.fromkeys(cells) if c})
 

@@ -19,7 +19,7 @@ from citescout.core.limits import (
     TABLE_COLUMNS,
 )
 from citescout.core.stopping import raise_if_stopped, stop_flag
-from citescout.documents.tables.columns import Column, Value, as_text
+from citescout.documents.tables.columns import Column, Value, text_column
 from citescout.documents.tables.functions import Functions
 from citescout.documents.tables.sql import (
     TRUE_DIVISION,
@@ -72,7 +72,7 @@ def fields_of(table: WholeTable) -> dict[str, Column]:
     for n, column in enumerate(table.columns[:TABLE_COLUMNS], 1):
         fields[name := identifier(column.title, fields, f"column_{n}")] = column
         if column.is_lossy:
-            fields[identifier(f"{name} text", fields, "")] = as_text(column.title, column.cells)
+            fields[identifier(f"{name} text", fields, "")] = text_column(column.title, column.cells)
     return fields
 
 
