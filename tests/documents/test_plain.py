@@ -144,7 +144,7 @@ def test_a_clause_goes_on_after_a_comma_and_has_lettered_items():
     assert found[0].text.endswith("trade, but not for:")
 
 
-@pytest.mark.parametrize("marker", ["", "b. ", "iv. "])
+@pytest.mark.parametrize("marker", ["", "b. ", "iv. ", "(xviii) "])
 def test_a_sentence_that_is_wrapped_and_set_in_is_no_term(marker):
     line = "You may not put up any sign, any light, any flag or any"
     (block,) = blocks("a.txt", f"        {marker}{line}\n            mast on the roof.")

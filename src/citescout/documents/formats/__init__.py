@@ -16,7 +16,7 @@ from citescout.documents.structure.document import Document
 from citescout.text.decoding import decode
 
 CAN_OCR = find_spec("rapidocr") is not None
-_REVISION = 19
+_REVISION = 20
 """Raised whenever the same bytes would give other passages."""
 VERSION = 10 * _REVISION + CAN_OCR
 """An index of another version is rebuilt. So scans are read as soon as OCR is installed."""

@@ -17,7 +17,7 @@ from citescout.text.sentences import ends_sentence, unwrapped
 _RULE = re.compile(r"([-=~*_#])\1{2,}")
 _HASHES = re.compile(r"(#{1,6})[ \t]+(?![a-z])(.*?)(?: #+)?")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}(?=\w)")
-_COUNTER = r"(?:\d{1,3}|[a-z]|[ivx]{2,4})"
+_COUNTER = r"(?:\d{1,3}|[a-z]|[ivx]+)"
 _ITEM = re.compile(rf"([-*•]|{_COUNTER}[.)]|\({_COUNTER}\))[ \t]+(?=\S)")
 _CLAUSE = re.compile(r"\d+(?:\.\d+)+\.?\s")
 _OPTION = re.compile(r"(--?\w.*?)(?: {2,}|\t)(?!-)\s*(\S.*)")
