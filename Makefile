@@ -26,7 +26,7 @@ test-page: install .venv/dev
 	$(BIN)/pytest -q -m page tests/serving/page
 
 # The tests that need OpenSearch, Postgres or `langgraph dev`. They start each on loopback.
-# The long stress tests fill the time that those spend waiting.
+# The slow tests fill the time that those spend waiting.
 test-services: install .venv/dev
 	$(BIN)/python -m tests.support.servers
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m 'services or slow'

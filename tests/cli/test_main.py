@@ -189,6 +189,7 @@ def test_a_terminal_gets_live_work_and_links_but_nothing_from_a_document(write_d
         ("augment", "--concurrency", "1", "--model", QUICK_TO_IMPORT),
     ],
 )
+@pytest.mark.slow
 def test_ctrl_c_ends_a_hanging_call_cleanly(docs, provider, command):
     def hang(request):
         reached.set()

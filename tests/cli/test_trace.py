@@ -129,6 +129,7 @@ def test_a_thread_survives_kill_9_mid_answer(docs, provider, trace):
     assert asked_in(trace, "t") == [(QUESTION, True), ("Doomed?", False), (BACKUPS, True)]
 
 
+@pytest.mark.slow
 def test_two_processes_on_one_thread_lose_no_question(docs, trace):
     def chat(name):
         command = [sys.executable, "-m", "citescout", "chat", "--docs", docs, "--thread", "t"]

@@ -81,6 +81,7 @@ def scanned(*, after=()):
 
 
 @pytest.mark.skipif(not CAN_OCR, reason="needs the ocr extra")
+@pytest.mark.slow
 def test_a_scan_is_read_and_cited_as_one():
     document = read_document("a.pdf", scanned(after=[["Typed."]]))
     assert [(p.place, p.text) for p in split(document)] == [
@@ -99,6 +100,7 @@ def test_without_ocr_the_notice_says_how_to_get_it(monkeypatch):
 
 
 @pytest.mark.skipif(not CAN_OCR, reason="needs the ocr extra")
+@pytest.mark.slow
 def test_a_scan_in_a_script_that_ocr_cannot_read_gives_no_stray_digits():
     import pypdfium2
     from PIL import Image

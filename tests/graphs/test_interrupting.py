@@ -101,6 +101,7 @@ def test_cancelling_tells_the_threads_of_an_async_question_to_stop(docs):
     assert was_told == [True]
 
 
+@pytest.mark.slow
 def test_a_program_exits_without_waiting_for_a_reply_or_a_retry(docs, provider):
     replies = [Fault(429, headers={"retry-after": "59"}), Reply("NONE", delay=600)]
     reached = threading.Event()

@@ -83,6 +83,7 @@ def test_a_deadline_ends_a_call_that_hangs(docs, provider, way):
     assert_true_citations(answer, docs)
 
 
+@pytest.mark.slow
 def test_searchers_that_hang_leave_time_for_the_answer(docs, provider):
     provider.script = by_role(searcher=Reply("NONE", delay=600))
     scout = Scout(docs, SONNET, effort="high")
@@ -170,6 +171,7 @@ def test_ollama_is_told_the_window_that_is_planned_for(docs, provider):
 
 
 @pytest.mark.parametrize("limited", [True, False])
+@pytest.mark.slow
 def test_concurrent_questions_stay_under_the_providers_rate(
     long_docs, provider, monkeypatch, limited
 ):

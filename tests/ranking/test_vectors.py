@@ -158,6 +158,7 @@ def test_a_long_lived_process_embeds_the_rest_between_questions(large, monkeypat
     assert bool(library.search(["dog"], 1)) == wanted
 
 
+@pytest.mark.slow
 def test_a_process_ends_without_finishing_its_embedding(large):
     program = f"""
 import time

@@ -92,6 +92,7 @@ def test_a_full_disk_leaves_the_index_usable_and_the_next_run_finishes(docs, wri
     assert (report.added, report.files, report.notices) == (100, 103, ())
 
 
+@pytest.mark.slow
 def test_processes_and_threads_ask_and_index_at_once(docs, tmp_path):
     askers = [subprocess.Popen([*INDEXER, "ask", docs], stderr=PIPE, text=True) for _ in range(3)]
     assert [asker.communicate()[1] for asker in askers] == ["", "", ""]
